@@ -1,0 +1,159 @@
+/* The interface between coopbench and a way of computing a reduction or scan.
+ * Built-in strategies and plugins both implement it. C11, C++ and CUDA can include it. */
+#ifndef COOPBENCH_STRATEGY_H
+#define COOPBENCH_STRATEGY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#ifdef __CUDACC__
+#define CB_INLINE static inline __host__ __device__
+#else
+#define CB_INLINE static inline
+#endif
+
+#define CB_INTERFACE_VERSION 1
+
+typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_ALGO_COUNT } cb_algo;
+
+/* Integer sums wrap. Min and max treat NaN as their identity, so it never wins.
+ * Argmin and argmax are reductions that give the first winning index within the row. */
+typedef enum { CB_SUM, CB_MIN, CB_MAX, CB_ARGMIN, CB_ARGMAX, CB_OP_COUNT } cb_op;
+
+typedef enum {
+  CB_F32,
+  CB_F64,
+  CB_F16,
+  CB_BF16,
+  CB_I8,
+  CB_U8,
+  CB_I16,
+  CB_U16,
+  CB_I32,
+  CB_U32,
+  CB_I64,
+  CB_U64,
+  CB_DTYPE_COUNT
+} cb_dtype;
+
+/* What to compute. */
+typedef struct {
+  cb_algo algo;
+  cb_op op;
+  cb_dtype dtype;
+  uint32_t steps;    /* dependent sum reductions in one call: see cb_step_weight */
+  uint64_t n;        /* elements in all, at least 1 */
+  uint64_t segments; /* independent rows of n / segments elements; divides n */
+  uint64_t offset;   /* elements by which the input, and a scan's output, pass a 256-byte line */
+  int block, grid;   /* the launch shape asked for; 0 leaves the choice to the strategy */
+  bool has_nan;      /* the input is known to hold a NaN */
+} cb_problem;
+
+/* Where to compute it. A GPU is the current CUDA device during every call. */
+typedef struct {
+  int cc;       /* compute capability, 90 for 9.0; 0 on the CPU device */
+  int sm_count; /* visible SMs, or CPU threads */
+  size_t l2_bytes;
+  double peak_gbps; /* 0 if not known */
+} cb_device;
+
+/* How a strategy will compute it. Zeroed before `plan` fills it in. */
+typedef struct {
+  int block, grid; /* the launch shape to report; 0 if not known */
+  size_t scratch_bytes;
+  char note[200];     /* why the problem was skipped, or a remark for the row */
+  uint64_t state[16]; /* the strategy's own, from `plan` to `enqueue` */
+} cb_plan;
+
+typedef struct {
+  const void *in; /* n elements */
+  void *out;      /* cb_output_count elements of cb_output_dtype */
+  void *scratch;  /* 256-byte aligned; arbitrary before `prepare`, then kept between calls */
+  void *stream;   /* the cudaStream_t for all work; NULL on the CPU device */
+} cb_buffers;
+
+/* Hooks return CB_OK, CB_SKIP (from `plan`, with the reason in its note) or a cudaError_t. */
+enum { CB_OK = 0, CB_SKIP = -1 };
+
+/* Capability flags. `plan` only sees problems that the flags admit. */
+enum {
+  CB_CAN_REDUCE = 1 << 0,
+  CB_CAN_SCAN = 1 << 1,
+  CB_CAN_SEGMENTS = 1 << 2, /* segments > 1 */
+  CB_CAN_STEPS = 1 << 3,    /* steps > 1 */
+  CB_CAN_SHAPE = 1 << 4,    /* honours block and grid */
+  CB_REPRODUCIBLE = 1 << 5, /* promises the same float bits on every call */
+  CB_ON_CPU = 1 << 6        /* runs on the CPU device, and `enqueue` does the work itself */
+};
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  unsigned flags;
+  /* Sizes the launch and the scratch, or says why the problem cannot run. */
+  int (*plan)(const cb_problem *problem, const cb_device *device, cb_plan *plan);
+  /* Initialises the scratch, once, on the stream. May be NULL. */
+  int (*prepare)(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
+  /* Queues one whole call, with any reset it needs. Never allocates, waits or prints. */
+  int (*enqueue)(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
+} cb_strategy;
+
+/* A plugin defines `coopbench_plugin` as {CB_INTERFACE_VERSION, count, strategies}. */
+typedef struct {
+  int interface_version;
+  int count;
+  const cb_strategy *strategies;
+} cb_plugin;
+
+extern const cb_plugin coopbench_plugin;
+
+CB_INLINE size_t cb_dtype_size(cb_dtype dtype) {
+  switch (dtype) {
+  case CB_I8:
+  case CB_U8: return 1;
+  case CB_F16:
+  case CB_BF16:
+  case CB_I16:
+  case CB_U16: return 2;
+  case CB_F32:
+  case CB_I32:
+  case CB_U32: return 4;
+  default: return 8;
+  }
+}
+
+CB_INLINE bool cb_dtype_is_float(cb_dtype dtype) { return dtype <= CB_BF16; }
+
+CB_INLINE bool cb_op_is_arg(cb_op op) { return op == CB_ARGMIN || op == CB_ARGMAX; }
+
+/* Sum reductions widen narrow types to 32 bits, indices are i64, and all else keeps its type. */
+CB_INLINE cb_dtype cb_output_dtype(const cb_problem *problem) {
+  const cb_dtype dtype = problem->dtype;
+  if (cb_op_is_arg(problem->op)) return CB_I64;
+  if (problem->algo != CB_REDUCE || problem->op != CB_SUM || cb_dtype_size(dtype) >= 4)
+    return dtype;
+  if (cb_dtype_is_float(dtype)) return CB_F32;
+  return dtype == CB_I8 || dtype == CB_I16 ? CB_I32 : CB_U32;
+}
+
+/* A reduction writes one result per row, or one per step. */
+CB_INLINE uint64_t cb_output_count(const cb_problem *problem) {
+  return problem->algo == CB_REDUCE ? problem->segments * problem->steps : problem->n;
+}
+
+/* With steps > 1, out[k] is the sum of weight * in[i]. Step 0 has weight 1. Each later step has
+ * this weight, 1 to 8, from the bits of out[k - 1], so no thread can start without that result. */
+CB_INLINE uint32_t cb_step_weight(uint64_t previous_bits, uint32_t step) {
+  const uint32_t folded = (uint32_t)previous_bits ^ (uint32_t)(previous_bits >> 32);
+  return 1 + (((folded ^ (folded >> 15)) + step) * 0x9E3779B1U >> 29);
+}
+
+#ifdef __cplusplus
+}
+#endif
+#endif

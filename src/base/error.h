@@ -1,0 +1,32 @@
+/* Errors travel upward as an exit status and a message. Only the command line prints them. */
+#ifndef COOPBENCH_BASE_ERROR_H
+#define COOPBENCH_BASE_ERROR_H
+
+typedef enum {
+  STATUS_OK = 0,
+  STATUS_WRONG = 1, /* a wrong result, or a regression */
+  STATUS_USAGE = 2,
+  STATUS_DEVICE = 3, /* a device or CUDA error, or no case could run */
+  STATUS_FILE = 4,
+  STATUS_INTERRUPTED = 130
+} Status;
+
+typedef struct {
+  char message[1024];
+} Error;
+
+/* Sets the message and returns `status`: `return fail(error, STATUS_USAGE, "...");`. */
+Status fail(Error *error, Status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Prints "coopbench: MESSAGE" on standard error. */
+void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+  do {                                                                                             \
+    const Status tried = (call);                                                                   \
+    if (tried != STATUS_OK) return tried;                                                          \
+  } while (0)
+
+#endif

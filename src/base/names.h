@@ -1,0 +1,21 @@
+/* The choices that flags and CSV cells share, with their canonical names. */
+#ifndef COOPBENCH_BASE_NAMES_H
+#define COOPBENCH_BASE_NAMES_H
+
+#include "strategy.h"
+
+typedef enum { CACHE_COLD, CACHE_WARM, CACHE_COUNT } CacheMode;
+typedef enum { TIMING_GPU, TIMING_LATENCY, TIMING_BATCH, TIMING_COUNT } TimingMode;
+typedef enum { LAUNCH_STREAM, LAUNCH_GRAPH, LAUNCH_COUNT } LaunchMode;
+
+extern const char *const algo_names[CB_ALGO_COUNT];
+extern const char *const op_names[CB_OP_COUNT];
+extern const char *const dtype_names[CB_DTYPE_COUNT];
+extern const char *const cache_names[CACHE_COUNT];
+extern const char *const timing_names[TIMING_COUNT];
+extern const char *const launch_names[LAUNCH_COUNT];
+
+/* Names ignore letter case, and `_` equals `-`. */
+bool same_name(const char *a, const char *b);
+
+#endif

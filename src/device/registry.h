@@ -1,0 +1,17 @@
+/* Every strategy that can be raced: the built-in ones, then those of plugins. */
+#ifndef COOPBENCH_DEVICE_REGISTRY_H
+#define COOPBENCH_DEVICE_REGISTRY_H
+
+#include "base/error.h"
+#include "strategy.h"
+
+Status registry_load_plugin(const char *path, Error *error);
+
+/* The strategies of the CPU device or of GPUs, ending with NULL. Needs no driver. */
+const cb_strategy *const *registry_strategies(bool on_cpu);
+
+/* Whether the strategy's flags admit the problem. If not, `reason` says why. */
+bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem, char *reason,
+                     size_t reason_size);
+
+#endif
