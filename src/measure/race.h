@@ -20,6 +20,7 @@ typedef struct {
   int reps;            /* 0 samples until the interval is tight or time_limit_s is spent */
   double time_limit_s; /* sampling time for each entrant */
   double timeout_s;    /* a call that takes longer has hung */
+  int calls;           /* further calls to verify, each on fresh data, on the same scratch */
   uint64_t seed;
   bool baseline;     /* also time CUB and the ceiling */
   bool profile;      /* one plain call each inside an NVTX range, with no times */
