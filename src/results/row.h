@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 
+typedef enum { SCHEMA_RUN, SCHEMA_SYNC, SCHEMA_COUNT } SchemaId;
 typedef enum { ROW_OK, ROW_WRONG, ROW_SKIPPED, ROW_ERROR } RowStatus;
 typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
 
@@ -30,7 +31,7 @@ typedef struct {
 
 /* Schema run/1. Times are in microseconds. */
 typedef struct {
-  cb_problem problem; /* its block and grid are those the user asked for, or 0 */
+  cb_problem problem; /* its block and grid are those the user asked for (not a profile), or 0 */
   const char *strategy;
   CacheMode cache;
   TimingMode timing;
@@ -52,6 +53,7 @@ typedef struct {
 typedef struct {
   const char *mechanism, *scope;
   int block, grid;
+  int blocks_per_sm; /* where the grid is this many blocks on every SM, else 0 */
   Summary time;
   double cycles;
   RowStatus status;

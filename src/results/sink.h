@@ -1,0 +1,51 @@
+/* Where rows go as they are measured: standard output, and the CSV files of -o.
+ *
+ *   sink_open
+ *   sink_select_device for every device, so that a bad path fails before any GPU work
+ *   for each device: sink_select_device; for each race: sink_write_run..., sink_end_race
+ *   sink_close, after a failure or an interrupt too
+ *
+ * A closed pipe on standard output ends the process quietly, as it ends any filter. */
+#ifndef COOPBENCH_RESULTS_SINK_H
+#define COOPBENCH_RESULTS_SINK_H
+
+#include "base/error.h"
+#include "results/row.h"
+
+/* FORMAT_AUTO is a table on a terminal, else CSV. Only `compare` writes Markdown. */
+typedef enum { FORMAT_AUTO, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN } Format;
+
+typedef struct {
+  Format format;              /* on standard output */
+  const char *path;           /* -o, or NULL; %h is the host, %d the device, %r the rank */
+  bool append, resume, force; /* what to do with an existing file; sink_open checks the mix */
+  int rank, rank_count;       /* under Slurm or MPI; else 0 */
+} SinkOptions;
+
+typedef struct Sink Sink;
+
+/* Checks the options. Writes nothing yet. */
+Status sink_open(SchemaId schema, const SinkOptions *options, Sink **sink, Error *error);
+
+/* Sends the next rows to this device's file, opening and locking it the first time.
+ * `device` is CUDA's index, or negative for the CPU. */
+Status sink_select_device(Sink *sink, int device, Error *error);
+
+/* Whether --resume found this case in the selected file, with any status. Of a RunRow it reads
+ * problem, strategy, cache, timing, launch and input; of a SyncRow mechanism, scope, block and
+ * blocks_per_sm (grid where that is 0); of both the origin's device, device_id, host, seed and
+ * label. Always false without --resume. */
+bool sink_has_run(Sink *sink, const RunRow *row);
+bool sink_has_sync(Sink *sink, const SyncRow *row);
+
+/* Each row is whole in the file when this returns. Clear any progress line first. */
+Status sink_write_run(Sink *sink, const RunRow *row, Error *error);
+Status sink_write_sync(Sink *sink, const SyncRow *row, Error *error);
+
+/* In a table, names the winner or a tie among the run rows since the last call. */
+Status sink_end_race(Sink *sink, Error *error);
+
+/* Completes the output and frees the sink, which may be NULL. */
+Status sink_close(Sink *sink, Error *error);
+
+#endif
