@@ -1,26 +1,22 @@
-ARCH ?= sm_90
-BUILD ?= build
-CUDA_HOME ?= /usr/local/cuda
-NVCC := $(CUDA_HOME)/bin/nvcc
+# `make help` lists the targets and settings. docs/install.md explains them.
 VERSION := 0.1.0
+BUILD ?= build
+BINARY ?= $(if $(filter build,$(BUILD)),coopbench,$(BUILD)/coopbench)
 
-CPPFLAGS += -D_GNU_SOURCE -DCOOPBENCH_VERSION='"$(VERSION)"' -Isrc -Ikernels -isystem $(CUDA_HOME)/include
-CFLAGS += -std=c11 -O2 -g -fPIC -fopenmp -Wall -Wextra -Wshadow -Werror -MMD -MP
-NVCCFLAGS += -std=c++17 -O3 -arch=$(ARCH) -Ikernels -Xcompiler -fPIC -MMD -MP
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
 
-C_SOURCES := $(shell find src kernels -name '*.c')
-CUDA_SOURCES := $(shell find kernels -name '*.cu')
-OBJECTS := $(C_SOURCES:%=$(BUILD)/%.o) $(CUDA_SOURCES:%=$(BUILD)/%.o)
+.PHONY: all clean FORCE
+all: $(BINARY)
 
-coopbench: $(OBJECTS)
-	$(NVCC) -arch=$(ARCH) -o $@ $^ -lgomp -lm -ldl
+# Each of these builds on the ones before it. The other files in mk/ may use them all.
+FOUNDATIONS := mk/common.mk mk/host.mk mk/cuda.mk
+include $(FOUNDATIONS) $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 
-$(BUILD)/%.c.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+clean:
+	rm -rf $(BUILD) $(BINARY)
 
-$(BUILD)/%.cu.o: %.cu
-	@mkdir -p $(@D)
-	$(NVCC) $(NVCCFLAGS) -c -o $@ $<
-
--include $(OBJECTS:.o=.d)
+-include $(call find_files,$(BUILD)/src $(BUILD)/kernels $(BUILD)/asan,*.d)
