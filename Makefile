@@ -13,10 +13,10 @@ MAKEFLAGS += --no-builtin-rules
 all: $(BINARY)
 
 # Each of these builds on the ones before it. The other files in mk/ may use them all.
-FOUNDATIONS := mk/common.mk mk/host.mk mk/cuda.mk
+FOUNDATIONS := mk/common.mk mk/host.mk mk/python.mk mk/toolkit.mk mk/cuda.mk mk/library.mk
 include $(FOUNDATIONS) $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 
 clean:
 	rm -rf $(BUILD) $(BINARY)
 
--include $(call find_files,$(BUILD)/src $(BUILD)/kernels $(BUILD)/asan,*.d)
+-include $(call find_files,$(addprefix $(BUILD)/,src kernels tests asan),*.d)

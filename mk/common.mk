@@ -13,6 +13,10 @@ named = $(strip $(foreach path,$2,$(if $(filter $1,$(notdir $(path))),$(path))))
 # $(call quote,TEXT): one word for the shell.
 quote = '$(subst ','\'',$1)'
 
+# $(call werror,TESTED,VERSION): warnings are errors with the compilers that CI uses, or WERROR=1.
+# Another compiler's new warnings stop nobody's build.
+werror = $(filter 1,$(or $(WERROR),$(if $(filter $1,$2),1)))
+
 # $(call step,VERB) starts a recipe line: it prints one short line, or with V=1 the command.
 step = @mkdir -p $(@D); $(if $(filter 1,$(V)),set -x;,printf '%-5s %s\n' $1 $@;)
 

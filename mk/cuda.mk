@@ -1,15 +1,43 @@
 # The kernels and the full program.
-ARCH ?= sm_90
-CUDA_HOME ?= /usr/local/cuda
-NVCC := $(CUDA_HOME)/bin/nvcc
 CUDA_SOURCES := $(call find_files,kernels,*.cu)
-OBJECTS := $(patsubst %,$(BUILD)/%.o,$(filter-out $(NO_GPU_SOURCES),$(C_SOURCES)) $(CUDA_SOURCES))
+CUDA_OBJECTS := $(CUDA_SOURCES:%=$(BUILD)/%.o)
+GPU_C_OBJECTS := $(GPU_C_SOURCES:%=$(BUILD)/%.o)
+RDC_OBJECTS := $(filter %.rdc.cu.o,$(CUDA_OBJECTS))
+DEVICE_LINK := $(if $(RDC_OBJECTS),$(BUILD)/kernels/device_link.cu.o)
+OBJECTS := $(CUDA_OBJECTS) $(DEVICE_LINK) \
+  $(patsubst %,$(BUILD)/%.o,$(filter-out $(NO_GPU_SOURCES),$(C_SOURCES)))
 
-$(GPU_C_SOURCES:%=$(BUILD)/%.o): private HOST_CPPFLAGS += -isystem $(CUDA_HOME)/include
+CUDA_WERROR := $(call werror,13.0.%,$(CUDA_VERSION))
+CUDA_CPPFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(CUDA_INCLUDE_DIR)))
+NVCC_TARGET := $(NVCC) $(GENCODE) -Wno-deprecated-gpu-targets -Xcompiler -fPIC
+COMPILE_CUDA := $(NVCC_TARGET) -std=c++17 -O3 $(CCCL_DIRS:%=-I%) -Ikernels $(NVCCFLAGS)
+TOOLKIT_SETTINGS := $(call setting,CUDA_HOME) $(call setting,CUDA_VERSION)
 
-$(BUILD)/%.cu.o: %.cu
-	$(call step,NVCC) $(NVCC) -std=c++17 -O3 -arch=$(ARCH) -Ikernels -Xcompiler -fPIC -MMD -MP \
-	  $(if $(filter %.rdc.cu,$<),-rdc=true) -c -o $@ $<
+# Our own kernels must stay out of local memory. CUB's are measured as NVIDIA wrote them.
+NO_LOCAL_MEMORY := -Xptxas -warn-spills,-warn-lmem-usage$(if $(CUDA_WERROR),$(comma)-Werror)
+file_flags = $(if $(call named,cub%,$1),,$(NO_LOCAL_MEMORY)) $(if $(filter %.rdc.cu,$1),-rdc=true)
 
-$(BINARY): $(OBJECTS)
-	$(call step,LINK) $(NVCC) -arch=$(ARCH) -o $@ $^ -lgomp $(HOST_LIBS)
+$(BUILD)/%.cu.o: %.cu $(call setting,COMPILE_CUDA) $(call setting,ARCH) $(call setting,CCCL) \
+  $(TOOLKIT_SETTINGS) | toolkit
+	$(call step,NVCC) $(COMPILE_CUDA) $(call file_flags,$<) -MMD -MP -c -o $@ $<
+
+$(GPU_C_OBJECTS): private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
+$(GPU_C_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
+
+# Only dynamic parallelism needs relocatable device code, which would slow the other kernels.
+$(DEVICE_LINK): $(RDC_OBJECTS) $(call setting,RDC_OBJECTS)
+	$(call step,NVCC) $(NVCC_TARGET) -dlink -o $@ $(RDC_OBJECTS) -L$(CUDA_LIB_DIR) -lcudadevrt
+
+# The runtimes are linked statically, so that the program is one file to copy to a GPU node.
+# OpenMP's is exported whole, so that a CPU plugin shares its threads and does not fight them.
+static_library = $(filter /%,$(shell $(CC) -print-file-name=lib$1.a))
+STATIC_GOMP := $(if $(findstring clang,$(shell $(CC) --version)),,$(call static_library,gomp))
+OPENMP_LIBS := $(if $(STATIC_GOMP),-Wl$(comma)--whole-archive $(STATIC_GOMP) \
+  -Wl$(comma)--no-whole-archive -Wl$(comma)--dynamic-list=mk/openmp.exports,-fopenmp)
+CUDART_LIBS := -lcudart_static $(or $(call static_library,stdc++),-lstdc++) -static-libgcc -lrt
+CUDA_LIBS := -L$(CUDA_LIB_DIR) $(if $(RDC_OBJECTS),-lcudadevrt) $(CUDART_LIBS) $(OPENMP_LIBS) \
+  $(HOST_LIBS)
+LINK_CUDA := $(CC) $(LDFLAGS)
+
+$(BINARY): $(OBJECTS) $(call setting,OBJECTS) $(call setting,LINK_CUDA) $(call setting,CUDA_LIBS)
+	$(call step,LINK) $(LINK_CUDA) -o $@ $(filter %.o,$^) $(CUDA_LIBS)

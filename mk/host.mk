@@ -10,13 +10,11 @@ CPU_SOURCES := $(filter-out $(GPU_C_SOURCES),$(C_SOURCES))
 CPU_OBJECTS := $(CPU_SOURCES:%=$(BUILD)/%.o)
 ASAN_OBJECTS := $(CPU_SOURCES:%=$(BUILD)/asan/%.o)
 
-# Warnings are errors with the compiler that CI uses. Another's new warnings stop nobody's build.
-C_WERROR := $(filter 1,$(or $(WERROR),$(if $(filter 12,$(shell $(CC) -dumpversion)),1)))
-
+C_WARNINGS := -Wall -Wextra -Wshadow $(if $(call werror,12,$(shell $(CC) -dumpversion)),-Werror)
 CFLAGS ?= -O2 -g
 HOST_CPPFLAGS := -D_GNU_SOURCE -DCOOPBENCH_VERSION='"$(VERSION)"' -Isrc -Ikernels -I$(BUILD) \
   $(CPPFLAGS)
-HOST_CFLAGS := -std=c11 -fPIC -fopenmp -Wall -Wextra -Wshadow $(if $(C_WERROR),-Werror) $(CFLAGS)
+HOST_CFLAGS := -std=c11 -fPIC -fopenmp $(C_WARNINGS) $(CFLAGS)
 HOST_LIBS := -lm -ldl -lpthread $(LDLIBS)
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -24,10 +22,14 @@ COMPILE_C = $(CC) $(HOST_CPPFLAGS) $(HOST_CFLAGS)
 LINK_C = $(CC) -fopenmp $(LDFLAGS)
 CPU_LINK_INPUTS := $(call setting,CPU_SOURCES) $(call setting,LINK_C)
 
-$(BUILD)/%.c.o: %.c $(call setting,COMPILE_C)
+# Other files add the headers that they generate to this target.
+.PHONY: generated
+generated:
+
+$(BUILD)/%.c.o: %.c $(call setting,COMPILE_C) | generated
 	$(call step,CC) $(COMPILE_C) -MMD -MP -c -o $@ $<
 
-$(BUILD)/asan/%.c.o: %.c $(call setting,COMPILE_C) $(call setting,SANITIZE)
+$(BUILD)/asan/%.c.o: %.c $(call setting,COMPILE_C) $(call setting,SANITIZE) | generated
 	$(call step,CC) $(COMPILE_C) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/coopbench-cpu: $(CPU_OBJECTS) $(CPU_LINK_INPUTS)

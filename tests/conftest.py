@@ -1,6 +1,8 @@
 """Fixtures and settings for every test."""
 
 import ctypes
+import os
+import sys
 
 import pytest
 
@@ -22,8 +24,18 @@ else:
     settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--only-program-tests",
+        action="store_true",
+        help="run only the tests that use the `coopbench` fixture, to try another build of it",
+    )
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--only-program-tests"):
+        items[:] = [item for item in items if "coopbench" in item.fixturenames]
     for item in items:
         if ROOT / "tests" / "gpu" in item.path.parents:
             item.add_marker(pytest.mark.gpu)
@@ -50,6 +62,8 @@ def session_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         # Otherwise matplotlib would rebuild its font list in each test's empty cache.
         patch.setenv("MPLCONFIGDIR", str(tmp_path_factory.mktemp("matplotlib")))
+        # `coopbench plot` should find the Python that has the packages.
+        patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
 
 

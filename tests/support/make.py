@@ -1,0 +1,32 @@
+"""Runs make in a copy of the project."""
+
+import os
+import shutil
+
+from support.program import BUILD, ROOT, Program
+
+SETTINGS = ["ARCH", "BINARY", "BUILD", "CCCL", "CUDA_HOME", "DESTDIR", "PREFIX", "WERROR"]
+
+
+def last_setting(name):
+    """What the build under test was made with, or "" if it has compiled no kernels."""
+    path = BUILD / "settings" / name
+    return path.read_text().strip() if path.exists() else ""
+
+
+def share_wheels(folder):
+    if (ROOT / ".toolkit").exists():
+        (folder / ".toolkit").symlink_to(ROOT / ".toolkit")
+        (folder / ".venv").symlink_to(ROOT / ".venv")
+
+
+def make_in(folder):
+    """A function that runs make there, with none of the outer make's settings."""
+    unset = [f"--unset={name}" for name in SETTINGS]
+    env = Program(shutil.which("env"))
+
+    def make(*args, path=None, **options):
+        search = {"PATH": f"{path}{os.pathsep}{os.environ['PATH']}"} if path else {}
+        return env(*unset, "make", *args, cwd=folder, env=search, timeout=3600, **options)
+
+    return make

@@ -1,0 +1,141 @@
+"""The Makefile's rules, on a project of a few lines that compiles in seconds."""
+
+import re
+import shutil
+
+import pytest
+
+from support.make import last_setting, make_in, share_wheels
+from support.program import ROOT, Program
+
+pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
+
+SOURCES = {
+    "src/cli/main.c": """
+        #include <omp.h>
+        #include <stdio.h>
+        const char *flavour(void);
+        int main(int count, char **words) {
+          printf("%s %d %s", flavour(), omp_get_max_threads() > 0, words[count - 1]);
+        }""",
+    "src/cuda_flavour.c": """
+        #include <cuda_runtime_api.h>
+        const char *flavour(void) { return cudaGetErrorName(cudaSuccess); }""",
+    "src/no_gpu.c": 'const char *flavour(void) { return "no GPU"; }',
+    "kernels/tile.cuh": "constexpr int tile = 1;",
+    "kernels/plain.cu": '#include "tile.cuh"\n__global__ void plain(int *x) { *x = tile; }',
+}
+LOCAL_MEMORY = "__global__ void f(int *x) { volatile int a[99]; a[x[0]] = 1; x[0] = a[x[1]]; }"
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text + "\n")
+
+
+@pytest.fixture
+def make(tmp_path):
+    shutil.copy(ROOT / "Makefile", tmp_path)
+    for folder in ("mk", "requirements"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    write(tmp_path, SOURCES)
+    share_wheels(tmp_path)
+    run = make_in(tmp_path)
+    toolkit = f"CUDA_HOME={last_setting('CUDA_HOME')}"
+    return lambda *args, **options: run(toolkit, *args, **options)
+
+
+def made(result):
+    return set(re.findall(r"^[A-Z]+ +(?:\S*/)?(\S+)$", result.stdout, re.MULTILINE))
+
+
+def fake_gpus(folder, *capabilities):
+    write(
+        folder, {"bin/nvidia-smi": "\n".join(["#!/bin/sh", *(f"echo {c}" for c in capabilities)])}
+    )
+    (folder / "bin/nvidia-smi").chmod(0o755)
+    return folder / "bin"
+
+
+def codes(result):
+    return set(re.findall(r"code=(\w+)", result.stdout))
+
+
+def test_only_what_changed_is_rebuilt(make, tmp_path):
+    kernel = {"plain.cu.o", "coopbench"}
+    assert made(make("ARCH=sm_80")) >= kernel
+    assert made(make("ARCH=sm_80")) == set()
+    assert made(make("ARCH=compute_75")) == kernel
+    write(tmp_path, {"kernels/tile.cuh": "constexpr int tile = 2;"})
+    assert made(make("ARCH=compute_75")) == kernel
+    assert made(make("ARCH=compute_75", "NVCCFLAGS=-lineinfo")) == kernel
+    host = made(make("ARCH=compute_75", "NVCCFLAGS=-lineinfo", "CFLAGS=-O1"))
+    assert "main.c.o" in host and "plain.cu.o" not in host
+
+
+def test_the_program_needs_only_libc_even_with_dynamic_parallelism(make, tmp_path):
+    nested = "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }"
+    write(tmp_path, {"kernels/nested.rdc.cu": nested})
+    commands = make("ARCH=sm_80", "BUILD=other", "V=1").stderr.splitlines()
+    assert [line.split()[-1] for line in commands if "-rdc" in line] == ["kernels/nested.rdc.cu"]
+    assert not (tmp_path / "coopbench").exists()
+    binary = tmp_path / "other/coopbench"
+    assert Program(binary)("word").stdout == "cudaSuccess 1 word"
+    assert not re.search("cudart|gomp|stdc", Program("ldd")(binary).stdout)
+
+
+def test_the_cpu_build_needs_no_toolkit(make, tmp_path):
+    make("cpu", "CUDA_HOME=missing")
+    assert Program(tmp_path / "build/coopbench-cpu")("word").stdout == "no GPU 1 word"
+
+
+def test_run_uses_the_cpu_only_without_a_gpu_and_says_so(make, tmp_path):
+    result = make("run", "ARCH=sm_80", path=fake_gpus(tmp_path))
+    assert result.stdout.endswith(" cpu") and "no GPU" in result.stderr
+    result = make("run", "ARCH=sm_80", path=fake_gpus(tmp_path, "8.0"))
+    assert result.stdout.endswith(" ./coopbench") and "no GPU" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("gpus", "args", "want"),
+    [
+        ([], [], "sm_75 sm_80 sm_90 compute_90"),
+        (["No devices were found"], [], "sm_75 sm_80 sm_90 compute_90"),
+        (["8.6", "8.6"], [], "sm_86 compute_86"),
+        (["9.0", "7.5"], [], "sm_75 sm_90 compute_90"),
+        (["19.0"], [], "compute_90"),
+        (["8.6"], ["ARCH=sm_75,sm_90"], "sm_75 sm_90 compute_90"),
+        (["8.6"], ["ARCH=compute_75"], "compute_75"),
+    ],
+)
+def test_architectures(make, tmp_path, gpus, args, want):
+    assert codes(make("-n", *args, path=fake_gpus(tmp_path, *gpus))) == set(want.split())
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("ARCH=sm_9", "ARCH=sm_9 is not one of"),
+        ("CUDA_HOME=missing", "Cannot run missing/bin/nvcc"),
+        ("CCCL=missing", "CCCL=missing holds no cub/version.cuh"),
+    ],
+)
+def test_a_bad_setting_is_named(make, setting, message):
+    assert message in make(setting, status=2).stderr
+
+
+@pytest.mark.parametrize("layout", ["cub", "nvidia/cu13/include/cccl"])
+def test_cccl_replaces_the_toolkits(make, tmp_path, layout):
+    write(tmp_path, {"kernels/cub.cu": "#include <cub/version.cuh>"})
+    write(tmp_path, {f"new/{layout}/cub/version.cuh": "#error the new CUB"})
+    make("ARCH=compute_75", "build/kernels/cub.cu.o")
+    result = make("ARCH=compute_75", "CCCL=new", "build/kernels/cub.cu.o", status=2)
+    assert "the new CUB" in result.stderr
+
+
+def test_only_cub_may_use_local_memory(make, tmp_path):
+    write(tmp_path, {"kernels/cub_scan.cu": LOCAL_MEMORY, "kernels/ours.cu": LOCAL_MEMORY})
+    make("ARCH=sm_80", "WERROR=1", "build/kernels/cub_scan.cu.o")
+    result = make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o", status=2)
+    assert "local memory" in result.stderr.lower()
