@@ -1,0 +1,24 @@
+/* Cells and records as CSV and JSON. */
+#ifndef COOPBENCH_RESULTS_ENCODE_H
+#define COOPBENCH_RESULTS_ENCODE_H
+
+#include "results/record.h"
+
+/* Quotes where needed, and puts an apostrophe before text that a spreadsheet would run. */
+void csv_add_text(Buffer *out, const char *text);
+
+/* Takes that apostrophe off again. */
+const char *csv_unguarded(const char *cell);
+
+/* As csv_add_text, but a number that starts with a minus stays a number. */
+void csv_add_cell(Buffer *out, const char *cell, bool numeric);
+
+/* The schema's columns, with no line end. */
+void csv_add_header(Buffer *out, SchemaId schema);
+void csv_add_record(Buffer *out, const Record *record);
+
+/* `"name": value`, with null for an empty cell. */
+void json_add_member(Buffer *out, const char *name, const char *cell, bool numeric);
+void json_add_record(Buffer *out, const Record *record);
+
+#endif

@@ -1,0 +1,85 @@
+#include "results/record.h"
+
+#include "base/utf8.h"
+
+#include <math.h>
+
+char *format_result(const Decimal *number, char text[NUMBER_SIZE]) {
+  /* pandas reads a whole column as text if it holds both an empty cell and an integer past i64. */
+  uint64_t count = 0;
+  decimal_format(number, text);
+  if (number->negative || strpbrk(text, ".e")) return text;
+  if (!decimal_to_count(number, &count) || count > INT64_MAX)
+    memcpy(text + strlen(text), ".0", sizeof ".0");
+  return text;
+}
+
+static const char *text_cell(const Column *column, const char *text, char number[NUMBER_SIZE]) {
+  Decimal result;
+  if (!text) return "";
+  if (column->kind != KIND_RESULT) return text;
+  if (strcmp(text, "-nan") == 0) return "nan";
+  return decimal_parse(text, '.', &result) ? format_result(&result, number) : text;
+}
+
+static const char *double_cell(const Column *column, double value, char number[NUMBER_SIZE]) {
+  if (column->kind == KIND_REAL) return format_real(value, number);
+  return value > 0 ? format_fixed(value, 0, number) : "";
+}
+
+static const char *cell_of(const Column *column, const void *row, char number[NUMBER_SIZE]) {
+  const void *member = (const char *)row + column->offset;
+  switch (column->storage) {
+  case STORED_CHARS: return text_cell(column, member, number);
+  case STORED_POINTER: return text_cell(column, *(const char *const *)member, number);
+  case STORED_INT:
+    return *(const int *)member > 0 ? format_count(*(const int *)member, number) : "";
+  case STORED_UNSIGNED:
+    if (column->choices) return column->choices[*(const unsigned *)member];
+    return format_count(*(const unsigned *)member, number);
+  case STORED_U64: return format_count(*(const uint64_t *)member, number);
+  case STORED_DOUBLE: return double_cell(column, *(const double *)member, number);
+  default: return "";
+  }
+}
+
+Record record_from_row(SchemaId schema, const void *row, Buffer *storage) {
+  char number[NUMBER_SIZE];
+  const char *status = cell_of(schema_column(schema, FIELD_STATUS), row, number);
+  const bool ok = strcmp(status, row_status_names[ROW_OK]) == 0;
+  size_t starts[FIELD_COUNT] = {0};
+  storage->size = 0;
+  buffer_add_char(storage, '\0');
+  for (int i = 0; i < schemas[schema].column_count; i++) {
+    const Column *column = &schemas[schema].columns[i];
+    if (!ok && (column->flags & COLUMN_TIMED)) continue;
+    starts[column->field] = storage->size;
+    utf8_add_repaired(storage, cell_of(column, row, number));
+    buffer_add_char(storage, '\0');
+  }
+  Record record = {.schema = schema};
+  for (int field = 0; field < FIELD_COUNT; field++)
+    record.cells[field] = storage->bytes + starts[field];
+  record.cells[FIELD_SCHEMA] = schemas[schema].name;
+  return record;
+}
+
+RowStatus record_status(const Record *record) {
+  for (RowStatus status = ROW_OK; status < ROW_ERROR; status++)
+    if (strcmp(record->cells[FIELD_STATUS], row_status_names[status]) == 0) return status;
+  return ROW_ERROR;
+}
+
+const char *record_case_cell(const Record *record, Field field) {
+  return field == FIELD_GRID && *record->cells[FIELD_BLOCKS_PER_SM] ? "" : record->cells[field];
+}
+
+void record_resume_key(const Record *record, Buffer *key) {
+  const Schema *schema = &schemas[record->schema];
+  key->size = 0;
+  for (int i = 0; i < schema->column_count; i++) {
+    if (!(schema->columns[i].flags & (COLUMN_CASE | COLUMN_SOURCE))) continue;
+    const char *cell = record_case_cell(record, schema->columns[i].field);
+    buffer_add_bytes(key, cell, strlen(cell) + 1);
+  }
+}

@@ -1,0 +1,68 @@
+#include "results/standings.h"
+
+#include "measure/stats.h"
+#include "results/number.h"
+
+#include <stdlib.h>
+
+static int by_median(const void *left, const void *right) {
+  const double a = ((const RunRow *)left)->time.median;
+  const double b = ((const RunRow *)right)->time.median;
+  return (a > b) - (a < b);
+}
+
+static bool mentions(const char *note, const char *name) {
+  static const char name_letters[] = "abcdefghijklmnopqrstuvwxyz0123456789-";
+  for (const char *at = note; *at; at += *at != '\0') {
+    const size_t length = strspn(at, name_letters);
+    if (length == strlen(name) && strncmp(at, name, length) == 0) return true;
+    at += length;
+  }
+  return false;
+}
+
+/* `auto` runs the very kernel that its note names, so their tie would hide a winner. */
+static bool repeats_another(const RunRow *row, const RunRow *rows, size_t count) {
+  if (strcmp(row->strategy, "auto") != 0) return false;
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(rows[i].strategy, "auto") != 0 && mentions(row->note, rows[i].strategy) &&
+        !clearly_faster(&row->time, &rows[i].time))
+      return true;
+  return false;
+}
+
+static void add_name(Buffer *out, const RunRow *row) {
+  buffer_add(out, row->strategy);
+  if (row->problem.block) buffer_printf(out, " block %d", row->problem.block);
+  if (row->problem.grid) buffer_printf(out, " grid %d", row->problem.grid);
+}
+
+static void add_winner(Buffer *out, const RunRow *rows) {
+  char number[NUMBER_SIZE];
+  const double ratio = rows[1].time.median / rows[0].time.median;
+  buffer_add(out, "Winner: ");
+  add_name(out, &rows[0]);
+  buffer_printf(out, ", %sx as fast as ", format_fixed(ratio, ratio < 1.01 ? 3 : 2, number));
+  add_name(out, &rows[1]);
+  buffer_add(out, ".");
+}
+
+void add_verdict(Buffer *out, RunRow *rows, size_t count) {
+  for (size_t i = count; i-- > 0;)
+    if (repeats_another(&rows[i], rows, count)) rows[i] = rows[--count];
+  if (count < 2) return;
+  qsort(rows, count, sizeof *rows, by_median);
+  size_t leaders = 1;
+  for (size_t i = 1; i < count; i++)
+    if (!clearly_faster(&rows[0].time, &rows[i].time)) rows[leaders++] = rows[i];
+  if (leaders == 1) {
+    add_winner(out, rows);
+    return;
+  }
+  buffer_add(out, "Tie: ");
+  for (size_t i = 0; i < leaders; i++) {
+    if (i) buffer_add(out, i + 1 < leaders ? ", " : " and ");
+    add_name(out, &rows[i]);
+  }
+  buffer_add(out, " (their intervals overlap).");
+}
