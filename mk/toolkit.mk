@@ -19,7 +19,7 @@ CUDA_INCLUDE_DIR := $(CUDA_HOME)/include
 CUDA_LIB_DIR := $(CUDA_HOME)/lib
 WHEELS := .toolkit/ready-$(CUDA_VERSION)
 $(WHEELS): | $(VENV_PYTHON)
-	@echo "No CUDA toolkit is in use: putting NVIDIA's CUDA $(CUDA_VERSION) wheels in .toolkit/"
+	@echo "No CUDA toolkit is in use: putting NVIDIA's CUDA $(CUDA_VERSION) wheels in .toolkit/" >&2
 	@rm -rf .toolkit
 	@$(PIP_INSTALL) --no-deps --only-binary :all: --target .toolkit -r requirements/toolkit.txt
 	@ln -s lib $(CUDA_HOME)/lib64 && touch $@
@@ -59,3 +59,7 @@ CCCL_DIRS := $(if $(CCCL),$(sort $(foreach header,cub/version.cuh thrust/version
 toolkit: | $(WHEELS)
 	@$(if $(CCCL),$(if $(CCCL_DIRS),,$(error CCCL=$(CCCL) holds no cub/version.cuh)))\
 	  sh mk/check-toolkit.sh $(NVCC) $(ARCHS)
+
+.PHONY: newest-arch
+newest-arch: | $(WHEELS)
+	@$(NVCC) --list-gpu-code | sort -V | tail -n 1

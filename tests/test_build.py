@@ -139,3 +139,18 @@ def test_only_cub_may_use_local_memory(make, tmp_path):
     make("ARCH=sm_80", "WERROR=1", "build/kernels/cub_scan.cu.o")
     result = make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o", status=2)
     assert "local memory" in result.stderr.lower()
+
+
+def test_a_plugin_shares_the_programs_openmp(make, tmp_path):
+    main = """
+        #include <dlfcn.h>
+        #include <omp.h>
+        int main(void) {
+          omp_set_num_threads(77);
+          return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "threads"))();
+        }"""
+    plugin = "#include <omp.h>\nint threads(void) { return omp_get_max_threads(); }"
+    write(tmp_path, {"src/cli/main.c": main, "plugin.c": plugin})
+    make("ARCH=compute_75")
+    Program("cc")("-shared", "-fPIC", "-fopenmp", "plugin.c", "-o", "plugin.so", cwd=tmp_path)
+    Program(tmp_path / "coopbench")(cwd=tmp_path, status=77)
