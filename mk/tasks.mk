@@ -59,10 +59,13 @@ TIDY_CUDA := -x cuda -std=c++17 --cuda-path=$(CUDA_HOME) --cuda-gpu-arch=sm_90 -
 $(BUILD)/tidy/omp.h:
 	@mkdir -p $(@D); cp $(shell $(CC) -print-file-name=include/omp.h) $@
 
-tidy/%: % $(BUILD)/tidy/omp.h $(STAGED_HEADERS) | generated toolkit
+TIDY_TARGETS := $(addprefix tidy/,$(LINTED_CUDA) $(LINTED_C))
+.PHONY: $(TIDY_TARGETS)
+$(filter tidy/examples/%,$(TIDY_TARGETS)): $(STAGED_HEADERS)
+$(TIDY_TARGETS): tidy/%: % $(BUILD)/tidy/omp.h | generated toolkit
 	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(TIDY_CUDA),$(TIDY_C))
 
-lint: $(addprefix tidy/,$(LINTED_CUDA) $(LINTED_C)) lint-quick
+lint: lint-quick $(TIDY_TARGETS)
 
 .PHONY: lint-quick
 lint-quick:

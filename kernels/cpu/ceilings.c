@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-enum { LANES = 16, CEILING_FLAGS = CB_CAN_SEGMENTS | CB_CAN_SHAPE | CB_ON_CPU };
+enum { LANES = 16, STRIDE = LANES * sizeof(uint64_t) };
+enum { CEILING_FLAGS = CB_CAN_SEGMENTS | CB_CAN_SHAPE | CB_ON_CPU };
 
 typedef struct {
   size_t first, count;
@@ -19,7 +20,7 @@ static Bytes slice_bytes(const cb_problem *problem, const cb_plan *plan, int thr
 static uint64_t checksum(const unsigned char *in, Bytes bytes) {
   const unsigned char *at = in + bytes.first, *end = at + bytes.count;
   uint64_t lanes[LANES] = {0}, sum = 0;
-  for (; (size_t)(end - at) >= sizeof lanes; at += sizeof lanes) {
+  for (; end - at >= STRIDE; at += STRIDE) {
 #pragma GCC unroll 16
     for (size_t lane = 0; lane < LANES; lane++) {
       uint64_t word;
