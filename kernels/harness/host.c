@@ -1,0 +1,47 @@
+/* The CPU's counterpart of tasks.cu: each thread runs one stretch of the items. */
+#include "harness/host.h"
+
+#include <omp.h>
+
+enum { ELEMENTS_WORTH_THREADS = 1 << 17 };
+
+static inline Findings run_items(const Task *task, TaskKind kind, cb_dtype dtype, uint64_t begin,
+                                 uint64_t end) {
+  const Task own = *task; /* which no store through its pointers can change */
+  cb_problem problem = own.problem;
+  problem.dtype = dtype;
+  Findings found = {0};
+  for (uint64_t item = begin; item < end; item++) run_item(&own, kind, &problem, item, &found);
+  return found;
+}
+
+/* Constants let the compiler strip the loops that the default race spends its time in. */
+__attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t begin,
+                                                     uint64_t end) {
+  const TaskKind kind = task->kind;
+  const cb_dtype dtype = task->problem.dtype;
+  if (kind == TASK_HASH_INPUT) return run_items(task, TASK_HASH_INPUT, dtype, begin, end);
+  if (kind == TASK_CHECK_GUARDS) return run_items(task, TASK_CHECK_GUARDS, dtype, begin, end);
+  if (dtype == CB_F32) return run_items(task, kind, CB_F32, begin, end);
+  return run_items(task, kind, dtype, begin, end);
+}
+
+static void merge(Findings *total, const Findings *found) {
+  total->input_hash += found->input_hash;
+  total->output_hash += found->output_hash;
+  record(total, ~found->not_wrong_index, found->expected, found->actual);
+  if (found->not_guard_byte > total->not_guard_byte) total->not_guard_byte = found->not_guard_byte;
+  if (found->worst_error > total->worst_error) total->worst_error = found->worst_error;
+}
+
+void run_task_on_host(const Task *task) {
+#pragma omp parallel if (task->problem.n >= ELEMENTS_WORTH_THREADS)
+  {
+    const uint64_t share = groups_of((uint64_t)omp_get_num_threads(), task->count);
+    const uint64_t begin = lesser(share * (uint64_t)omp_get_thread_num(), task->count);
+    const uint64_t end = lesser(begin + share, task->count);
+    const Findings found = run_stretch(task, task->first + begin, task->first + end);
+#pragma omp critical
+    merge(task->findings, &found);
+  }
+}

@@ -1,0 +1,86 @@
+// Runs a task's items in a grid-stride loop, then merges what each thread found.
+#include "harness/harness.h"
+#include "harness/launch.cuh"
+
+namespace harness {
+namespace {
+
+constexpr unsigned block_size = 256;
+
+__device__ unsigned long long *as_atomic(uint64_t *word) {
+  return reinterpret_cast<unsigned long long *>(word);
+}
+
+__device__ void merge_sum(uint64_t *total, uint64_t value) {
+  for (int distance = 16; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(~0U, value, distance);
+  if (threadIdx.x % 32 == 0) atomicAdd(as_atomic(total), value);
+}
+
+__device__ void merge_max(uint64_t *greatest, uint64_t value) {
+  if (value != 0 && value > *greatest) atomicMax(as_atomic(greatest), value);
+}
+
+// DTYPE is the problem's, or CB_DTYPE_COUNT to look that up at run time.
+template <TaskKind KIND, cb_dtype DTYPE>
+__global__ void __launch_bounds__(block_size) run_items(const Task task) {
+  cb_problem problem = task.problem;
+  if (DTYPE != CB_DTYPE_COUNT) problem.dtype = DTYPE;
+  Findings found = {};
+  const uint64_t stride = uint64_t{gridDim.x} * block_size;
+  for (uint64_t i = (uint64_t{blockIdx.x} * block_size) + threadIdx.x; i < task.count; i += stride)
+    run_item(&task, KIND, &problem, task.first + i, &found);
+
+  if (KIND == TASK_HASH_INPUT) merge_sum(&task.findings->input_hash, found.input_hash);
+  if (KIND == TASK_HASH_OUTPUT) merge_sum(&task.findings->output_hash, found.output_hash);
+  merge_max(&task.findings->not_wrong_index, found.not_wrong_index);
+  merge_max(&task.findings->not_guard_byte, found.not_guard_byte);
+  merge_max(&task.findings->worst_error, found.worst_error);
+  if (task.count == 1 && found.not_wrong_index != 0) {
+    task.findings->expected = found.expected;
+    task.findings->actual = found.actual;
+  }
+}
+
+using Kernel = void (*)(Task);
+
+// The tasks that visit every element are compiled for each dtype.
+template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
+  if constexpr (DTYPE + 1 < CB_DTYPE_COUNT) {
+    if (dtype != DTYPE) return typed_kernel<KIND, DTYPE + 1>(dtype);
+  }
+  return run_items<KIND, static_cast<cb_dtype>(DTYPE)>;
+}
+
+Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
+  switch (kind) {
+  case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(dtype);
+  case TASK_FOLD_CHUNKS: return typed_kernel<TASK_FOLD_CHUNKS>(dtype);
+  case TASK_CHECK_SCAN: return typed_kernel<TASK_CHECK_SCAN>(dtype);
+  case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, CB_DTYPE_COUNT>;
+  case TASK_FOLD_LEVEL: return run_items<TASK_FOLD_LEVEL, CB_DTYPE_COUNT>;
+  case TASK_CHECK_REDUCTION: return run_items<TASK_CHECK_REDUCTION, CB_DTYPE_COUNT>;
+  case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
+  case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;
+  case TASK_PAINT_GUARDS: return run_items<TASK_PAINT_GUARDS, CB_DTYPE_COUNT>;
+  case TASK_CHECK_GUARDS: return run_items<TASK_CHECK_GUARDS, CB_DTYPE_COUNT>;
+  }
+  return nullptr;
+}
+
+// A thread that walks a chunk needs its cache lines to stay in L1, so fewer of those run at once.
+int blocks_per_sm(TaskKind kind) {
+  if (kind == TASK_CHECK_SCAN) return 2;
+  return kind == TASK_FOLD_CHUNKS ? 4 : 8;
+}
+
+} // namespace
+} // namespace harness
+
+int harness_run_task(const Task *task, int sm_count, void *stream) {
+  using namespace harness;
+  const uint64_t grid = lesser(groups_of(block_size, task->count),
+                               static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind));
+  return launch(kernel_for(task->kind, task->problem.dtype), static_cast<unsigned>(grid),
+                block_size, stream, *task);
+}

@@ -1,0 +1,71 @@
+// The kernels that surround a timed call: the L2 flush, the gate and the clock probe.
+#include "harness/harness.h"
+#include "harness/launch.cuh"
+
+namespace harness {
+namespace {
+
+constexpr uint64_t probe_ns = 8000;
+
+__device__ uint64_t global_ns() {
+  uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+// The store never happens, but the compiler cannot know that, so it keeps the loads.
+__global__ void flush_l2(uint4 *zeros, size_t count) {
+  unsigned seen = 0;
+  const size_t stride = size_t{gridDim.x} * blockDim.x;
+  for (size_t i = (size_t{blockIdx.x} * blockDim.x) + threadIdx.x; i < count; i += stride) {
+    const uint4 words = zeros[i];
+    seen |= words.x | words.y | words.z | words.w;
+  }
+  if (seen != 0) zeros->x = 0;
+}
+
+__global__ void hold_stream(Gate *gate, uint64_t deadline_ns) {
+  const uint64_t start = global_ns();
+  while (gate->open == 0) {
+    if (global_ns() - start > deadline_ns) {
+      gate->expired = 1;
+      return;
+    }
+  }
+}
+
+__device__ uint64_t next_tick(uint64_t last) {
+  uint64_t now = global_ns();
+  while (now == last) now = global_ns();
+  return now;
+}
+
+// Starting and ending on a tick makes a coarse timer as good as a fine one.
+__global__ void read_clock(ClockReading *reading) {
+  const uint64_t start = next_tick(global_ns());
+  const long long first_cycle = clock64();
+  uint64_t now = start;
+  uint64_t tick = UINT64_MAX;
+  while (now - start < probe_ns) {
+    const uint64_t next = next_tick(now);
+    tick = lesser(tick, next - now);
+    now = next;
+  }
+  *reading = {static_cast<uint64_t>(clock64() - first_cycle), now - start, tick};
+}
+
+} // namespace
+} // namespace harness
+
+int harness_flush(void *zeros, size_t bytes, int sm_count, void *stream) {
+  return harness::launch(harness::flush_l2, 4 * sm_count, 512, stream, static_cast<uint4 *>(zeros),
+                         bytes / sizeof(uint4));
+}
+
+int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
+  return harness::launch(harness::hold_stream, 1, 1, stream, gate, deadline_ns);
+}
+
+int harness_read_clock(ClockReading *reading, void *stream) {
+  return harness::launch(harness::read_clock, 1, 1, stream, reading);
+}
