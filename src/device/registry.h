@@ -10,6 +10,9 @@ Status registry_load_plugin(const char *path, Error *error);
 /* The strategies of the CPU device or of GPUs, ending with NULL. Needs no driver. */
 const cb_strategy *const *registry_strategies(bool on_cpu);
 
+/* The strategy of that name in a table that ends with NULL, or NULL. */
+const cb_strategy *find_strategy(const cb_strategy *const *strategies, const char *name);
+
 /* Whether the strategy's flags admit the problem. If not, `reason` says why. */
 bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem, char *reason,
                      size_t reason_size);

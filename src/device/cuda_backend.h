@@ -1,0 +1,48 @@
+/* Shared by the files of the CUDA back end. */
+#ifndef COOPBENCH_DEVICE_CUDA_BACKEND_H
+#define COOPBENCH_DEVICE_CUDA_BACKEND_H
+
+#include "device/backend.h"
+#include "device/cuda_nvml.h"
+#include "harness/harness.h"
+
+#include <cuda_runtime_api.h>
+
+/* Pinned memory that the host and the GPU both use. */
+typedef struct {
+  Gate gate;
+  ClockReading before, after;
+} Mailbox;
+
+typedef struct {
+  Device device;
+  cudaEvent_t start, stop;
+  Mailbox *mailbox;
+  Span zeros;           /* read to flush L2 */
+  int blocked_launches; /* gates in a row whose own launch waited for them */
+  double last_busy_s;
+  const char *partition; /* MPS or MIG, as a note, or NULL */
+  Nvml nvml;
+} Gpu;
+
+static inline Gpu *as_gpu(Device *device) { return (Gpu *)device; }
+
+/* Returns from the calling function, which has `device` and `error`, if a CUDA call fails. */
+#define TRY_CUDA(call, doing) TRY(device_check(device, (int)(call), doing, error))
+
+/* cuda_errors.c. `device` may be NULL. */
+Status gpu_explain(Device *device, int code, const char *doing, Error *error);
+
+/* cuda_timing.c */
+Status gpu_start_timing(Device *device, Error *error);
+Status gpu_wait(Device *device, bool all_streams, Error *error);
+Status gpu_flush(Device *device, Error *error);
+Status gpu_warm(Device *device, Error *error);
+Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error);
+
+/* cuda_graph.c */
+Status gpu_capture(Device *device, Work work, Graph *graph, Error *error);
+int gpu_replay(Device *device, const Graph *graph);
+void gpu_discard(Graph *graph);
+
+#endif

@@ -1,0 +1,188 @@
+/* Opens a GPU, describes it and manages its memory. */
+#include "builtin.h"
+#include "device/cuda_backend.h"
+
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void gpu_close(Device *device) {
+  Gpu *gpu = as_gpu(device);
+  nvml_close(&gpu->nvml);
+  if (gpu->zeros.start) cudaFree(gpu->zeros.start);
+  if (gpu->mailbox) cudaFreeHost(gpu->mailbox);
+  if (gpu->start) cudaEventDestroy(gpu->start);
+  if (gpu->stop) cudaEventDestroy(gpu->stop);
+  if (device->stream) cudaStreamDestroy(device->stream);
+  free(gpu);
+}
+
+static Status gpu_enter(Device *device, Error *error) {
+  return device_check(device, (int)cudaSetDevice(device->info.index), "cannot use the GPU", error);
+}
+
+static Status gpu_free_memory(Device *device, size_t *bytes, Error *error) {
+  size_t total = 0;
+  return device_check(device, (int)cudaMemGetInfo(bytes, &total), "cannot query memory", error);
+}
+
+static Status gpu_allocate(Device *device, size_t bytes, char **memory, Error *error) {
+  const cudaError_t code = cudaMalloc((void **)memory, bytes);
+  if (code != cudaSuccess) *memory = NULL;
+  if (code != cudaErrorMemoryAllocation)
+    return device_check(device, (int)code, "cannot allocate memory", error);
+  cudaGetLastError();
+  return STATUS_OK;
+}
+
+static void gpu_release(char *memory) { cudaFree(memory); }
+
+static Status gpu_fill(Device *device, Span span, int byte, Error *error) {
+  TRY_CUDA(cudaMemsetAsync(span.start, byte, span.bytes, device->stream), "cannot fill memory");
+  return STATUS_OK;
+}
+
+static Status gpu_copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
+  TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device->stream),
+           "cannot copy memory");
+  return STATUS_OK;
+}
+
+static Status gpu_run_task(Device *device, const Task *task, Error *error) {
+  TRY_CUDA(harness_run_task(task, device->info.limits.sm_count, device->stream),
+           "cannot launch a check");
+  return STATUS_OK;
+}
+
+static void gpu_mark(const char *name) {
+  if (name) {
+    nvtxRangePushA(name);
+  } else {
+    nvtxRangePop();
+  }
+}
+
+static const char *gpu_sharing(Device *device) {
+  Gpu *gpu = as_gpu(device);
+  if (gpu->partition) return gpu->partition;
+  return nvml_card_is_shared(&gpu->nvml) ? "another process is using this GPU" : NULL;
+}
+
+static const DeviceOps gpu_ops = {.close = gpu_close,
+                                  .enter = gpu_enter,
+                                  .free_memory = gpu_free_memory,
+                                  .allocate = gpu_allocate,
+                                  .release = gpu_release,
+                                  .fill = gpu_fill,
+                                  .copy = gpu_copy,
+                                  .run_task = gpu_run_task,
+                                  .flush = gpu_flush,
+                                  .sample = gpu_sample,
+                                  .explain = gpu_explain,
+                                  .wait = gpu_wait,
+                                  .warm = gpu_warm,
+                                  .capture = gpu_capture,
+                                  .replay = gpu_replay,
+                                  .discard = gpu_discard,
+                                  .mark = gpu_mark,
+                                  .sharing = gpu_sharing};
+
+/* As nvidia-smi -L prints it. */
+static void format_uuid(const cudaUUID_t *uuid, char *text) {
+  text += sprintf(text, "GPU");
+  for (int i = 0; i < 16; i++) {
+    const bool starts_group = i == 0 || (i >= 4 && i <= 10 && i % 2 == 0);
+    text += sprintf(text, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid->bytes[i]);
+  }
+}
+
+static Status describe_software(Device *device, Error *error) {
+  Origin *origin = &device->info.origin;
+  int driver = 0;
+  TRY_CUDA(cudaDriverGetVersion(&driver), "cannot query the driver");
+  snprintf(origin->driver, sizeof origin->driver, "%d.%d", driver / 1000, driver % 1000 / 10);
+  nvml_driver_version(&as_gpu(device)->nvml, origin->driver, sizeof origin->driver);
+  snprintf(origin->runtime, sizeof origin->runtime, "%d.%d", CUDART_VERSION / 1000,
+           CUDART_VERSION % 1000 / 10);
+  snprintf(origin->cub_version, sizeof origin->cub_version, "%d.%d.%d", cb_cub_version / 100000,
+           cb_cub_version / 100 % 1000, cb_cub_version % 100);
+  return STATUS_OK;
+}
+
+static Status query(Device *device, enum cudaDeviceAttr attribute, int *value, Error *error) {
+  TRY_CUDA(cudaDeviceGetAttribute(value, attribute, device->info.index), "cannot query the GPU");
+  return STATUS_OK;
+}
+
+static Status find_partition(Device *device, Error *error) {
+  int mps = 0;
+#if CUDART_VERSION >= 12030
+  /* Drivers older than the attribute reject it. */
+  const cudaError_t code = cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, device->info.index);
+  if (code != cudaErrorInvalidValue) TRY_CUDA(code, "cannot query the GPU");
+  cudaGetLastError();
+#endif
+  (void)error;
+  if (mps) as_gpu(device)->partition = "the GPU is shared through MPS";
+  if (strstr(device->info.origin.device, "MIG"))
+    as_gpu(device)->partition = "the GPU is a MIG instance";
+  return STATUS_OK;
+}
+
+static Status describe(Device *device, Error *error) {
+  DeviceInfo *info = &device->info;
+  struct cudaDeviceProp card;
+  TRY_CUDA(cudaGetDeviceProperties(&card, info->index), "cannot query the GPU");
+  int sm_khz = 0;
+  int memory_khz = 0;
+  TRY(query(device, cudaDevAttrClockRate, &sm_khz, error));
+  TRY(query(device, cudaDevAttrMemoryClockRate, &memory_khz, error));
+
+  info->limits = (cb_device){.cc = (10 * card.major) + card.minor,
+                             .sm_count = card.multiProcessorCount,
+                             .l2_bytes = (size_t)card.l2CacheSize,
+                             .peak_gbps = 2e-6 * memory_khz * card.memoryBusWidth / 8};
+  info->memory_bytes = card.totalGlobalMem;
+  device->rated_mhz = info->origin.sm_clock_mhz = sm_khz / 1e3;
+  snprintf(info->origin.device, sizeof info->origin.device, "%s", card.name);
+  snprintf(info->origin.cc, sizeof info->origin.cc, "%d.%d", card.major, card.minor);
+  format_uuid(&card.uuid, info->origin.device_id);
+
+  char pci_address[32];
+  snprintf(pci_address, sizeof pci_address, "%08x:%02x:%02x.0", (unsigned)card.pciDomainID,
+           (unsigned)card.pciBusID, (unsigned)card.pciDeviceID);
+  nvml_open(&as_gpu(device)->nvml, pci_address);
+  TRY(find_partition(device, error));
+  return describe_software(device, error);
+}
+
+static Status start(Device *device, Error *error) {
+  TRY(gpu_enter(device, error));
+  TRY(describe(device, error));
+  cudaStream_t stream = NULL;
+  TRY_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot create a stream");
+  device->stream = stream;
+  return gpu_start_timing(device, error);
+}
+
+Status gpu_open(int index, Device **device, Error *error) {
+  int count = 0;
+  TRY(gpu_count(&count, error));
+  if (index < 0 || index >= count)
+    return fail(
+        error, STATUS_DEVICE,
+        "there is no GPU %d: %d %s visible, numbered from 0. See `coopbench list devices`%s", index,
+        count, count == 1 ? "is" : "are",
+        getenv("CUDA_VISIBLE_DEVICES") ? " and CUDA_VISIBLE_DEVICES" : "");
+  Gpu *gpu = calloc(1, sizeof *gpu);
+  if (!gpu) return fail(error, STATUS_DEVICE, "out of host memory");
+  gpu->device = (Device){.ops = &gpu_ops, .info.index = index};
+  device_set_timeout(&gpu->device, 0);
+  const Status status = start(&gpu->device, error);
+  if (status == STATUS_OK) {
+    *device = &gpu->device;
+  } else {
+    device_close(&gpu->device);
+  }
+  return status;
+}

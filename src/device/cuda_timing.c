@@ -1,0 +1,152 @@
+/* Waiting for a GPU and timing it. A gated sample is this sequence on the stream:
+ *
+ *   flush, clock probe, gate, start event, the call, stop event, clock probe
+ *
+ * The host opens the gate once the stop event is queued, so the GPU never waits for a launch. */
+#include "base/clock.h"
+#include "device/cuda_backend.h"
+#include "device/watchdog.h"
+
+#include <unistd.h>
+
+enum { GATE_DEADLINE_NS = 100000000, BLOCKED_LAUNCH_LIMIT = 2, FLUSH_L2_MULTIPLE = 4 };
+enum { FINEST_TICK_NS = 32 };
+
+static const double WARM_UP_S = 0.1;
+static const double COOLS_AFTER_S = 1;
+static const double SPIN_S = 0.5; /* a longer wait sleeps between polls */
+
+static Status wait_for_stream(Device *device, Error *error) {
+  const double start = now_s();
+  for (;;) {
+    const double waited = now_s() - start;
+    const cudaError_t code = cudaStreamQuery(device->stream);
+    if (code != cudaErrorNotReady) return device_check(device, (int)code, "a kernel failed", error);
+    if (waited > device->timeout_s) return device_hang(device, error);
+    if (waited > SPIN_S) usleep(100);
+  }
+}
+
+Status gpu_wait(Device *device, bool all_streams, Error *error) {
+  TRY(wait_for_stream(device, error));
+  if (!all_streams) return STATUS_OK;
+  watchdog_arm(device->timeout_s);
+  const cudaError_t code = cudaDeviceSynchronize();
+  watchdog_disarm();
+  return device_check(device, (int)code, "a kernel failed", error);
+}
+
+Status gpu_flush(Device *device, Error *error) {
+  const Span zeros = as_gpu(device)->zeros;
+  TRY_CUDA(harness_flush(zeros.start, zeros.bytes, device->info.limits.sm_count, device->stream),
+           "cannot flush L2");
+  return STATUS_OK;
+}
+
+static Status read_clock(Device *device, ClockReading *reading, Error *error) {
+  return device_check(device, harness_read_clock(reading, device->stream),
+                      "cannot read the SM clock", error);
+}
+
+static double megahertz(const ClockReading *reading) {
+  return 1e3 * (double)reading->cycles / (double)reading->nanoseconds;
+}
+
+/* Ends a stretch of work that began with a reading into `before`, and gives the slower clock. */
+static Status finish_clocked(Device *device, double *mhz, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  TRY(read_clock(device, &gpu->mailbox->after, error));
+  TRY(wait_for_stream(device, error));
+  *mhz = fmin(megahertz(&gpu->mailbox->before), megahertz(&gpu->mailbox->after));
+  gpu->last_busy_s = now_s();
+  return STATUS_OK;
+}
+
+Status gpu_start_timing(Device *device, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  TRY_CUDA(cudaEventCreate(&gpu->start), "cannot create an event");
+  TRY_CUDA(cudaEventCreate(&gpu->stop), "cannot create an event");
+  TRY_CUDA(cudaHostAlloc((void **)&gpu->mailbox, sizeof *gpu->mailbox, cudaHostAllocMapped),
+           "cannot allocate pinned memory");
+  *gpu->mailbox = (Mailbox){.gate.open = 1};
+  /* The first launch also shows whether this binary has code for the GPU. */
+  TRY_CUDA(harness_hold(&gpu->mailbox->gate, GATE_DEADLINE_NS, device->stream),
+           "cannot launch a kernel");
+  TRY(read_clock(device, &gpu->mailbox->before, error));
+
+  gpu->zeros.bytes = FLUSH_L2_MULTIPLE * device->info.limits.l2_bytes;
+  TRY_CUDA(cudaMalloc((void **)&gpu->zeros.start, gpu->zeros.bytes),
+           "cannot allocate the buffer that flushes L2");
+  TRY(device->ops->fill(device, gpu->zeros, 0, error));
+  TRY(wait_for_stream(device, error));
+  /* The probe's loop can be too slow to see every step of the finest timer. */
+  const uint64_t tick_ns = gpu->mailbox->before.tick_ns;
+  device->event_tick_us = 1e-3 * (double)(tick_ns <= 4 * FINEST_TICK_NS ? FINEST_TICK_NS : tick_ns);
+  return STATUS_OK;
+}
+
+Status gpu_warm(Device *device, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  const double start = now_s();
+  if (device->settled_mhz > 0 && start - gpu->last_busy_s < COOLS_AFTER_S) return STATUS_OK;
+  do {
+    TRY(read_clock(device, &gpu->mailbox->before, error));
+    for (int i = 0; i < 4; i++) TRY(gpu_flush(device, error));
+    TRY(finish_clocked(device, &device->settled_mhz, error));
+  } while (now_s() - start < WARM_UP_S);
+  return STATUS_OK;
+}
+
+static Status time_on_host(Device *device, Work work, int calls, double *us, Error *error) {
+  TRY(wait_for_stream(device, error));
+  double launching_us = 0;
+  TRY(device_call(device, work, calls, &launching_us, error));
+  const double launched = now_s();
+  TRY(wait_for_stream(device, error));
+  *us = launching_us + (1e6 * (now_s() - launched));
+  return STATUS_OK;
+}
+
+static Status queue_between_events(Device *device, Work work, int calls, Error *error) {
+  TRY_CUDA(cudaEventRecord(as_gpu(device)->start, device->stream), "cannot record an event");
+  TRY(device_call(device, work, calls, NULL, error));
+  TRY_CUDA(cudaEventRecord(as_gpu(device)->stop, device->stream), "cannot record an event");
+  return STATUS_OK;
+}
+
+static Status queue_behind_gate(Device *device, Work work, int calls, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  Gate *gate = &gpu->mailbox->gate;
+  gate->open = 0;
+  gate->expired = 0;
+  TRY_CUDA(harness_hold(gate, GATE_DEADLINE_NS, device->stream), "cannot launch the gate");
+  /* A profiler, or CUDA_LAUNCH_BLOCKING, makes the launch itself sit out the deadline. */
+  gpu->blocked_launches = gate->expired ? gpu->blocked_launches + 1 : 0;
+  const Status status = queue_between_events(device, work, calls, error);
+  gate->open = 1;
+  return status;
+}
+
+Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  TRY(read_clock(device, &gpu->mailbox->before, error));
+  if (method.timing == TIMING_LATENCY) {
+    TRY(time_on_host(device, work, method.calls, &sample->us, error));
+    return finish_clocked(device, &sample->clock_mhz, error);
+  }
+
+  const bool wants_gate = method.timing == TIMING_GPU && !method.no_gate;
+  const bool gated = wants_gate && gpu->blocked_launches < BLOCKED_LAUNCH_LIMIT;
+  if (gated) {
+    TRY(queue_behind_gate(device, work, method.calls, error));
+  } else {
+    TRY(wait_for_stream(device, error)); /* or the flush would give the host a head start */
+    TRY(queue_between_events(device, work, method.calls, error));
+  }
+  TRY(finish_clocked(device, &sample->clock_mhz, error));
+  sample->gate_failed = wants_gate && (!gated || gpu->mailbox->gate.expired);
+  float ms = 0;
+  TRY_CUDA(cudaEventElapsedTime(&ms, gpu->start, gpu->stop), "cannot read the timer");
+  sample->us = 1e3 * ms;
+  return STATUS_OK;
+}

@@ -1,0 +1,107 @@
+/* The part of a device that is the same for both back ends. */
+#include "base/clock.h"
+#include "device/backend.h"
+#include "device/watchdog.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double DEFAULT_TIMEOUT_S = 60;
+static const double HOST_TICK_US = 0.02; /* about what reading the clock costs */
+
+Status device_open(int index, Device **device, Error *error) {
+  *device = NULL;
+  TRY(index == DEVICE_CPU ? cpu_open(device, error) : gpu_open(index, device, error));
+  DeviceInfo *info = &(*device)->info;
+  info->index = index;
+  info->origin.sm_count = info->limits.sm_count;
+  info->origin.l2_bytes = info->limits.l2_bytes ? (double)info->limits.l2_bytes : NAN;
+  snprintf(info->origin.version, sizeof info->origin.version, "%s", COOPBENCH_VERSION);
+  if (gethostname(info->origin.host, sizeof info->origin.host - 1) != 0) info->origin.host[0] = 0;
+  device_set_timeout(*device, 0);
+  return STATUS_OK;
+}
+
+void device_close(Device *device) {
+  if (!device || device->hung) return;
+  if (device->arena.start) device->ops->release(device->arena.start);
+  device->ops->close(device);
+}
+
+const DeviceInfo *device_info(const Device *device) { return &device->info; }
+
+void *device_stream(const Device *device) { return device->stream; }
+
+void device_set_timeout(Device *device, double seconds) {
+  device->timeout_s = seconds > 0 ? seconds : DEFAULT_TIMEOUT_S;
+}
+
+Origin device_origin(const Device *device) {
+  Origin origin = device->info.origin;
+  const time_t now = time(NULL);
+  struct tm utc;
+  strftime(origin.timestamp, sizeof origin.timestamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+  return origin;
+}
+
+double device_tick_us(const Device *device, TimingMode timing) {
+  return timing == TIMING_LATENCY || device->event_tick_us == 0 ? HOST_TICK_US
+                                                                : device->event_tick_us;
+}
+
+Status device_check(Device *device, int code, const char *doing, Error *error) {
+  return code == 0 ? STATUS_OK : device->ops->explain(device, code, doing, error);
+}
+
+Status device_call(Device *device, Work work, int calls, double *us, Error *error) {
+  watchdog_arm(device->timeout_s * calls);
+  const double start = now_s();
+  int code = 0;
+  for (int i = 0; i < calls && code == 0; i++) code = work.enqueue(work.context);
+  if (us) *us = 1e6 * (now_s() - start);
+  watchdog_disarm();
+  return device_check(device, code, "the call failed", error);
+}
+
+Status device_wait(Device *device, Error *error) {
+  return device->ops->wait ? device->ops->wait(device, false, error) : STATUS_OK;
+}
+
+Status device_drain(Device *device, Error *error) {
+  return device->ops->wait ? device->ops->wait(device, true, error) : STATUS_OK;
+}
+
+Status device_warm(Device *device, Error *error) {
+  return device->ops->warm ? device->ops->warm(device, error) : STATUS_OK;
+}
+
+Status device_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
+  if (method.calls < 1) method.calls = 1;
+  *sample = (Sample){.clock_mhz = NAN};
+  if (method.flush) TRY(device->ops->flush(device, error));
+  TRY(device->ops->sample(device, work, method, sample, error));
+  sample->us /= method.calls;
+  return STATUS_OK;
+}
+
+Status device_read(Device *device, void *to, const void *from, size_t bytes, Error *error) {
+  TRY(device_wait(device, error)); /* the copy would wait too, but with no deadline */
+  TRY(device->ops->copy(device, to, from, bytes, error));
+  return device_wait(device, error);
+}
+
+/* The exit handlers of CUDA and OpenMP could wait for the hung work for ever. */
+static void exit_at_once(int status, void *unused) {
+  (void)unused;
+  fflush(NULL);
+  _exit(status);
+}
+
+Status device_hang(Device *device, Error *error) {
+  if (!device->hung) on_exit(exit_at_once, NULL);
+  device->hung = true;
+  return fail(error, STATUS_DEVICE, "hung: no answer within the timeout of %g s (see --timeout)",
+              device->timeout_s);
+}
