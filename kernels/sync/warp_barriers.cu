@@ -35,12 +35,8 @@ struct Tile : SplitWarp {
 
 // Groups of 24 and 8 lanes, whose masks are known only at run time.
 struct Coalesced : SplitWarp {
-#if __CUDA_ARCH__ >= 700
   cg::coalesced_group group = cg::binary_partition(
       cg::tiled_partition<WARP>(cg::this_thread_block()), threadIdx.x % WARP < 24);
-#else
-  cg::coalesced_group group = cg::coalesced_threads(); // compiled, but never launched
-#endif
 
   __device__ explicit Coalesced(const Board &) {}
   __device__ Members members() const { return group_of(group.thread_rank(), group.size()); }
