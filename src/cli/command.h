@@ -26,12 +26,13 @@ struct Option {
   const char *preset;  /* the default, read as if typed where the flag is not given; or NULL */
   /* Stores the value: see cli/values.h. A failure's message gets the flag's name in front. */
   Status (*read)(const Option *option, const char *text, void *field, Error *error);
-  size_t offset;          /* of the field in the command's settings */
+  size_t offset, size;    /* of the field in the command's settings */
   int64_t min, max;       /* for numbers; a max of 0 means INT_MAX */
   const Choices *choices; /* for names */
 };
 
-#define FIELD(Settings, member) .offset = offsetof(Settings, member)
+#define FIELD(Settings, member)                                                                    \
+  .offset = offsetof(Settings, member), .size = sizeof(((Settings *)0)->member)
 
 typedef struct {
   const char *line;    /* a whole command line */
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
   int count;
   char **items;
+  uint64_t flags_given; /* bit i is set if the flag of row i came with them */
 } Operands;
 
 typedef struct {

@@ -1,0 +1,23 @@
+/* The file of --dump: a problem's output, written piece by piece. bf16 is widened to f32. */
+#ifndef COOPBENCH_IO_NPY_DUMP_H
+#define COOPBENCH_IO_NPY_DUMP_H
+
+#include "io/staged_file.h"
+#include "strategy.h"
+
+typedef struct {
+  StagedFile file; /* staged_discard abandons the dump */
+  bool widen;
+  uint64_t bytes_missing;
+} NpyDump;
+
+Status npy_dump_open(const char *path, bool overwrite, const cb_problem *problem, NpyDump *dump,
+                     Error *error);
+
+/* Takes whole elements. `context` is the NpyDump, as Race's `dump` wants. */
+Status npy_dump_write(void *context, const void *bytes, size_t size, Error *error);
+
+/* Makes the file appear, if the whole output has come. */
+Status npy_dump_commit(NpyDump *dump, Error *error);
+
+#endif
