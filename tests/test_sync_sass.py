@@ -60,7 +60,9 @@ def count():
 
 @pytest.mark.parametrize("mechanism", ["Syncwarp", "Tile", "Coalesced"])
 def test_both_branches_of_a_warp_keep_every_barrier(count, mechanism):
-    assert min(count(mechanism, "WARPSYNC")) >= 2 * UNROLL
+    # Before sm_90 each barrier calls one shared WARPSYNC.
+    assert min(count(mechanism, "WARPSYNC")) >= 1
+    assert min(count(mechanism, "WARPSYNC|CALL")) >= 2 * UNROLL
 
 
 @pytest.mark.parametrize(
