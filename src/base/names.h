@@ -17,5 +17,6 @@ extern const char *const launch_names[LAUNCH_COUNT];
 
 /* Names ignore letter case, and `_` equals `-`. */
 bool same_name(const char *a, const char *b);
+int fold_name_letter(char letter);
 
 #endif

@@ -55,7 +55,7 @@ void csv_add_record(Buffer *out, const Record *record) {
   }
 }
 
-static void json_add_string(Buffer *out, const char *text) {
+void json_add_string(Buffer *out, const char *text) {
   buffer_add_char(out, '"');
   for (; *text; text++) {
     if (*text == '"' || *text == '\\') buffer_add_char(out, '\\');

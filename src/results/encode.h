@@ -17,6 +17,8 @@ void csv_add_cell(Buffer *out, const char *cell, bool numeric);
 void csv_add_header(Buffer *out, SchemaId schema);
 void csv_add_record(Buffer *out, const Record *record);
 
+void json_add_string(Buffer *out, const char *text);
+
 /* `"name": value`, with null for an empty cell. */
 void json_add_member(Buffer *out, const char *name, const char *cell, bool numeric);
 void json_add_record(Buffer *out, const Record *record);

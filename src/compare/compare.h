@@ -1,0 +1,41 @@
+/* Results side by side: GPUs, runs or strategies, with a verdict. */
+#ifndef COOPBENCH_COMPARE_COMPARE_H
+#define COOPBENCH_COMPARE_COMPARE_H
+
+#include "results/reader/reader.h"
+#include "results/sink.h"
+
+/* What makes rows one side of the comparison. */
+typedef enum { BY_AUTO, BY_FILE, BY_DEVICE, BY_MODEL, BY_LABEL, BY_STRATEGY, BY_COUNT } Grouping;
+
+typedef enum {
+  SECTION_CASES,
+  SECTION_UNMATCHED,
+  SECTION_BEST,
+  SECTION_CROSSOVERS,
+  SECTION_MEANS,
+  SECTION_CARDS,
+  SECTION_REGRESSIONS,
+  SECTION_COUNT
+} SectionId;
+
+extern const char *const section_names[SECTION_COUNT];
+
+typedef struct {
+  const char *const *paths;
+  int path_count;
+  SchemaChoice schema;
+  Grouping by;
+  const char *baseline;      /* a side or a strategy, or NULL */
+  bool ignored[FIELD_COUNT]; /* columns that need not agree for two cases to match */
+  double fail_above;         /* percent; NAN for no gate */
+  bool outliers;
+  double spread; /* percent; NAN to take it from the cards */
+  Format format;
+  SectionId section; /* the only one to print, or SECTION_COUNT */
+} CompareOptions;
+
+/* Prints the comparison. STATUS_WRONG is a regression, STATUS_USAGE that nothing matched. */
+Status compare_results(const CompareOptions *options, Error *error);
+
+#endif

@@ -1,0 +1,86 @@
+#include "compare/winners.h"
+
+#include "compare/describe.h"
+
+typedef struct {
+  const Timing *first, *end;
+} Lineup;
+
+/* `auto` is one of the others under another name, so it is left out. */
+static bool contends(const Dataset *data, const Timing *timing) {
+  return timing->outcome == TIMED && strcmp(entrant_name(data, timing->entrant), "auto") != 0;
+}
+
+/* NULL unless at least two contend. */
+static const Timing *fastest(const Dataset *data, Lineup race) {
+  const Timing *best = NULL;
+  size_t contenders = 0;
+  for (const Timing *timing = race.first; timing < race.end; timing++) {
+    if (!contends(data, timing)) continue;
+    contenders++;
+    if (!best || timing->median < best->median) best = timing;
+  }
+  return contenders > 1 ? best : NULL;
+}
+
+static void add_best(const Dataset *data, Lineup race, const Timing *best, Section *section) {
+  add_cell(section, side_name(&data->sides, best->side));
+  add_race_cells(data, best, section);
+  add_entrant_cell(data, best->entrant, section);
+  add_real(section, best->median);
+  const size_t start = section->cells.size;
+  for (const Timing *timing = race.first; timing < race.end; timing++) {
+    if (timing == best || !contends(data, timing) || beats(best, timing)) continue;
+    if (section->cells.size > start) buffer_add(&section->cells, ", ");
+    add_entrant_title(data, timing->entrant, &section->cells);
+  }
+  add_cell(section, "");
+}
+
+/* A leader keeps its place until another's interval lies wholly below its own, so that noise among
+ * tied strategies makes no crossovers. Returns the leader after this race. */
+static const Timing *follow_leader(const Dataset *data, const Timing *leader, Lineup race,
+                                   const Timing *best, Section *section) {
+  if (!leader || leader->side != best->side || leader->setting != best->setting) return best;
+  const Timing *now = race.first;
+  while (now < race.end && now->entrant != leader->entrant) now++;
+  if (now == race.end || now->outcome != TIMED) return best;
+  if (!beats(best, now)) return now;
+  add_cell(section, side_name(&data->sides, best->side));
+  add_setting_cells(data, best, section);
+  add_entrant_cell(data, leader->entrant, section);
+  add_count(section, leader->n);
+  add_entrant_cell(data, best->entrant, section);
+  add_count(section, best->n);
+  return best;
+}
+
+static void start_sections(const Dataset *data, Section *best, Section *crossovers) {
+  best->title = "The fastest in each race";
+  add_heading(best, "side", STYLE_CONTEXT);
+  add_race_headings(data, best);
+  add_heading(best, "best", STYLE_TEXT);
+  add_time_heading(best, "median", data->schema, STYLE_TIME);
+  add_heading(best, "tied_with", STYLE_TEXT);
+  crossovers->title = "Sizes where the winner changes";
+  add_heading(crossovers, "side", STYLE_CONTEXT);
+  add_setting_headings(data, crossovers);
+  add_heading(crossovers, "before", STYLE_TEXT);
+  add_heading(crossovers, "up_to_n", STYLE_COUNT);
+  add_heading(crossovers, "after", STYLE_TEXT);
+  add_heading(crossovers, "from_n", STYLE_COUNT);
+}
+
+void find_winners(const Dataset *data, Report *report) {
+  Section *sections = report->sections;
+  start_sections(data, &sections[SECTION_BEST], &sections[SECTION_CROSSOVERS]);
+  const Timing *leader = NULL;
+  for (size_t at = 0, count = 0; at < data->timings.count; at += count) {
+    count = run_length(data, at, same_race_on_side);
+    const Lineup race = {&data->timings.items[at], &data->timings.items[at + count]};
+    const Timing *best = fastest(data, race);
+    if (!best) continue;
+    add_best(data, race, best, &sections[SECTION_BEST]);
+    leader = follow_leader(data, leader, race, best, &sections[SECTION_CROSSOVERS]);
+  }
+}
