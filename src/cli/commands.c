@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
 const Command *const commands[] = {
-    &run_command,    &sync_command,       &list_command, &tune_command,
-    &manual_command, &completion_command, NULL,
+    &run_command,   &sync_command,   &list_command,       &tune_command, &compare_command,
+    &merge_command, &manual_command, &completion_command, NULL,
 };
