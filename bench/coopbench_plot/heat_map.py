@@ -1,0 +1,83 @@
+"""Speed-up over CUB for each dtype and size."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from .canvas import Picture, set_title
+from .panels import case_without, lay_out
+from .points import Results, champions, plain
+from .style import DTYPES, in_order
+from .wording import size_name
+
+MOST_SIZES = 24
+CELL_WIDTH, CELL_HEIGHT = 0.6, 0.26  # inches
+
+
+def speedup(results: Results) -> Picture | None:
+    champion, points = champions(plain(results.run))
+    points = points[points["speedup_vs_cub"] > 0]
+    if points.empty:
+        return None
+    layout = lay_out(points, ["dtype", "n"], case_without("dtype", "n"), results.filtered)
+    shown = [common_sizes(panel.points) for panel in layout.panels]
+    # The colours are symmetric in the logarithm: half as fast is as strong as twice as fast.
+    reach = float(np.clip(np.log2(pd.concat(shown)["speedup_vs_cub"]).abs().max(), 0.25, 2))
+    colours = ScalarMappable(Normalize(-reach, reach), colormaps["RdBu"])
+    rows, columns = len(layout.grid), len(layout.grid[0])
+    width = max(CELL_WIDTH * max(part["n"].nunique() for part in shown) + 0.9, 6.2 / columns, 3.4)
+    height = max(CELL_HEIGHT * max(part["dtype"].nunique() for part in shown) + 0.9, 1.7)
+    figure = Figure(figsize=(width * columns + 1, height * rows))
+    for i, (panel, part) in enumerate(zip(layout.panels, shown)):
+        axes = figure.add_subplot(rows, columns, i + 1)
+        set_title(axes, layout.title_of(panel), width - 0.7)
+        draw_cells(axes, part, colours)
+    bar = figure.colorbar(colours, ax=figure.axes, aspect=10 * height * min(rows, 1.4), shrink=min(1, 1.4 / rows), pad=0.01, label="Speed-up over CUB")
+    marks = [m for m in (0.25, 0.33, 0.5, 0.67, 0.85, 1, 1.15, 1.5, 2, 3, 4) if abs(np.log2(m)) <= reach]
+    bar.set_ticks(list(np.log2(marks)), labels=[f"{mark:g}×" for mark in marks])
+    caption = (
+        "CUB's median time over ours: above 1 is faster than CUB. "
+        "≈ marks a tie, where the 95% intervals overlap. Grey cells were not measured."
+    )
+    title = f"Speed-up of {champion} over CUB"
+    return Picture(figure, title, caption, pd.concat(shown), left_out=layout.left_out)
+
+
+def common_sizes(points: pd.DataFrame) -> pd.DataFrame:
+    """Drops the sizes that few dtypes have, and thins a sweep too long for one page."""
+    dtypes = points.groupby("n")["dtype"].nunique()
+    sizes = dtypes[2 * dtypes >= dtypes.max()].index
+    return points[points["n"].isin(sizes[:: -int(np.ceil(len(sizes) / MOST_SIZES))])]
+
+
+def draw_cells(axes: Axes, points: pd.DataFrame, colours: ScalarMappable) -> None:
+    dtypes, sizes = in_order(points["dtype"], DTYPES), sorted(points["n"].unique())
+    table = points.pivot(index="dtype", columns="n", values="speedup_vs_cub").loc[dtypes, sizes]
+    cells = np.ma.masked_invalid(np.log2(table.to_numpy()))
+    axes.pcolormesh(cells, cmap=colours.cmap, norm=colours.norm, edgecolors="white", linewidth=1)
+    for point in points.itertuples():
+        tie = point.speedup_low <= 1 <= point.speedup_high
+        dark = abs(colours.norm(np.log2(point.speedup_vs_cub)) - 0.5) > 0.3
+        axes.text(
+            sizes.index(point.n) + 0.5,
+            dtypes.index(point.dtype) + 0.5,
+            f"{'≈' if tie else ''}{point.speedup_vs_cub:.2f}",
+            ha="center",
+            va="center",
+            size=8.5,
+            color="white" if dark else "black",
+        )
+    names = [size_name(n) for n in sizes]
+    slant = {"rotation": 30, "ha": "right"} if max(map(len, names)) > 7 else {}
+    axes.set_xticks(np.arange(len(sizes)) + 0.5, names, minor=False, **slant)
+    axes.set_yticks(np.arange(len(dtypes)) + 0.5, dtypes)
+    axes.set(xlabel="n (elements)", facecolor="#CCCCCC", ylim=(len(dtypes), 0))
+    axes.tick_params(length=0)
+    axes.grid(False)
+    axes.spines[:].set_visible(False)

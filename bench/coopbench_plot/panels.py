@@ -1,0 +1,99 @@
+"""Splits points into panels of like cases, and chooses among them when there are too many."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .points import CASE
+from .style import DTYPES
+from .wording import VARIANTS, case_name, one_line
+
+MOST_PANELS = 12
+FEW_CASES = 4
+USUAL_ORDER = {
+    "op": ("sum", "min", "max", "argmin", "argmax"),
+    "dtype": ("f32", *DTYPES),
+    "algo": ("reduce", "inclusive-scan", "exclusive-scan"),
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    case: dict[str, Any]
+    points: pd.DataFrame
+
+    @property
+    def name(self) -> str:
+        return case_name(self.case)
+
+
+@dataclass(frozen=True)
+class Layout:
+    grid: list[list[Panel | None]]
+    left_out: int
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for row in self.grid for panel in row if panel]
+
+    @property
+    def points(self) -> pd.DataFrame:
+        return pd.concat([panel.points for panel in self.panels])
+
+    def title_of(self, panel: Panel) -> str:
+        """Names the GPU only where the figure's title cannot."""
+        if len({other.case.get("gpu") for other in self.panels}) == 1:
+            return panel.name
+        return f"{one_line(panel.case['gpu'], 50)}: {panel.name}"
+
+
+def case_without(*columns: str) -> list[str]:
+    return [column for column in CASE if column not in columns]
+
+
+def usual_first(case: dict[str, Any]) -> tuple[Any, ...]:
+    unusual = [(case[name] != usual, case[name]) for name, (usual, _) in VARIANTS.items() if name in case]
+    ranks = [(*order, case[name]).index(case[name]) for name, order in USUAL_ORDER.items() if name in case]
+    return (unusual, ranks, case.get("n", 0))
+
+
+def richest_cases(detail: pd.Series, filtered: Sequence[str]) -> list[dict[str, Any]]:
+    """`detail` says how much each case has to show. Among many cases, those with half the detail
+    of the best or less give way, but never to a case that differs in a column the user filtered."""
+    cases = detail.rename("detail").reset_index()
+    if len(cases) > FEW_CASES:
+        named = [column for column in filtered if column in cases]
+        best = cases.groupby(named)["detail"].transform("max") if named else detail.max()
+        cases = cases[cases["detail"] > best / 2]
+    return sorted(cases.drop(columns="detail").to_dict("records"), key=usual_first)
+
+
+def points_of(points: pd.DataFrame, case: dict[str, Any]) -> pd.DataFrame:
+    return points[(points[list(case)] == pd.Series(case)).all(axis=1)]
+
+
+def wrap(panels: list[Panel], left_out: int) -> Layout:
+    width = 2 if len(panels) == 4 else min(len(panels), 3)
+    cells: list[Panel | None] = [*panels, *[None] * (-len(panels) % width)]
+    return Layout([cells[i : i + width] for i in range(0, len(cells), width)], left_out)
+
+
+def lay_out(points: pd.DataFrame, along: list[str], keys: list[str], filtered: list[str]) -> Layout:
+    """A panel for each GPU and each value of `keys`; within it, only `along` and strategy vary.
+    A few GPUs get a column each."""
+    detail = points.drop_duplicates([*keys, *along]).groupby(keys).size()
+    gpus = list(points["gpu"].unique())
+    cases = richest_cases(detail, filtered)[: max(MOST_PANELS // len(gpus), 1)]
+    grid: list[list[Panel | None]] = []
+    for case in cases:
+        parts = dict(iter(points_of(points, case).groupby("gpu")))
+        grid.append([Panel({**case, "gpu": gpu}, parts[gpu]) if gpu in parts else None for gpu in gpus])
+    panels = Layout(grid, 0).panels[:MOST_PANELS]
+    left_out = len(points[["gpu", *keys]].drop_duplicates()) - len(panels)
+    if 1 < len(gpus) <= 3 and len(panels) == len(cases) * len(gpus):
+        return Layout(grid, left_out)
+    return wrap(panels, left_out)

@@ -1,0 +1,52 @@
+"""Picks rows out of a big file by the filter flags."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from .errors import USAGE, PlotError
+from .reading import Rows
+from .wording import listed, size_name
+
+MATCHED_BY_PART = ("device", "host", "label")
+
+
+def select(rows: Rows, filters: dict[str, list[str]]) -> Rows:
+    """A filter on a column that a schema lacks leaves that schema's rows alone."""
+    run, sync = rows.run, rows.sync
+    for column, values in filters.items():
+        for value in values:
+            require_match([rows.run, rows.sync], column, value)
+        run, sync = keep(run, column, values), keep(sync, column, values)
+        if all(frame.empty for frame in (run, sync) if column in frame):
+            raise PlotError(USAGE, "no row matches all the filters together")
+    return Rows(run, sync)
+
+
+def keep(frame: pd.DataFrame, column: str, values: list[str]) -> pd.DataFrame:
+    if column not in frame:
+        return frame
+    wanted = pd.concat([matches(frame, column, value) for value in values], axis=1)
+    return frame[wanted.any(axis=1)]
+
+
+def matches(frame: pd.DataFrame, column: str, value: str) -> pd.Series:
+    cells = frame[column]
+    if column == "n":
+        return cells == float(value)
+    cells = cells.str.lower().str.replace("_", "-")
+    value = value.lower().replace("_", "-")
+    if column in MATCHED_BY_PART:
+        return cells.str.contains(value, regex=False)
+    return cells == value
+
+
+def require_match(frames: list[pd.DataFrame], column: str, value: str) -> None:
+    frames = [frame for frame in frames if column in frame]
+    if any(matches(frame, column, value).any() for frame in frames):
+        return
+    present = sorted({cell for frame in frames for cell in frame[column].dropna().unique()} - {""})
+    if column == "n":
+        value, present = size_name(float(value)), [size_name(n) for n in present]
+    choices = f"; the files have {listed(present, limit=24)}" if present else ""
+    raise PlotError(USAGE, f"no row has {column} '{value}'{choices}")
