@@ -36,5 +36,6 @@ def parse_request(arguments: list[str]) -> Request:
     filters: dict[str, list[str]] = {}
     for pair in values.pop("keep"):
         column, _, value = pair.partition("=")
-        filters.setdefault(column, []).append(value)
+        filters.setdefault(column, []).append(value.strip())
+    filters = {name: kept for name, kept in filters.items() if name == "label" or "all" not in kept}
     return Request(filters=filters, **values)

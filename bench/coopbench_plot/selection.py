@@ -15,8 +15,7 @@ def select(rows: Rows, filters: dict[str, list[str]]) -> Rows:
     """A filter on a column that a schema lacks leaves that schema's rows alone."""
     run, sync = rows.run, rows.sync
     for column, values in filters.items():
-        for value in values:
-            require_match([rows.run, rows.sync], column, value)
+        require_matches([rows.run, rows.sync], column, values)
         run, sync = keep(run, column, values), keep(sync, column, values)
         if all(frame.empty for frame in (run, sync) if column in frame):
             raise PlotError(USAGE, "no row matches all the filters together")
@@ -41,10 +40,13 @@ def matches(frame: pd.DataFrame, column: str, value: str) -> pd.Series:
     return cells == value
 
 
-def require_match(frames: list[pd.DataFrame], column: str, value: str) -> None:
+def require_matches(frames: list[pd.DataFrame], column: str, values: list[str]) -> None:
+    """Every name must be there, so that a slip is noticed. Of a range of sizes, some will do."""
     frames = [frame for frame in frames if column in frame]
-    if any(matches(frame, column, value).any() for frame in frames):
+    absent = [v for v in values if not any(matches(frame, column, v).any() for frame in frames)]
+    if not absent or (column == "n" and len(absent) < len(values)):
         return
+    value = absent[0]
     present = sorted({cell for frame in frames for cell in frame[column].dropna().unique()} - {""})
     if column == "n":
         value, present = size_name(float(value)), [size_name(n) for n in present]

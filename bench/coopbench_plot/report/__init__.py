@@ -1,0 +1,1 @@
+"""One self-contained HTML page: the verdict, pictures, tables, hardware and method."""

@@ -1,0 +1,23 @@
+"""HTML built so that text cannot become markup: only an `Html` value is ever left unescaped."""
+
+from __future__ import annotations
+
+from html import escape
+
+
+class Html(str):
+    """Markup that is safe as it stands."""
+
+
+def join(*parts: str) -> Html:
+    return Html("".join(part if isinstance(part, Html) else escape(part) for part in parts))
+
+
+def start_tag(name: str, /, **attributes: str) -> Html:
+    """In an attribute's name `_` stands for `-`, and is dropped from the end: class_, data_sort."""
+    pairs = (f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
+    return Html(f"<{name}{''.join(pairs)}>")
+
+
+def tag(name: str, /, *children: str, **attributes: str) -> Html:
+    return Html(f"{start_tag(name, **attributes)}{join(*children)}</{name}>")

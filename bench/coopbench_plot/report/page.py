@@ -1,0 +1,76 @@
+"""Puts the page together. It loads nothing, and its policy lets only its own script run."""
+
+from __future__ import annotations
+
+import hashlib
+from base64 import b64encode
+from pathlib import Path
+
+from ..canvas import finish, full_title
+from ..kinds import KINDS
+from ..points import Results
+from ..rendering import render
+from ..wording import counted, listed
+from .markup import Html, join, start_tag, tag
+from .method import method
+from .tables import hardware_table, result_tables
+from .verdict import correctness, verdicts
+
+
+def asset(name: str) -> Html:
+    return Html(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+
+def verdict_section(results: Results) -> Html:
+    fine, sentence = correctness(results.rows)
+    cards = (
+        tag("article", tag("h3", heading), tag("ul", *(tag("li", line) for line in lines)))
+        for heading, lines in verdicts(results)
+    )
+    return join(tag("p", sentence, class_="fine" if fine else "alarm"), tag("div", *cards, class_="cards"))
+
+
+def picture_section(results: Results) -> Html:
+    figures: dict[str, Html] = {}
+    for name, kind in KINDS.items():
+        # The GPUs' picture already holds each GPU's race.
+        picture = None if name == "race" and "gpus" in figures else kind.draw(results)
+        if not picture:
+            continue
+        svg = b64encode(render(finish(picture), "svg", dpi=100)).decode()
+        image = start_tag("img", src=f"data:image/svg+xml;base64,{svg}", alt=full_title(picture))
+        more = f"Filters of `coopbench plot --kind {name}` reach {counted(picture.left_out, 'more panel')}."
+        figures[name] = tag("figure", image, tag("figcaption", more) if picture.left_out else "", id=f"picture-{name}")
+    return join(*figures.values())
+
+
+def report_page(results: Results, title: str) -> Html:
+    gpus = dict.fromkeys([*results.rows.run["gpu"].unique(), *results.rows.sync["gpu"].unique()])
+    title = title or f"coopbench on {listed(gpus, limit=4)}"
+    contents = {
+        "Verdict": verdict_section(results),
+        "Pictures": picture_section(results),
+        "Tables": result_tables(results),
+        "Hardware": hardware_table(results.rows),
+        "Method": method(results),
+    }
+    sections = {name: content for name, content in contents.items() if content}
+    script = asset("page.js")
+    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    head = tag(
+        "head",
+        start_tag("meta", charset="utf-8"),
+        start_tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        start_tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("style", asset("page.css")),
+    )
+    body = tag(
+        "body",
+        tag("h1", title),
+        tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in sections)),
+        tag("main", *(tag("section", tag("h2", name), part, id=name.lower()) for name, part in sections.items())),
+        tag("script", script),
+    )
+    return join(Html("<!DOCTYPE html>\n"), tag("html", head, body, lang="en"), "\n")
