@@ -94,7 +94,9 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
         places = top + np.arange(len(bars))
         colours = [look_of(name).colour for name in bars["strategy"]]
         error_style = {"ecolor": "#777777", "elinewidth": 1, "capsize": 2}
-        axes.barh(places, gbps(bars), 0.72, color=colours, xerr=rate_whiskers(bars), error_kw=error_style)
+        axes.barh(
+            places, gbps(bars), 0.72, color=colours, xerr=rate_whiskers(bars), error_kw=error_style
+        )
         ceiling = gbps(bars, "ceiling_us").dropna()
         if len(ceiling):
             axes.plot([ceiling.median()] * 2, [top - 0.6, places[-1] + 0.6], **CEILING)

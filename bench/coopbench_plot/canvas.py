@@ -55,7 +55,9 @@ def finish(picture: Picture, title: str = "") -> Figure:
     figure = picture.figure
     width, panels_height = figure.get_size_inches()
     room = width - 2 * MARGIN
-    heading = textwrap.wrap(one_line(title or full_title(picture), 300), int(room / TITLE_CHARACTER))
+    heading = textwrap.wrap(
+        one_line(title or full_title(picture), 300), int(room / TITLE_CHARACTER)
+    )
     caption = textwrap.wrap(full_caption(picture), int(room / CAPTION_CHARACTER))
     legend_rows = count_legend_rows(picture.legend, room)
     heading_height = MARGIN + TITLE_LINE * len(heading)
@@ -98,7 +100,10 @@ def size_axis(axes: Axes, sizes: pd.Series) -> None:
     axes.set_xscale("log")
     axes.xaxis.set_minor_locator(NullLocator())
     base = 2 if 2 * sum(math.log2(n).is_integer() for n in values) >= len(values) else 10
-    first, last = math.ceil(math.log(values[0], base) - 1e-9), int(math.log(values[-1], base) + 1e-9)
+    first, last = (
+        math.ceil(math.log(values[0], base) - 1e-9),
+        int(math.log(values[-1], base) + 1e-9),
+    )
     if last - first < 2:
         ticks = sorted({values[0], values[-1]})
         axes.set_xticks(ticks, [size_name(n) for n in ticks])

@@ -28,13 +28,16 @@ BYTES = "Bandwidth counts the least the job must move: input once, output once."
 class Quantity:
     label: str
     logarithmic: bool
+    """Where its values span more than a decade."""
     of: Callable[[pd.DataFrame, str], pd.Series]
     """Its values, from the points and the name of a column of microseconds."""
 
 
 BANDWIDTH = Quantity("Bandwidth (GB/s)", False, gbps)
 TIME = Quantity("Time (µs)", True, lambda points, column: points[column])
-STEP_TIME = Quantity("Time per step (µs)", True, lambda points, column: points[column] / points["steps"])
+STEP_TIME = Quantity(
+    "Time per step (µs)", True, lambda points, column: points[column] / points["steps"]
+)
 X_LABELS = {"n": "n (elements)", "row_length": "Row length (elements)"}
 
 
@@ -82,7 +85,10 @@ def curves(layout: Layout, x: str, quantity: Quantity, title: str, caption: str)
         for column, panel in enumerate(panels):
             if not panel:
                 continue
-            stack = [figure.add_subplot(cells[row * len(heights) + i, column]) for i in range(len(heights))]
+            stack = [
+                figure.add_subplot(cells[row * len(heights) + i, column])
+                for i in range(len(heights))
+            ]
             set_title(stack[0], layout.title_of(panel), width - 0.9)
             draw_lines(stack[0], panel.points, x, quantity, crowded)
             if with_ceiling:
@@ -102,7 +108,9 @@ def curves(layout: Layout, x: str, quantity: Quantity, title: str, caption: str)
     return Picture(figure, title, caption, points, legend, layout.left_out)
 
 
-def draw_line(axes: Axes, x: pd.Series, values: list[pd.Series], name: str, crowded: bool, turn: int) -> None:
+def draw_line(
+    axes: Axes, x: pd.Series, values: list[pd.Series], name: str, crowded: bool, turn: int
+) -> None:
     """`values` are the medians and the two ends of their intervals. In a crowd the strategies
     take turns at the markers, which would otherwise cover one another."""
     style = line_style(name, crowded)
@@ -143,7 +151,7 @@ def scale_quantity(axes: Axes, points: pd.DataFrame, quantity: Quantity) -> None
     values = values[np.isfinite(values) & (values > 0)]
     low, high = (values.min(), values.max()) if len(values) else (1, 1)
     axes.set_ylabel(quantity.label)
-    if quantity.logarithmic:
+    if quantity.logarithmic and high > 10 * low:
         axes.set_yscale("log")
         axes.set_ylim(low / 1.25, high * 1.25)
         mark_log_axis(axes.yaxis, high / low)

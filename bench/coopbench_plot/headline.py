@@ -13,7 +13,7 @@ from .curves import BANDWIDTH, X_LABELS, draw_ceiling, draw_lines, scale_quantit
 from .panels import Layout, Panel, case_without, points_of, usual_first
 from .points import Results, gbps, geometric_mean, plain
 from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, look_of
-from .wording import counted, one_line, size_name
+from .wording import counted, size_name
 
 MOST_GPUS = 4
 PANEL_WIDTH = 4.1  # inches
@@ -28,23 +28,22 @@ def headline(results: Results) -> Picture | None:
         return None
     cases += widest_dtypes(auto, cases[-1])
     gpus = list(points_of(auto, cases[0])["gpu"].unique())
-    layout = Layout([[Panel(case, points_of(points, {**case, "gpu": gpu})) for case in cases] for gpu in gpus[:MOST_GPUS]], 0)
+    rows = [[{**case, "gpu": gpu} for case in cases] for gpu in gpus[:MOST_GPUS]]
+    layout = Layout([[Panel(case, points_of(points, case)) for case in row] for row in rows], 0)
     width = max(PANEL_WIDTH, 7.2 / len(cases))
-    figure = Figure(figsize=(width * len(cases), 3.1 * len(layout.grid)))
+    figure = Figure(figsize=(width * len(cases), 3.0 * len(layout.grid)))
     for i, panel in enumerate(layout.panels):
         if not (panel.points["strategy"] == "auto").any():
             continue
         axes = figure.add_subplot(len(layout.grid), len(cases), i + 1)
-        gpu = f"{one_line(gpus[i // len(cases)], 40)}\n" if len(gpus) > 1 else ""
-        set_title(axes, panel.name, width - 0.6)
-        axes.set_title(gpu + axes.get_title("left"))
+        set_title(axes, layout.title_of(panel), width - 0.6)
         if "n" in panel.case:
             draw_dtypes(axes, panel.points)
         else:
             draw_sweep(axes, panel.points)
             scale_quantity(axes, layout.points, BANDWIDTH)
     caption = (
-        "Medians with 95% intervals; auto, CUB and the ceiling were timed in turn in one run. "
+        "Medians with 95% intervals; auto, CUB and the ceiling are timed in turn. "
         "The ceiling is the fastest plain read (reduce) or copy (scan) of the same bytes."
     )
     legend = [*legend_lines(EMPHASISED), ceiling_line()]
@@ -78,13 +77,17 @@ def draw_sweep(axes: Axes, points: pd.DataFrame) -> None:
     axes.set_xlabel(X_LABELS["n"])
     auto = points[points["strategy"] == "auto"].sort_values("n")
     speedups, last, colour = auto["speedup_vs_cub"], auto.iloc[-1], look_of("auto").colour
-    axes.fill_between(auto["n"], gbps(auto, "cub_us"), gbps(auto), color=colour, alpha=0.1, linewidth=0)
+    axes.fill_between(
+        auto["n"], gbps(auto, "cub_us"), gbps(auto), color=colour, alpha=0.1, linewidth=0
+    )
     detail = f"geometric mean of {counted(len(auto), 'size')}\n"
     detail += f"worst {speedups.min():.2f}×, best {speedups.max():.2f}×"
     if last["ceiling_us"] > 0:
         detail += f"\n{last['ceiling_us'] / last['time']:.0%} of ceiling at {size_name(last['n'])}"
     mean = f"{geometric_mean(speedups):.2f}× CUB"
-    axes.text(0.03, 0.97, mean, transform=axes.transAxes, va="top", size=14, weight="bold", color=colour)
+    axes.text(
+        0.03, 0.97, mean, transform=axes.transAxes, va="top", size=14, weight="bold", color=colour
+    )
     axes.text(0.03, 0.85, detail, transform=axes.transAxes, va="top", size=8, color=MUTED)
 
 
@@ -95,7 +98,9 @@ def draw_dtypes(axes: Axes, points: pd.DataFrame) -> None:
         share, low, high = (100 * bars["ceiling_us"] / bars[end] for end in ("time", "high", "low"))
         places, colour = np.arange(len(dtypes)) + shift, look_of(name).colour
         error_style = {"ecolor": "#999999", "elinewidth": 0.8}
-        axes.bar(places, share, 0.36, color=colour, yerr=whiskers(share, low, high), error_kw=error_style)
+        axes.bar(
+            places, share, 0.36, color=colour, yerr=whiskers(share, low, high), error_kw=error_style
+        )
     axes.axhline(100, **CEILING)
     axes.set_xticks(range(len(dtypes)), dtypes, size=7.5)
     axes.set(xlabel="dtype", ylabel="Share of the ceiling", xlim=(-0.6, len(dtypes) - 0.4))

@@ -28,23 +28,35 @@ def speedup(results: Results) -> Picture | None:
     layout = lay_out(points, ["dtype", "n"], case_without("dtype", "n"), results.filtered)
     shown = [common_sizes(panel.points) for panel in layout.panels]
     # The colours are symmetric in the logarithm: half as fast is as strong as twice as fast.
-    reach = float(np.clip(np.log2(pd.concat(shown)["speedup_vs_cub"]).abs().max(), 0.25, 2))
+    reach = float(np.clip(np.log2(pd.concat(shown)["speedup_vs_cub"]).abs().max() * 1.3, 0.3, 2.5))
     colours = ScalarMappable(Normalize(-reach, reach), colormaps["RdBu"])
     rows, columns = len(layout.grid), len(layout.grid[0])
     width = max(CELL_WIDTH * max(part["n"].nunique() for part in shown) + 0.9, 6.2 / columns, 3.4)
-    height = max(CELL_HEIGHT * max(part["dtype"].nunique() for part in shown) + 0.9, 1.7)
-    figure = Figure(figsize=(width * columns + 1, height * rows))
+    dtypes = [max(panel.points["dtype"].nunique() for panel in row if panel) for row in layout.grid]
+    height = max(CELL_HEIGHT * sum(dtypes) + 0.9 * rows, 1.8)
+    figure = Figure(figsize=(width * columns + 1, height))
+    cells = figure.add_gridspec(rows, columns, height_ratios=dtypes)
     for i, (panel, part) in enumerate(zip(layout.panels, shown)):
-        axes = figure.add_subplot(rows, columns, i + 1)
+        axes = figure.add_subplot(cells[i])
         set_title(axes, layout.title_of(panel), width - 0.7)
         draw_cells(axes, part, colours)
-    bar = figure.colorbar(colours, ax=figure.axes, aspect=10 * height * min(rows, 1.4), shrink=min(1, 1.4 / rows), pad=0.01, label="Speed-up over CUB")
-    marks = [m for m in (0.25, 0.33, 0.5, 0.67, 0.85, 1, 1.15, 1.5, 2, 3, 4) if abs(np.log2(m)) <= reach]
+    bar = figure.colorbar(
+        colours,
+        ax=figure.axes,
+        aspect=7 * min(height, 4),
+        shrink=min(1, 4 / height),
+        pad=0.01,
+        label="Speed-up over CUB",
+    )
+    steps = (0.25, 0.5, 1, 2, 4) if reach > 1 else (0.5, 0.67, 0.83, 1, 1.2, 1.5, 2)
+    marks = [m for m in steps if abs(np.log2(m)) <= reach]
     bar.set_ticks(list(np.log2(marks)), labels=[f"{mark:g}×" for mark in marks])
     caption = (
         "CUB's median time over ours: above 1 is faster than CUB. "
-        "≈ marks a tie, where the 95% intervals overlap. Grey cells were not measured."
+        "≈ marks a tie, where the 95% intervals overlap. "
     )
+    if any(len(part) < part["dtype"].nunique() * part["n"].nunique() for part in shown):
+        caption += "Grey cells have no measurement."
     title = f"Speed-up of {champion} over CUB"
     return Picture(figure, title, caption, pd.concat(shown), left_out=layout.left_out)
 
@@ -63,7 +75,7 @@ def draw_cells(axes: Axes, points: pd.DataFrame, colours: ScalarMappable) -> Non
     axes.pcolormesh(cells, cmap=colours.cmap, norm=colours.norm, edgecolors="white", linewidth=1)
     for point in points.itertuples():
         tie = point.speedup_low <= 1 <= point.speedup_high
-        dark = abs(colours.norm(np.log2(point.speedup_vs_cub)) - 0.5) > 0.3
+        dark = abs(colours.norm(np.log2(point.speedup_vs_cub)) - 0.5) > 0.33
         axes.text(
             sizes.index(point.n) + 0.5,
             dtypes.index(point.dtype) + 0.5,

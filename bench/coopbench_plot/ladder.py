@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from .canvas import Picture, set_title, whiskers
 from .points import Results
-from .style import STRATEGY_LOOKS, Look
+from .style import Look
 from .wording import duration, one_line
 
 FLOOR_NS = 0.1  # a cost found by differencing can be zero or less, which no logarithm shows
 MOST_GPUS = 6
 RUNG = ["mechanism", "scope"]
-SCOPE_LOOKS = [look for name, look in STRATEGY_LOOKS.items() if name != "cub"]
+SCOPE_MARKERS = "osD^vph"
 
 
 def sync(results: Results) -> Picture | None:
@@ -26,11 +30,12 @@ def sync(results: Results) -> Picture | None:
     gpus = list(results.sync["gpu"].unique())
     shown = gpus[:MOST_GPUS]
     points = results.sync[results.sync["gpu"].isin(shown)]
-    points = points.assign(**{end: points[end].clip(lower=FLOOR_NS) for end in ("time", "low", "high")})
+    points = points.assign(
+        **{end: points[end].clip(lower=FLOOR_NS) for end in ("time", "low", "high")}
+    )
     rungs = points.groupby(RUNG)["time"].median().sort_values().index
     points = points.assign(place=rungs.get_indexer(pd.MultiIndex.from_frame(points[RUNG])))
-    scopes = rungs.get_level_values("scope").unique()
-    looks = {scope: SCOPE_LOOKS[i % len(SCOPE_LOOKS)] for i, scope in enumerate(scopes)}
+    looks = scope_looks(list(rungs.get_level_values("scope").unique()))
     width = 6.2 if len(shown) == 1 else 4.9
     figure = Figure(figsize=(1.3 + width * len(shown), 0.27 * len(rungs) + 0.9))
     row = figure.subplots(1, len(shown), sharex=True, sharey=True, squeeze=False)[0]
@@ -42,7 +47,14 @@ def sync(results: Results) -> Picture | None:
     row[0].set_yticks(range(len(rungs)), rung_names(rungs))
     row[0].set_ylim(len(rungs) - 0.4, -0.6)
     legend = [
-        Line2D([], [], color=colour, marker=marker, linestyle="none", label=f"{one_line(scope, 30)} scope")
+        Line2D(
+            [],
+            [],
+            color=colour,
+            marker=marker,
+            linestyle="none",
+            label=f"{one_line(scope, 30)} scope",
+        )
         for scope, (colour, marker) in looks.items()
     ]
     caption = (
@@ -51,6 +63,13 @@ def sync(results: Results) -> Picture | None:
     )
     title = "The cost of one synchronisation"
     return Picture(figure, title, caption, points, legend, len(gpus) - len(shown))
+
+
+def scope_looks(scopes: list[str]) -> dict[str, Look]:
+    """Scopes have an order, and the strategies' colours mean something else: so a gradient."""
+    shades = colormaps["viridis"](np.linspace(0, 0.75, len(scopes)))
+    markers = cycle(SCOPE_MARKERS)
+    return {scope: Look(to_hex(shade), next(markers)) for scope, shade in zip(scopes, shades)}
 
 
 def rung_names(rungs: pd.MultiIndex) -> list[str]:
@@ -73,20 +92,33 @@ def draw_rungs(axes: Axes, points: pd.DataFrame, looks: dict[str, Look]) -> None
     for place, rung in points.groupby("place"):
         colour, marker = looks[rung["scope"].iloc[0]]
         costs = rung["time"]
-        axes.plot([costs.min(), costs.max()], [place] * 2, color=colour, alpha=0.22, linewidth=10, solid_capstyle="round")
+        axes.plot(
+            [costs.min(), costs.max()],
+            [place] * 2,
+            color=colour,
+            alpha=0.22,
+            linewidth=10,
+            solid_capstyle="round",
+        )
         axes.errorbar(
             costs,
             np.full(len(rung), place),
             xerr=whiskers(costs, rung["low"], rung["high"]),
             color=colour,
             marker=marker,
-            markersize=5,
-            markeredgecolor="white",
-            markeredgewidth=0.4,
+            markersize=4.5,
+            markeredgewidth=0,
             linestyle="none",
             elinewidth=1,
         )
-        axes.text(1.01, place, cost_range(costs), transform=axes.get_yaxis_transform(), va="center", size=8.5)
+        axes.text(
+            1.01,
+            place,
+            cost_range(costs),
+            transform=axes.get_yaxis_transform(),
+            va="center",
+            size=8.5,
+        )
 
 
 def time_axis(axes: Axes, costs: pd.Series) -> None:

@@ -56,19 +56,24 @@ def case_without(*columns: str) -> list[str]:
 
 
 def usual_first(case: dict[str, Any]) -> tuple[Any, ...]:
-    unusual = [(case[name] != usual, case[name]) for name, (usual, _) in VARIANTS.items() if name in case]
-    ranks = [(*order, case[name]).index(case[name]) for name, order in USUAL_ORDER.items() if name in case]
+    unusual = [
+        (case[name] != usual, case[name]) for name, (usual, _) in VARIANTS.items() if name in case
+    ]
+    ranks = [
+        (*order, case[name]).index(case[name])
+        for name, order in USUAL_ORDER.items()
+        if name in case
+    ]
     return (unusual, ranks, case.get("n", 0))
 
 
 def richest_cases(detail: pd.Series, filtered: Sequence[str]) -> list[dict[str, Any]]:
-    """`detail` says how much each case has to show. Among many cases, those with half the detail
-    of the best or less give way, but never to a case that differs in a column the user filtered."""
+    """`detail` says how much each case has to show. Cases with far less than the best give way,
+    but never to a case that differs in a column that the user filtered."""
     cases = detail.rename("detail").reset_index()
-    if len(cases) > FEW_CASES:
-        named = [column for column in filtered if column in cases]
-        best = cases.groupby(named)["detail"].transform("max") if named else detail.max()
-        cases = cases[cases["detail"] > best / 2]
+    named = [column for column in filtered if column in cases]
+    best = cases.groupby(named)["detail"].transform("max") if named else detail.max()
+    cases = cases[cases["detail"] > best / (2 if len(cases) > FEW_CASES else 16)]
     return sorted(cases.drop(columns="detail").to_dict("records"), key=usual_first)
 
 
@@ -91,7 +96,9 @@ def lay_out(points: pd.DataFrame, along: list[str], keys: list[str], filtered: l
     grid: list[list[Panel | None]] = []
     for case in cases:
         parts = dict(iter(points_of(points, case).groupby("gpu")))
-        grid.append([Panel({**case, "gpu": gpu}, parts[gpu]) if gpu in parts else None for gpu in gpus])
+        grid.append(
+            [Panel({**case, "gpu": gpu}, parts[gpu]) if gpu in parts else None for gpu in gpus]
+        )
     panels = Layout(grid, 0).panels[:MOST_PANELS]
     left_out = len(points[["gpu", *keys]].drop_duplicates()) - len(panels)
     if 1 < len(gpus) <= 3 and len(panels) == len(cases) * len(gpus):

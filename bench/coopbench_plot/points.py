@@ -55,7 +55,8 @@ def name_gpus(rows: Rows) -> Rows:
         marks = [
             form.format(run[column])
             for column, form in RUN_MARKS.items()
-            if run[column] and (column == "label" or peers[column][peers[column] != ""].nunique() > 1)
+            if run[column]
+            and (column == "label" or peers[column][peers[column] != ""].nunique() > 1)
         ]
         model = run["device"].removeprefix("NVIDIA ") or "unknown device"
         names.append(f"{model} ({', '.join(marks)})" if marks else model)
@@ -79,7 +80,9 @@ def pool(rows: pd.DataFrame, keys: list[str], unit: str, others: list[str]) -> p
 
 
 def run_points(rows: pd.DataFrame) -> pd.DataFrame:
-    rows = measured(rows, "median_us").fillna({name: usual for name, (usual, _) in VARIANTS.items()})
+    rows = measured(rows, "median_us").fillna(
+        {name: usual for name, (usual, _) in VARIANTS.items()}
+    )
     rows = rows[(rows["median_us"] > 0) & (rows["n"] > 0)]
     others = ["bytes", "cub_us", "speedup_vs_cub", "ceiling_us", "l2_bytes"]
     points = with_cub(pool(rows, ["gpu", *CASE, "strategy"], "us", others))
@@ -100,7 +103,9 @@ def with_cub(points: pd.DataFrame) -> pd.DataFrame:
     keys = ["gpu", *CASE]
     has_cub = (points["strategy"] == "cub").groupby([points[key] for key in keys]).transform("any")
     cub = points[~has_cub.astype(bool) & (points["cub_us"] > 0)].drop_duplicates(keys)
-    cub = cub.assign(strategy="cub", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0)
+    cub = cub.assign(
+        strategy="cub", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0
+    )
     return pd.concat([points, cub], ignore_index=True)
 
 

@@ -9,7 +9,11 @@ from matplotlib.figure import Figure
 
 from .errors import say
 
-NO_DATES: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+NO_DATES: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 MOST_PIXELS = 100e6
 
 

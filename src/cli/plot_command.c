@@ -16,34 +16,61 @@ typedef struct {
   TextList strategies, mechanisms, devices, hosts, labels;
 } Settings;
 
-static const char *const kind_names[] = {"auto",     "bandwidth", "time",  "speedup",  "gpus",
-                                         "sync",     "race",      "steps", "segments", "headline"};
+static const char *const kind_names[] = {"auto", "bandwidth", "time",  "speedup",  "gpus",
+                                         "sync", "race",      "steps", "segments", "headline"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses
 #define FILTER(name_, letter_, member, value_, help_, ...)                                         \
-  {.name = (name_), .letter = (letter_), .value = (value_), .help = (help_), FIELD(Settings, member), __VA_ARGS__}
+  {.name = (name_),                                                                                \
+   .letter = (letter_),                                                                            \
+   .value = (value_),                                                                              \
+   .help = (help_),                                                                                \
+   FIELD(Settings, member),                                                                        \
+   __VA_ARGS__}
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Each filter has the name of its column, but for --size. */
-#define FILTER_OPTIONS \
-  FILTER("algo", 'a', algos, "LIST", "only these algorithms", .read = read_choices, .choices = &algo_choices), \
-  FILTER("op", 0, ops, "LIST", "only these operators", .read = read_choices, .choices = &op_choices), \
-  FILTER("dtype", 't', dtypes, "LIST", "only these types", .read = read_choices, .choices = &dtype_choices), \
-  FILTER("size", 'n', sizes, "LIST", "only these sizes", .read = read_numbers, .min = 1, .max = INT64_MAX), \
-  FILTER("cache", 0, caches, "LIST", "only these cache states", .read = read_choices, .choices = &cache_choices), \
-  FILTER("timing", 0, timings, "LIST", "only these timings", .read = read_choices, .choices = &timing_choices), \
-  FILTER("launch", 0, launches, "LIST", "only these launch modes", .read = read_choices, .choices = &launch_choices), \
-  FILTER("strategy", 's', strategies, "LIST", "only these strategies, and CUB as their reference", .read = read_texts), \
-  FILTER("mechanism", 0, mechanisms, "LIST", "only these mechanisms of `sync`", .read = read_texts), \
-  FILTER("device", 'd', devices, "LIST", "only devices whose name contains one of these, such as H100", .read = read_texts), \
-  FILTER("host", 0, hosts, "LIST", "only hosts whose name contains one of these", .read = read_texts), \
-  FILTER("label", 0, labels, "TEXT", "only rows whose label contains this; may be repeated", .read = read_texts)
+#define FILTER_OPTIONS                                                                             \
+  FILTER("algo", 'a', algos, "LIST", "only these algorithms", .read = read_choices,                \
+         .choices = &algo_choices),                                                                \
+      FILTER("op", 0, ops, "LIST", "only these operators", .read = read_choices,                   \
+             .choices = &op_choices),                                                              \
+      FILTER("dtype", 't', dtypes, "LIST", "only these types", .read = read_choices,               \
+             .choices = &dtype_choices),                                                           \
+      FILTER("size", 'n', sizes, "LIST", "only these sizes", .read = read_numbers, .min = 1,       \
+             .max = INT64_MAX),                                                                    \
+      FILTER("cache", 0, caches, "LIST", "only these cache states", .read = read_choices,          \
+             .choices = &cache_choices),                                                           \
+      FILTER("timing", 0, timings, "LIST", "only these timings", .read = read_choices,             \
+             .choices = &timing_choices),                                                          \
+      FILTER("launch", 0, launches, "LIST", "only these launch modes", .read = read_choices,       \
+             .choices = &launch_choices),                                                          \
+      FILTER("strategy", 's', strategies, "LIST",                                                  \
+             "only these strategies, and CUB as their reference", .read = read_texts),             \
+      FILTER("mechanism", 0, mechanisms, "LIST", "only these mechanisms of `sync`",                \
+             .read = read_texts),                                                                  \
+      FILTER("device", 'd', devices, "LIST",                                                       \
+             "only devices whose name contains one of these, such as H100", .read = read_texts),   \
+      FILTER("host", 0, hosts, "LIST", "only hosts whose name contains one of these",              \
+             .read = read_texts),                                                                  \
+      FILTER("label", 0, labels, "TEXT", "only rows whose label contains this; may be repeated",   \
+             .read = read_texts)
 
-#define COMMON_OPTIONS(output_help) \
-  {.name = "output", .letter = 'o', .value = "FILE", .help = (output_help), .read = read_path, FIELD(Settings, output)}, \
-  {.name = "title", .value = "TEXT", .help = "a title in place of the usual one", .preset = "", .read = read_text, FIELD(Settings, title)}, \
-  QUIET_OPTION(Settings, quiet)
+#define COMMON_OPTIONS(output_help)                                                                \
+  {.name = "output",                                                                               \
+   .letter = 'o',                                                                                  \
+   .value = "FILE",                                                                                \
+   .help = (output_help),                                                                          \
+   .read = read_path,                                                                              \
+   FIELD(Settings, output)},                                                                       \
+      {.name = "title",                                                                            \
+       .value = "TEXT",                                                                            \
+       .help = "a title in place of the usual one",                                                \
+       .preset = "",                                                                               \
+       .read = read_text,                                                                          \
+       FIELD(Settings, title)},                                                                    \
+      QUIET_OPTION(Settings, quiet)
 
 static const Option plot_options[] = {
     COMMON_OPTIONS("the picture to write or replace: .png, .svg or .pdf"),
@@ -74,7 +101,8 @@ static void keep_list(const Option *option, const List *list, PythonArguments *a
     const int64_t item = list->items[i];
     if (option->choices)
       add_python_argument(arguments, "--keep=%s=%s", option->name, option->choices->names[item]);
-    else add_python_argument(arguments, "--keep=n=%" PRId64, item);
+    else
+      add_python_argument(arguments, "--keep=n=%" PRId64, item);
   }
 }
 
@@ -93,8 +121,10 @@ static void add_filters(const Settings *settings, PythonArguments *arguments) {
   static const Option filters[] = {FILTER_OPTIONS, {0}};
   for (const Option *option = filters; option->name; option++) {
     const void *field = (const char *)settings + option->offset;
-    if (option->read == read_texts) keep_texts(option, field, arguments);
-    else keep_list(option, field, arguments);
+    if (option->read == read_texts)
+      keep_texts(option, field, arguments);
+    else
+      keep_list(option, field, arguments);
   }
 }
 
@@ -123,8 +153,8 @@ static Status check_inputs(const char *output, Operands files, Error *error) {
   for (int i = 0; i < files.count; i++)
     if (stat(files.items[i], &input) == 0 && input.st_dev == target.st_dev &&
         input.st_ino == target.st_ino)
-      return fail(error, STATUS_USAGE, "-o '%.400s' would overwrite the results in '%.400s'", output,
-                  files.items[i]);
+      return fail(error, STATUS_USAGE, "-o '%.400s' would overwrite the results in '%.400s'",
+                  output, files.items[i]);
   return STATUS_OK;
 }
 
@@ -139,7 +169,8 @@ static Status make(const Product *product, const Settings *settings, Operands fi
   add_python_argument(&arguments, "--dpi=%d", settings->dpi);
   if (settings->quiet) add_python_argument(&arguments, "--quiet");
   add_filters(settings, &arguments);
-  for (int i = 0; i < files.count; i++) add_python_argument(&arguments, "--file=%s", files.items[i]);
+  for (int i = 0; i < files.count; i++)
+    add_python_argument(&arguments, "--file=%s", files.items[i]);
   return exec_plot_package(&arguments, error);
 }
 
@@ -153,14 +184,16 @@ static Status run_report(void *settings, Operands files, Error *error) {
   return make(&page, settings, files, error);
 }
 
-#define NEEDS_PYTHON \
-  "It needs no GPU, but Python with pandas and matplotlib. COOPBENCH_PYTHON names the Python to use."
+#define NEEDS_PYTHON                                                                               \
+  "It needs no GPU, but Python with pandas and matplotlib. COOPBENCH_PYTHON names the Python to "  \
+  "use."
 
 const Command plot_command = {
     .name = "plot",
     .summary = "Draw results as a PNG, SVG or PDF picture",
-    .description = "Unlike cases never share a line: each gets its own panel. Of many cases the best "
-                   "covered are drawn, and the filters reach the others.\n" NEEDS_PYTHON,
+    .description =
+        "Unlike cases never share a line: each gets its own panel. Of many cases the best "
+        "covered are drawn, and the filters reach the others.\n" NEEDS_PYTHON,
     .operands = "FILE...",
     .options = plot_options,
     .examples =

@@ -13,7 +13,8 @@
 
 #define ENTRY "coopbench_plot/__main__.py"
 
-/* Folders that may hold the package, from the binary's: installed, ./coopbench, build/, build/X/. */
+/* Folders that may hold the package, from the binary's: installed, ./coopbench, build/, build/X/.
+ */
 static const struct {
   const char *package, *venv_python;
 } layouts[] = {
@@ -35,8 +36,10 @@ void add_python_argument(PythonArguments *arguments, const char *format, ...) {
   if (items) arguments->items = items;
   va_list values;
   va_start(values, format);
-  if (items && vasprintf(&items[arguments->count], format, values) >= 0) arguments->count++;
-  else arguments->out_of_memory = true;
+  if (items && vasprintf(&items[arguments->count], format, values) >= 0)
+    arguments->count++;
+  else
+    arguments->out_of_memory = true;
   va_end(values);
 }
 
@@ -91,8 +94,8 @@ static Status find_python(const Paths *paths, const char **python, Error *error)
   if (chosen && *chosen) {
     *python = chosen;
     if (readiness(chosen) != PYTHON_UNUSABLE) return STATUS_OK;
-    return fail(error, STATUS_FILE, "COOPBENCH_PYTHON is '%.800s', which is not Python 3.9 or later",
-                chosen);
+    return fail(error, STATUS_FILE,
+                "COOPBENCH_PYTHON is '%.800s', which is not Python 3.9 or later", chosen);
   }
   const char *const candidates[] = {paths->venv_python, "python3", "python"};
   Readiness best = PYTHON_UNUSABLE;

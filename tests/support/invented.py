@@ -69,9 +69,13 @@ def race(strategies=None, peak=3200, **cells):
     times = {}
     for name, (fixed, share) in MODELS[case["algo"]].items():
         narrow = name == "cub" and case["algo"] != "reduce" and case["dtype"] in DTYPES[:6]
-        short_rows = 1 + (900 if name == "cub" else 12) * case["segments"] / case["n"] * (case["segments"] > 1)
+        short_rows = 1 + (900 if name == "cub" else 12) * case["segments"] / case["n"] * (
+            case["segments"] > 1
+        )
         slowed = short_rows / share * (1.9 if narrow else 1)
-        times[name] = (fixed * case["steps"] ** 0.9 + streaming * slowed) * noise.uniform(0.99, 1.01)
+        times[name] = (fixed * case["steps"] ** 0.9 + streaming * slowed) * noise.uniform(
+            0.99, 1.01
+        )
     return [
         run_row(times[name], times["cub"], 3.3 + streaming, strategy=name, **cells)
         for name in strategies or times
@@ -93,13 +97,22 @@ def standard(**cells):
             rows += race(pair, algo=algo, n=2**26, segments=2**26 // length, **cells)
     for launch in ("stream", "graph"):
         for n in (2**14, 2**16, 2**18, 2**20):
-            rows += race(["cub", "grid-sync", "multi-launch"], n=n, steps=100, launch=launch, **cells)
+            rows += race(
+                ["cub", "grid-sync", "multi-launch"], n=n, steps=100, launch=launch, **cells
+            )
     return rows
 
 
 def sync_sweep(**cells):
     return [
-        sync_row(mechanism, scope, cost * (1 + block * per_sm / 2048 * (1 if cost < 1200 else 0.1)), block, per_sm, **cells)
+        sync_row(
+            mechanism,
+            scope,
+            cost * (1 + block * per_sm / 2048 * (1 if cost < 1200 else 0.1)),
+            block,
+            per_sm,
+            **cells,
+        )
         for scope, costs in MECHANISMS.items()
         for mechanism, cost in costs.items()
         for block, per_sm in ((32, 1), (256, 1), (256, 4), (256, 8), (1024, 1), (1024, 2))

@@ -15,7 +15,10 @@ def join(*parts: str) -> Html:
 
 def start_tag(name: str, /, **attributes: str) -> Html:
     """In an attribute's name `_` stands for `-`, and is dropped from the end: class_, data_sort."""
-    pairs = (f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
+    pairs = (
+        f' {key.rstrip("_").replace("_", "-")}="{escape(value)}"'
+        for key, value in attributes.items()
+    )
     return Html(f"<{name}{''.join(pairs)}>")
 
 

@@ -6,8 +6,14 @@ from ..points import Results
 from .markup import Html, tag
 
 MODES = {
-    ("timing", "gpu"): "Time on the device between two events, with the host's launch cost hidden. On the CPU device, the host's clock.",
-    ("timing", "latency"): "Time on the host's clock, from the first launch until the result is ready.",
+    (
+        "timing",
+        "gpu",
+    ): "Time on the device between two events, with the host's launch cost hidden. On the CPU device, the host's clock.",
+    (
+        "timing",
+        "latency",
+    ): "Time on the host's clock, from the first launch until the result is ready.",
     ("timing", "batch"): "Time for each of many calls made back to back.",
     ("cache", "cold"): "The cache is flushed before each sample by reading another buffer.",
     ("cache", "warm"): "The cache keeps what the previous call left in it.",
@@ -30,8 +36,14 @@ def method(results: Results) -> Html:
     run = results.rows.run
     terms = {
         **({} if run.empty else RUN_TERMS),
-        **{f"--{column} {mode}": text for (column, mode), text in MODES.items() if (run[column] == mode).any()},
+        **{
+            f"--{column} {mode}": text
+            for (column, mode), text in MODES.items()
+            if (run[column] == mode).any()
+        },
         **({} if results.rows.sync.empty else SYNC_TERMS),
         **STATISTICS,
     }
-    return tag("dl", *(tag(name, text) for term in terms.items() for name, text in zip(("dt", "dd"), term)))
+    return tag(
+        "dl", *(tag(name, text) for term in terms.items() for name, text in zip(("dt", "dd"), term))
+    )

@@ -27,7 +27,9 @@ def verdict_section(results: Results) -> Html:
         tag("article", tag("h3", heading), tag("ul", *(tag("li", line) for line in lines)))
         for heading, lines in verdicts(results)
     )
-    return join(tag("p", sentence, class_="fine" if fine else "alarm"), tag("div", *cards, class_="cards"))
+    return join(
+        tag("p", sentence, class_="fine" if fine else "alarm"), tag("div", *cards, class_="cards")
+    )
 
 
 def picture_section(results: Results) -> Html:
@@ -40,7 +42,12 @@ def picture_section(results: Results) -> Html:
         svg = b64encode(render(finish(picture), "svg", dpi=100)).decode()
         image = start_tag("img", src=f"data:image/svg+xml;base64,{svg}", alt=full_title(picture))
         more = f"Filters of `coopbench plot --kind {name}` reach {counted(picture.left_out, 'more panel')}."
-        figures[name] = tag("figure", image, tag("figcaption", more) if picture.left_out else "", id=f"picture-{name}")
+        figures[name] = tag(
+            "figure",
+            image,
+            tag("figcaption", more) if picture.left_out else "",
+            id=f"picture-{name}",
+        )
     return join(*figures.values())
 
 
@@ -70,7 +77,13 @@ def report_page(results: Results, title: str) -> Html:
         "body",
         tag("h1", title),
         tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in sections)),
-        tag("main", *(tag("section", tag("h2", name), part, id=name.lower()) for name, part in sections.items())),
+        tag(
+            "main",
+            *(
+                tag("section", tag("h2", name), part, id=name.lower())
+                for name, part in sections.items()
+            ),
+        ),
         tag("script", script),
     )
     return join(Html("<!DOCTYPE html>\n"), tag("html", head, body, lang="en"), "\n")

@@ -34,7 +34,10 @@ NOTES = [Column("note", "Note"), Column("host", "Host"), Column("device_id", "Ca
 
 def time_columns(suffix: str, unit: str) -> list[Column]:
     headings = {"median": "Median", "ci_low": "95% low", "ci_high": "95% high"}
-    times = [Column(f"{key}_{suffix}", f"{heading} ({unit})", three_figures) for key, heading in headings.items()]
+    times = [
+        Column(f"{key}_{suffix}", f"{heading} ({unit})", three_figures)
+        for key, heading in headings.items()
+    ]
     return [*times, Column("samples", "Samples", WHOLE)]
 
 
@@ -53,8 +56,13 @@ def table(name: str, title: str, rows: pd.DataFrame, columns: Sequence[Column]) 
     shown = rows.head(MOST_ROWS)
     if "algo" in shown:
         shown = shown.assign(case=case_names(shown))
-    columns = [c for c in columns if c.key in shown and (shown[c.key].notna() & (shown[c.key] != "")).any()]
-    head = (tag("th", tag("button", c.heading), scope="col", class_="number" if c.number else "text") for c in columns)
+    columns = [
+        c for c in columns if c.key in shown and (shown[c.key].notna() & (shown[c.key] != "")).any()
+    ]
+    head = (
+        tag("th", tag("button", c.heading), scope="col", class_="number" if c.number else "text")
+        for c in columns
+    )
     body = (
         tag("tr", *(cell(value, column) for value, column in zip(values, columns)))
         for values in shown[[column.key for column in columns]].itertuples(index=False)
@@ -62,11 +70,18 @@ def table(name: str, title: str, rows: pd.DataFrame, columns: Sequence[Column]) 
     count = counted(len(rows), "row")
     if len(shown) < len(rows):
         count = f"the first {len(shown):,} of {count}; the flags of `coopbench report` pick others"
-    search = start_tag("input", type="search", placeholder="Filter rows", aria_label=f"Filter {title}")
+    search = start_tag(
+        "input", type="search", placeholder="Filter rows", aria_label=f"Filter {title}"
+    )
     return tag(
         "div",
         tag("header", tag("h3", title, " ", tag("small", count)), search if len(rows) > 10 else ""),
-        tag("div", tag("table", tag("thead", tag("tr", *head)), tag("tbody", *body)), class_="scroll", tabindex="0"),
+        tag(
+            "div",
+            tag("table", tag("thead", tag("tr", *head)), tag("tbody", *body)),
+            class_="scroll",
+            tabindex="0",
+        ),
         id=name,
         class_="table",
     )
@@ -81,7 +96,9 @@ def case_names(rows: pd.DataFrame) -> list[str]:
 def winners_table(results: Results) -> Html:
     if results.run.empty:
         return Html()
-    best = winners(results.run).sort_values(["gpu", "algo", "op", "dtype", "segments", "steps", "n"])
+    best = winners(results.run).sort_values(
+        ["gpu", "algo", "op", "dtype", "segments", "steps", "n"]
+    )
     best = best.assign(
         leaders=[", ".join(names) + " (tie)" * (len(names) > 1) for names in best["leaders"]],
         gbps=gbps(best),
@@ -95,14 +112,37 @@ def winners_table(results: Results) -> Html:
 def result_tables(results: Results) -> Html:
     run, sync = results.rows.run, results.rows.sync
     run_case = [GPU, CASE, SIZE, Column("strategy", "Strategy")]
-    sync_case = [GPU, Column("mechanism", "Mechanism"), Column("scope", "Scope"), *SHAPE, Column("blocks_per_sm", "Blocks per SM", WHOLE)]
-    run_figures = [*time_columns("us", "µs"), RATE, SPEEDUP, CEILING, *SHAPE, Column("reproducible", "Reproducible")]
+    sync_case = [
+        GPU,
+        Column("mechanism", "Mechanism"),
+        Column("scope", "Scope"),
+        *SHAPE,
+        Column("blocks_per_sm", "Blocks per SM", WHOLE),
+    ]
+    run_figures = [
+        *time_columns("us", "µs"),
+        RATE,
+        SPEEDUP,
+        CEILING,
+        *SHAPE,
+        Column("reproducible", "Reproducible"),
+    ]
     sync_figures = [*time_columns("ns", "ns"), Column("cycles", "Cycles", three_figures)]
     why = [Column("status", "Status"), *NOTES]
     return join(
         winners_table(results),
-        table("runs", "Reductions and scans", run[run["status"] == "ok"], run_case + run_figures + NOTES),
-        table("sync", "Synchronisations", sync[sync["status"] == "ok"], sync_case + sync_figures + NOTES),
+        table(
+            "runs",
+            "Reductions and scans",
+            run[run["status"] == "ok"],
+            run_case + run_figures + NOTES,
+        ),
+        table(
+            "sync",
+            "Synchronisations",
+            sync[sync["status"] == "ok"],
+            sync_case + sync_figures + NOTES,
+        ),
         table("failed-runs", "Reductions and scans with no time", untimed(run), run_case + why),
         table("failed-sync", "Synchronisations with no time", untimed(sync), sync_case + why),
     )
@@ -115,19 +155,37 @@ def untimed(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def hardware_table(rows: Rows) -> Html:
-    headings = {"device": "Device", "label": "Label", "cc": "CC", "driver": "Driver", "runtime": "Runtime", "version": "coopbench"}
+    headings = {
+        "device": "Device",
+        "label": "Label",
+        "cc": "CC",
+        "driver": "Driver",
+        "runtime": "Runtime",
+        "version": "coopbench",
+    }
     texts = [Column(key, heading) for key, heading in headings.items()]
-    cards = pd.concat([rows.run, rows.sync]).groupby([*headings, *CARD], sort=False, as_index=False).agg(
-        sm_count=("sm_count", "max"),
-        clock=("sm_clock_mhz", "median"),
-        l2=("l2_bytes", "max"),
-        cub=("cub_version", "max"),
-        started=("timestamp", "min"),
+    cards = (
+        pd.concat([rows.run, rows.sync])
+        .groupby([*headings, *CARD], sort=False, as_index=False)
+        .agg(
+            sm_count=("sm_count", "max"),
+            clock=("sm_clock_mhz", "median"),
+            l2=("l2_bytes", "max"),
+            cub=("cub_version", "max"),
+            started=("timestamp", "min"),
+        )
     )
     figures = [
         Column("sm_count", "SMs", WHOLE),
         Column("clock", "SM clock (MHz)", WHOLE),
         Column("l2", "L2 (MiB)", lambda size: f"{size / 2**20:.3g}"),
     ]
-    columns = [*texts[:2], *NOTES[1:], *figures, *texts[2:], Column("cub", "CUB"), Column("started", "First row")]
+    columns = [
+        *texts[:2],
+        *NOTES[1:],
+        *figures,
+        *texts[2:],
+        Column("cub", "CUB"),
+        Column("started", "First row"),
+    ]
     return table("cards", "Devices and software", cards, columns)

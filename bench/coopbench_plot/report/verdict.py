@@ -31,8 +31,17 @@ def winners(points: pd.DataFrame) -> pd.DataFrame:
 def correctness(rows: Rows) -> tuple[bool, str]:
     """Whether all is well, and the sentence that says so."""
     count = pd.concat([rows.run["status"], rows.sync["status"]]).value_counts()
-    endings = {"wrong": "gave a wrong answer", "error": "ended in an error", "ok": "passed verification", "skipped": "could not run"}
-    parts = [f"{counted(count[status], 'row')} {ending}" for status, ending in endings.items() if status in count]
+    endings = {
+        "wrong": "gave a wrong answer",
+        "error": "ended in an error",
+        "ok": "passed verification",
+        "skipped": "could not run",
+    }
+    parts = [
+        f"{counted(count[status], 'row')} {ending}"
+        for status, ending in endings.items()
+        if status in count
+    ]
     return "ok" in count and not {"wrong", "error"} & set(count.index), f"{listed(parts)}."
 
 
@@ -72,7 +81,9 @@ def sync_sentences(points: pd.DataFrame) -> list[str]:
         f"{scope}, {mechanism} ({cost_range(rungs.get_group((mechanism, scope)))})"
         for mechanism, scope in cheapest[RUNG].itertuples(index=False)
     ]
-    return [f"The lowest median cost of synchronising, by scope: {'; '.join(parts)}."] if parts else []
+    return (
+        [f"The lowest median cost of synchronising, by scope: {'; '.join(parts)}."] if parts else []
+    )
 
 
 def gpu_sentences(results: Results, gpu: str) -> list[str]:

@@ -1,0 +1,200 @@
+"""What the pictures show, read back from the figures."""
+
+import itertools
+
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+from coopbench_plot.canvas import finish, full_caption
+from coopbench_plot.errors import PlotError
+from coopbench_plot.kinds import KINDS, draw
+from coopbench_plot.points import Results, name_gpus
+from coopbench_plot.reading import read_rows
+from coopbench_plot.report.page import report_page
+from coopbench_plot.selection import select
+from coopbench_plot.style import STRATEGY_LOOKS, use_style
+from support.invented import (
+    DTYPES,
+    race,
+    run_row,
+    standard,
+    sync_row,
+    sync_sweep,
+    untimed_row,
+    write_rows,
+)
+
+SIZES = [2**20, 2**24, 2**28]
+
+
+@pytest.fixture(scope="module")
+def load(coopbench, tmp_path_factory):
+    def load_rows(*files, **filters):
+        folder = tmp_path_factory.mktemp("rows")
+        paths = [str(write_rows(folder / f"{i}.csv", rows)) for i, rows in enumerate(files)]
+        rows = name_gpus(select(read_rows(str(coopbench.path), paths), filters))
+        return Results(rows, list(filters))
+
+    use_style()
+    return load_rows
+
+
+@pytest.fixture(scope="module")
+def two_gpus(load):
+    other = {"device": "Invented B"}
+    return load(standard(), standard(peak=4400, **other), sync_sweep(), sync_sweep(**other))
+
+
+def panels(kind, results):
+    axes = draw(kind, results)[1].figure.axes
+    return {
+        panel.get_title("left").replace("\n", " "): panel
+        for panel in axes
+        if panel.get_title("left")
+    }
+
+
+def line(axes, label):
+    (found,) = (line for line in axes.lines if line.get_label() == label)
+    return list(found.get_xdata()), list(found.get_ydata())
+
+
+def sweep(time=100.0, **cells):
+    return [run_row(time, n=n, **cells) for n in SIZES]
+
+
+@pytest.mark.parametrize(
+    ("rows", "kind"),
+    [
+        (race(), "race"),
+        (sweep(), "bandwidth"),
+        (standard(), "bandwidth"),
+        ([row for dtype in DTYPES for row in sweep(dtype=dtype)], "speedup"),
+        (sweep(steps=100), "steps"),
+        ([run_row(segments=count) for count in (1, 10, 100)], "segments"),
+        (sweep() + sweep(device="Invented B"), "gpus"),
+        ([run_row(host="a"), run_row(host="b")], "gpus"),
+        (sweep() + sweep(device="Invented B", dtype="u8"), "bandwidth"),
+        (sync_sweep(), "sync"),
+    ],
+)
+def test_automatic_choice(load, rows, kind):
+    assert draw("auto", load(rows))[0] == kind
+
+
+def test_bandwidth_shows_rates_intervals_references_and_l2(load):
+    (axes,) = panels("bandwidth", load(sweep(algo="inclusive-scan"))).values()
+    for label, time in (("auto", 100), ("cub", 120), ("ceiling", 90)):
+        assert line(axes, label) == (SIZES, pytest.approx([8 * n / time / 1e3 for n in SIZES]))
+    assert line(axes, "L2")[0][0] == 50 * 2**20 / 8
+    band = axes.collections[0].get_paths()[0].vertices
+    assert band[:, 1].max() == pytest.approx(8 * SIZES[-1] / 99 / 1e3)
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    {
+        "cache": "warm", "timing": "latency", "launch": "graph", "offset": 1, "block_asked": 128,
+        "grid_asked": 7, "input": "a.npy", "op": "max", "dtype": "i32", "algo": "exclusive-scan",
+        "label": "after", "device": "Invented B", "cub_version": "3.6.0", "version": "0.2.0",
+    }.items(),
+)  # fmt: skip
+def test_unlike_cases_never_share_a_line(load, column, value):
+    drawn = panels("time", load(sweep(100.0) + sweep(200.0, **{column: value})))
+    assert sorted(line(axes, "auto")[1] for axes in drawn.values()) == [[100] * 3, [200] * 3]
+
+
+def test_steps_and_segments_have_their_own_pictures(load):
+    rows = sweep() + sweep(500.0, steps=100) + [run_row(n=2**20, segments=s) for s in (4, 1024)]
+    results = load(rows)
+    assert list(panels("time", results)) == ["f32 sum reduce"]
+    assert line(panels("steps", results)["f32 sum reduce, 100 steps"], "auto") == (SIZES, [5] * 3)
+    rows_panel = panels("segments", results)["f32 sum reduce, n = 2²⁰"]
+    assert line(rows_panel, "auto")[0] == [2**10, 2**18]
+
+
+def test_repeats_are_pooled_and_the_caption_says_so(load):
+    results = load(sweep(100.0), sweep(110.0), sweep(300.0))
+    assert line(panels("time", results)["f32 sum reduce"], "auto")[1] == [110] * 3
+    assert "pooled" in full_caption(draw("time", results)[1])
+
+
+def test_a_big_file_shows_its_long_sweeps_and_whatever_is_asked_for(load):
+    assert list(panels("bandwidth", load(standard()))) == [
+        "f32 sum reduce",
+        "f32 sum inclusive scan",
+    ]
+    asked = load(standard(), dtype=["f32", "u8"])
+    assert {"f32 sum reduce", "u8 sum reduce"} <= set(panels("bandwidth", asked))
+
+
+def test_filters_that_exclude_each_other_are_refused(load):
+    with pytest.raises(PlotError, match="all the filters together"):
+        load(standard(), sync_sweep(), dtype=["u8"], op=["max"])
+
+
+def test_heat_map_gives_speedups_and_marks_ties(load):
+    rows = [run_row(60.0, dtype="u8"), run_row(119.5, dtype="f32"), run_row(150.0, dtype="f64")]
+    (axes,) = panels("speedup", load(rows)).values()
+    dtypes = [label.get_text() for label in axes.get_yticklabels()]
+    cells = {dtypes[int(text.get_position()[1])]: text.get_text() for text in axes.texts}
+    assert cells == {"u8": "2.00", "f32": "≈1.00", "f64": "0.80"}
+
+
+def test_headline_states_the_geometric_mean_and_the_worst(load):
+    rows = [run_row(30.0, n=2**20), run_row(120.0, n=2**30)]
+    (axes,) = panels("headline", load(rows)).values()
+    words = " ".join(text.get_text() for text in axes.texts)
+    assert "2.00× CUB" in words and "worst 1.00×" in words and "75% of ceiling at 2³⁰" in words
+
+
+def test_ladder_climbs_and_survives_a_free_barrier(load):
+    rows = [
+        sync_row(time=1100.0),
+        sync_row(time=2200.0, blocks_per_sm=8),
+        sync_row("syncwarp", "warp", 0.0),
+    ]
+    (axes,) = draw("sync", load(rows))[1].figure.axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["syncwarp", "grid"]
+    assert [text.get_text() for text in axes.texts] == ["≤ 0.1 ns", "1.10 – 2.20 µs"]
+
+
+def test_the_slowest_of_many_cards_comes_first(load):
+    rows = [run_row(130.0 if i == 3 else 100.0, host=f"node{i}") for i in range(8)]
+    (axes,) = panels("gpus", load(rows)).values()
+    assert axes.get_yticklabels()[0].get_text().startswith("node3")
+
+
+def test_strategies_differ_in_colour_and_in_marker():
+    colours, markers = zip(*STRATEGY_LOOKS.values())
+    assert len(set(colours)) == len(set(markers)) == len(STRATEGY_LOOKS)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("kind", KINDS)
+def test_nothing_overlaps_or_leaves_the_page(two_gpus, kind):
+    figure = finish(draw(kind, two_gpus)[1])
+    FigureCanvasAgg(figure).draw()
+    boxes = [part.get_tightbbox() for part in (*figure.axes, *figure.texts, *figure.legends)]
+    for box in boxes:
+        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)
+    assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        sweep(cub_us=None, ceiling_us=None, l2_bytes=""),
+        sweep(strategy="cub"),
+        sweep(ci_low_us="", ci_high_us=""),
+        [run_row(n=1), run_row(n=3)],
+        [run_row(device=f"GPU {i}", n=n) for i in range(5) for n in SIZES[: i + 1]],
+        [untimed_row("skipped", note="too large")],
+        [sync_row(blocks_per_sm=0, scope="thread")],
+    ],
+    ids=["no references", "only cub", "no intervals", "tiny", "ragged", "no times", "one sync"],
+)
+def test_sparse_results_still_make_a_report(load, rows):
+    page = report_page(load(rows), "")
+    assert ("<figure" in page) == (rows[0]["status"] == "ok")
+    assert ">nan<" not in page and "nan×" not in page

@@ -1,0 +1,87 @@
+"""Several ranks under a real mpirun, on the CPU device of this one machine."""
+
+import os
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+from support.program import ROOT, read_csv
+
+pytestmark = pytest.mark.skipif(not shutil.which("ompi_info"), reason="needs Open MPI's mpirun")
+
+RANKS = 3
+RUN = ["--device", "cpu", "-s", "grid-sync,multi-launch", "-n", "1000,2000", "--reps", "5", "-q"]
+ROWS = 4
+MPIRUN = [
+    "mpirun",
+    "--host",
+    f"localhost:{RANKS}",
+    "--oversubscribe",
+    "--bind-to",
+    "none",
+    "-n",
+    str(RANKS),
+]
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_plm": "isolated",  # no remote shell is needed or wanted
+    "OMP_NUM_THREADS": "1",
+}
+
+
+def launch(command, folder, **variables):
+    env = {**os.environ, **ENVIRONMENT, **variables}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
+
+
+def mpirun(coopbench, folder, *flags):
+    return launch([*MPIRUN, *coopbench.command(*RUN, *flags)], folder)
+
+
+def test_each_rank_writes_its_own_file_and_they_merge(coopbench, tmp_path):
+    done = mpirun(coopbench, tmp_path, "-o", "%h-%d-%r.csv")
+    assert done.returncode == 0, done.stderr
+    files = sorted(tmp_path.iterdir())
+    assert [path.name for path in files] == [
+        f"{socket.gethostname()}-cpu-{rank}.csv" for rank in range(RANKS)
+    ]
+    assert [row["status"] for row in coopbench.rows("merge", *files)] == ["ok"] * ROWS * RANKS
+
+
+@pytest.mark.parametrize("flags", [[], ["--force"]])
+def test_ranks_refuse_one_plain_name(coopbench, tmp_path, flags):
+    done = mpirun(coopbench, tmp_path, "-o", "all.csv", *flags)
+    assert done.returncode == 2 and "%r" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--force"]])
+def test_ranks_whose_names_collide_are_refused(coopbench, tmp_path, flags):
+    done = mpirun(coopbench, tmp_path, "-o", "%h-%d.csv", *flags)
+    assert done.returncode != 0 and "%r" in done.stderr
+
+
+def test_ranks_share_a_file_on_purpose_with_append(coopbench, tmp_path):
+    done = mpirun(coopbench, tmp_path, "-o", "all.csv", "--append")
+    assert done.returncode == 0, done.stderr
+    assert [row["status"] for row in read_csv(tmp_path / "all.csv")] == ["ok"] * ROWS * RANKS
+
+
+def test_sbatch_example_measures_compares_and_resumes(coopbench, tmp_path):
+    """There is no Slurm here, so a stand-in srun drops its own flag and calls mpirun."""
+    srun = tmp_path / "srun"
+    srun.write_text(f'#!/bin/sh\nshift\nexec {" ".join(MPIRUN)} "$@"\n')
+    srun.chmod(0o755)
+    variables = {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "SLURM_JOB_ID": "7",
+        "COOPBENCH": str(coopbench.path),
+    }
+    for _ in range(2):
+        done = launch(["bash", ROOT / "bench/survey.sbatch", *RUN], tmp_path, **variables)
+        assert done.returncode == 0 and done.stdout, done.stderr
+        files = (tmp_path / "coopbench-7").iterdir()
+        assert [len(read_csv(path)) for path in files] == [ROWS] * RANKS
