@@ -58,7 +58,7 @@ def ranking(points: pd.DataFrame, results: Results, title: str) -> Picture | Non
     dots = gpu_count > FEW_GPUS
     bar_rows = max(len(panel.points) for panel in layout.panels) + 1.5 * gpu_count
     height = ROW_HEIGHT * min(gpu_count if dots else bar_rows, MOST_ROWS) + 1
-    rows, columns = len(layout.grid), len(layout.grid[0])
+    rows, columns = len(layout.grid), layout.columns
     width = 7.2 if columns == 1 else 5.6
     figure = Figure(figsize=(width * columns, height * rows))
     for i, panel in enumerate(layout.panels):

@@ -43,24 +43,24 @@ X_LABELS = {"n": "n (elements)", "row_length": "Row length (elements)"}
 
 def bandwidth(results: Results) -> Picture | None:
     layout = sweeps(plain(results.run), "n", results)
-    return layout and curves(layout, "n", BANDWIDTH, "Bandwidth against size", f"{BANDS} {BYTES}")
+    return curves(layout, "n", BANDWIDTH, "Bandwidth against size", f"{BANDS} {BYTES}")
 
 
 def time(results: Results) -> Picture | None:
     layout = sweeps(plain(results.run), "n", results)
-    return layout and curves(layout, "n", TIME, "Time against size", BANDS)
+    return curves(layout, "n", TIME, "Time against size", BANDS)
 
 
 def steps(results: Results) -> Picture | None:
     layout = sweeps(results.run[results.run["steps"] > 1], "n", results)
     caption = f"{BANDS} Every step is a reduction that needs the result of the one before."
-    return layout and curves(layout, "n", STEP_TIME, "Time per dependent step", caption)
+    return curves(layout, "n", STEP_TIME, "Time per dependent step", caption)
 
 
 def segments(results: Results) -> Picture | None:
     layout = sweeps(results.run[results.run["segments"] > 1], "row_length", results)
     title = "Bandwidth against row length"
-    return layout and curves(layout, "row_length", BANDWIDTH, title, f"{BANDS} {BYTES}")
+    return curves(layout, "row_length", BANDWIDTH, title, f"{BANDS} {BYTES}")
 
 
 def sweeps(points: pd.DataFrame, x: str, results: Results) -> Layout | None:
@@ -70,39 +70,41 @@ def sweeps(points: pd.DataFrame, x: str, results: Results) -> Layout | None:
     return None if points.empty else lay_out(points, [x], keys, results.filtered)
 
 
-def curves(layout: Layout, x: str, quantity: Quantity, title: str, caption: str) -> Picture:
+def curves(
+    layout: Layout | None, x: str, quantity: Quantity, title: str, caption: str
+) -> Picture | None:
+    if not layout:
+        return None
     points = layout.points
     crowded = points["strategy"].nunique() > CROWD and (points["strategy"] == "auto").any()
     with_strips = points[points["strategy"] != "cub"]["speedup_vs_cub"].notna().any()
     with_ceiling = quantity is not STEP_TIME and points["ceiling_us"].notna().any()
-    rows, columns = len(layout.grid), len(layout.grid[0])
+    rows, columns = len(layout.grid), layout.columns
     width = 7.2 if columns == 1 else 5.2
     figure = Figure(figsize=(width * columns, (4.4 if with_strips else 3.3) * rows))
     heights = [2, 1] if with_strips else [1]
     cells = figure.add_gridspec(rows * len(heights), columns, height_ratios=heights * rows)
-    for row, panels in enumerate(layout.grid):
-        neighbours = pd.concat([panel.points for panel in panels if panel])
-        for column, panel in enumerate(panels):
-            if not panel:
-                continue
-            stack = [
-                figure.add_subplot(cells[row * len(heights) + i, column])
-                for i in range(len(heights))
-            ]
-            set_title(stack[0], layout.title_of(panel), width - 0.9)
-            draw_lines(stack[0], panel.points, x, quantity, crowded)
-            if with_ceiling:
-                draw_ceiling(stack[0], panel.points, x, quantity)
-            scale_quantity(stack[0], points, quantity)
-            if with_strips:
-                draw_speedups(stack[1], panel.points, x, crowded)
-                scale_speedups(stack[1], neighbours["speedup_vs_cub"])
-            for axes in stack:
-                size_axis(axes, panel.points[x])
-                axes.tick_params(labelbottom=axes is stack[-1])
-            stack[-1].set_xlabel(X_LABELS[x])
-            if x == "n" and quantity is not STEP_TIME:
-                mark_l2(stack[0], panel.points)
+    for i, panel in enumerate(layout.panels):
+        row, column = divmod(i, columns)
+        stack = [
+            figure.add_subplot(cells[row * len(heights) + k, column]) for k in range(len(heights))
+        ]
+        set_title(stack[0], layout.title_of(panel), width - 0.9)
+        draw_lines(stack[0], panel.points, x, quantity, crowded)
+        if with_ceiling:
+            draw_ceiling(stack[0], panel.points, x, quantity)
+        if x == "n" and quantity is not STEP_TIME:
+            mark_l2(stack[0], panel.points)
+        scale_quantity(stack[0], points, quantity)
+        if with_strips:
+            draw_speedups(stack[1], panel.points, x, crowded)
+            scale_speedups(
+                stack[1], pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
+            )
+        for axes in stack:
+            size_axis(axes, panel.points[x])
+            axes.tick_params(labelbottom=axes is stack[-1])
+        stack[-1].set_xlabel(X_LABELS[x])
     figure.align_ylabels()
     legend = legend_lines(points["strategy"], crowded) + [ceiling_line()] * int(with_ceiling)
     return Picture(figure, title, caption, points, legend, layout.left_out)

@@ -28,8 +28,8 @@ def headline(results: Results) -> Picture | None:
         return None
     cases += widest_dtypes(auto, cases[-1])
     gpus = list(points_of(auto, cases[0])["gpu"].unique())
-    rows = [[{**case, "gpu": gpu} for case in cases] for gpu in gpus[:MOST_GPUS]]
-    layout = Layout([[Panel(case, points_of(points, case)) for case in row] for row in rows], 0)
+    cells = [{**case, "gpu": gpu} for gpu in gpus[:MOST_GPUS] for case in cases]
+    layout = Layout([Panel(case, points_of(points, case)) for case in cells], len(cases))
     width = max(PANEL_WIDTH, 7.2 / len(cases))
     figure = Figure(figsize=(width * len(cases), 3.0 * len(layout.grid)))
     for i, panel in enumerate(layout.panels):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
@@ -16,6 +15,7 @@ from .points import Results, champions, plain
 from .style import DTYPES, in_order
 from .wording import size_name
 
+COLOURS = "RdBu"
 MOST_SIZES = 24
 CELL_WIDTH, CELL_HEIGHT = 0.6, 0.26  # inches
 
@@ -29,28 +29,17 @@ def speedup(results: Results) -> Picture | None:
     shown = [common_sizes(panel.points) for panel in layout.panels]
     # The colours are symmetric in the logarithm: half as fast is as strong as twice as fast.
     reach = float(np.clip(np.log2(pd.concat(shown)["speedup_vs_cub"]).abs().max() * 1.3, 0.3, 2.5))
-    colours = ScalarMappable(Normalize(-reach, reach), colormaps["RdBu"])
-    rows, columns = len(layout.grid), len(layout.grid[0])
+    rows, columns = len(layout.grid), layout.columns
     width = max(CELL_WIDTH * max(part["n"].nunique() for part in shown) + 0.9, 6.2 / columns, 3.4)
-    dtypes = [max(panel.points["dtype"].nunique() for panel in row if panel) for row in layout.grid]
+    dtypes = [max(panel.points["dtype"].nunique() for panel in row) for row in layout.grid]
     height = max(CELL_HEIGHT * sum(dtypes) + 0.9 * rows, 1.8)
     figure = Figure(figsize=(width * columns + 1, height))
     cells = figure.add_gridspec(rows, columns, height_ratios=dtypes)
     for i, (panel, part) in enumerate(zip(layout.panels, shown)):
         axes = figure.add_subplot(cells[i])
         set_title(axes, layout.title_of(panel), width - 0.7)
-        draw_cells(axes, part, colours)
-    bar = figure.colorbar(
-        colours,
-        ax=figure.axes,
-        aspect=7 * min(height, 4),
-        shrink=min(1, 4 / height),
-        pad=0.01,
-        label="Speed-up over CUB",
-    )
-    steps = (0.25, 0.5, 1, 2, 4) if reach > 1 else (0.5, 0.67, 0.83, 1, 1.2, 1.5, 2)
-    marks = [m for m in steps if abs(np.log2(m)) <= reach]
-    bar.set_ticks(list(np.log2(marks)), labels=[f"{mark:g}×" for mark in marks])
+        draw_cells(axes, part, reach)
+    draw_key(figure, reach)
     caption = (
         "CUB's median time over ours: above 1 is faster than CUB. "
         "≈ marks a tie, where the 95% intervals overlap. "
@@ -68,14 +57,14 @@ def common_sizes(points: pd.DataFrame) -> pd.DataFrame:
     return points[points["n"].isin(sizes[:: -int(np.ceil(len(sizes) / MOST_SIZES))])]
 
 
-def draw_cells(axes: Axes, points: pd.DataFrame, colours: ScalarMappable) -> None:
+def draw_cells(axes: Axes, points: pd.DataFrame, reach: float) -> None:
     dtypes, sizes = in_order(points["dtype"], DTYPES), sorted(points["n"].unique())
     table = points.pivot(index="dtype", columns="n", values="speedup_vs_cub").loc[dtypes, sizes]
     cells = np.ma.masked_invalid(np.log2(table.to_numpy()))
-    axes.pcolormesh(cells, cmap=colours.cmap, norm=colours.norm, edgecolors="white", linewidth=1)
+    axes.pcolormesh(cells, cmap=COLOURS, vmin=-reach, vmax=reach, edgecolors="white", linewidth=1)
     for point in points.itertuples():
         tie = point.speedup_low <= 1 <= point.speedup_high
-        dark = abs(colours.norm(np.log2(point.speedup_vs_cub)) - 0.5) > 0.33
+        dark = abs(np.log2(point.speedup_vs_cub)) > 0.66 * reach
         axes.text(
             sizes.index(point.n) + 0.5,
             dtypes.index(point.dtype) + 0.5,
@@ -93,3 +82,18 @@ def draw_cells(axes: Axes, points: pd.DataFrame, colours: ScalarMappable) -> Non
     axes.tick_params(length=0)
     axes.grid(False)
     axes.spines[:].set_visible(False)
+
+
+def draw_key(figure: Figure, reach: float) -> None:
+    colours, height = ScalarMappable(Normalize(-reach, reach), COLOURS), figure.get_figheight()
+    bar = figure.colorbar(
+        colours,
+        ax=figure.axes,
+        aspect=7 * min(height, 4),
+        shrink=min(1, 4 / height),
+        pad=0.01,
+        label="Speed-up over CUB",
+    )
+    steps = (0.25, 0.5, 1, 2, 4) if reach > 1 else (0.5, 0.67, 0.83, 1, 1.2, 1.5, 2)
+    marks = [m for m in steps if abs(np.log2(m)) <= reach]
+    bar.set_ticks(list(np.log2(marks)), labels=[f"{mark:g}×" for mark in marks])

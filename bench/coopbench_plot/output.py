@@ -35,7 +35,8 @@ def write_output(request: Request) -> None:
         content = render(finish(picture, request.title), file_format, request.dpi)
         what = f"{kind} picture"
         if picture.left_out:
-            what += f"; --algo, --op, --dtype and other filters reach {counted(picture.left_out, 'more panel')}"
+            more = counted(picture.left_out, "more panel")
+            what += f"; filters such as --dtype and --op reach {more}"
     replace_file(request.output, content)
     if not request.quiet:
         say(f"wrote {request.output} ({what})")

@@ -33,12 +33,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Layout:
-    grid: list[list[Panel | None]]
-    left_out: int
+    panels: list[Panel]
+    columns: int
+    left_out: int = 0
 
     @property
-    def panels(self) -> list[Panel]:
-        return [panel for row in self.grid for panel in row if panel]
+    def grid(self) -> list[list[Panel]]:
+        return [self.panels[i : i + self.columns] for i in range(0, len(self.panels), self.columns)]
 
     @property
     def points(self) -> pd.DataFrame:
@@ -82,9 +83,7 @@ def points_of(points: pd.DataFrame, case: dict[str, Any]) -> pd.DataFrame:
 
 
 def wrap(panels: list[Panel], left_out: int) -> Layout:
-    width = 2 if len(panels) == 4 else min(len(panels), 3)
-    cells: list[Panel | None] = [*panels, *[None] * (-len(panels) % width)]
-    return Layout([cells[i : i + width] for i in range(0, len(cells), width)], left_out)
+    return Layout(panels, 2 if len(panels) == 4 else min(len(panels), 3), left_out)
 
 
 def lay_out(points: pd.DataFrame, along: list[str], keys: list[str], filtered: list[str]) -> Layout:
@@ -93,14 +92,12 @@ def lay_out(points: pd.DataFrame, along: list[str], keys: list[str], filtered: l
     detail = points.drop_duplicates([*keys, *along]).groupby(keys).size()
     gpus = list(points["gpu"].unique())
     cases = richest_cases(detail, filtered)[: max(MOST_PANELS // len(gpus), 1)]
-    grid: list[list[Panel | None]] = []
+    panels = []
     for case in cases:
         parts = dict(iter(points_of(points, case).groupby("gpu")))
-        grid.append(
-            [Panel({**case, "gpu": gpu}, parts[gpu]) if gpu in parts else None for gpu in gpus]
-        )
-    panels = Layout(grid, 0).panels[:MOST_PANELS]
+        panels += [Panel({**case, "gpu": gpu}, parts[gpu]) for gpu in gpus if gpu in parts]
+    panels = panels[:MOST_PANELS]
     left_out = len(points[["gpu", *keys]].drop_duplicates()) - len(panels)
     if 1 < len(gpus) <= 3 and len(panels) == len(cases) * len(gpus):
-        return Layout(grid, left_out)
+        return Layout(panels, len(gpus), left_out)
     return wrap(panels, left_out)

@@ -26,7 +26,7 @@ NUMBER_COLUMNS = frozenset({
 # fmt: on
 
 # The apostrophe that keeps a spreadsheet from running a cell as a formula.
-FORMULA_GUARD = "^'(?=[=+\\-@\t\r'])"
+FORMULA_GUARD = "^'(?=[' ]*[-=+@\t\r])"
 
 
 @dataclass(frozen=True)

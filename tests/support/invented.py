@@ -7,27 +7,86 @@ DTYPES = ["i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "f32", "i64", "
 
 # For each strategy, the microseconds of an empty call and its share of the ceiling.
 MODELS = {
-    "reduce": {"auto": (4.0, 0.985), "cub": (6.6, 0.965), "multi-launch": (6.4, 0.975), "grid-sync": (5.6, 0.973), "block-draining": (4.4, 0.98), "dependent-launch": (5.1, 0.976), "atomic": (4.1, 0.986), "cluster": (4.6, 0.97)},
-    "inclusive-scan": {"auto": (4.6, 0.98), "cub": (7.7, 0.81), "multi-launch": (8.5, 0.65), "grid-sync": (6.3, 0.66), "block-draining": (7.2, 0.655), "dependent-launch": (6.9, 0.65), "pipeline": (6.0, 0.98), "look-back": (5.4, 0.87), "cluster": (4.7, 0.64)},
-}  # fmt: skip
+    "reduce": {
+        "auto": (4.0, 0.985),
+        "cub": (6.6, 0.965),
+        "multi-launch": (6.4, 0.975),
+        "grid-sync": (5.6, 0.973),
+        "block-draining": (4.4, 0.98),
+        "dependent-launch": (5.1, 0.976),
+        "atomic": (4.1, 0.986),
+        "cluster": (4.6, 0.97),
+    },
+    "inclusive-scan": {
+        "auto": (4.6, 0.98),
+        "cub": (7.7, 0.81),
+        "multi-launch": (8.5, 0.65),
+        "grid-sync": (6.3, 0.66),
+        "block-draining": (7.2, 0.655),
+        "dependent-launch": (6.9, 0.65),
+        "pipeline": (6.0, 0.98),
+        "look-back": (5.4, 0.87),
+        "cluster": (4.7, 0.64),
+    },
+}
 MECHANISMS = {
-    "warp": {"syncwarp": 1, "tile": 1.5, "coalesced": 9, "shuffle": 13, "ballot": 8, "match": 20, "atomic": 240, "aggregated-atomic": 60},
+    "warp": {
+        "syncwarp": 1,
+        "tile": 1.5,
+        "coalesced": 9,
+        "shuffle": 13,
+        "ballot": 8,
+        "match": 20,
+        "atomic": 240,
+        "aggregated-atomic": 60,
+    },
     "block": {"block": 14},
     "cluster": {"cluster": 190},
     "grid": {"grid": 1100, "software": 800},
-    "kernel": {"launch": 1800, "cooperative-launch": 2900, "dependent-launch": 900, "graph": 1200, "device-launch": 6000, "stream-event": 4500},
+    "kernel": {
+        "launch": 1800,
+        "cooperative-launch": 2900,
+        "dependent-launch": 900,
+        "graph": 1200,
+        "device-launch": 6000,
+        "stream-event": 4500,
+    },
     "host": {"host": 8000},
-}  # fmt: skip
+}
 ORIGIN = {
-    "device": "Invented A", "device_id": "0000:01:00.0", "cc": "9.0", "sm_count": 132, "sm_clock_mhz": 1980,
-    "driver": "13.0", "runtime": "13.0", "cub_version": "3.0.1", "version": "0.1.0", "host": "node1",
-    "timestamp": "2026-01-01T00:00:00Z", "seed": 1, "label": "", "l2_bytes": 50 * 2**20,
-}  # fmt: skip
+    "device": "Invented A",
+    "device_id": "0000:01:00.0",
+    "cc": "9.0",
+    "sm_count": 132,
+    "sm_clock_mhz": 1980,
+    "driver": "13.0",
+    "runtime": "13.0",
+    "cub_version": "3.0.1",
+    "version": "0.1.0",
+    "host": "node1",
+    "timestamp": "2026-01-01T00:00:00Z",
+    "seed": 1,
+    "label": "",
+    "l2_bytes": 50 * 2**20,
+}
 CASE = {
-    "algo": "reduce", "op": "sum", "dtype": "f32", "n": 10**8, "segments": 1, "steps": 1, "offset": 0,
-    "strategy": "auto", "cache": "cold", "timing": "gpu", "launch": "stream", "block": 256, "grid": 528,
-    "block_asked": "", "grid_asked": "", "input": "",
-}  # fmt: skip
+    "algo": "reduce",
+    "op": "sum",
+    "dtype": "f32",
+    "n": 10**8,
+    "segments": 1,
+    "steps": 1,
+    "offset": 0,
+    "strategy": "auto",
+    "cache": "cold",
+    "timing": "gpu",
+    "launch": "stream",
+    "block": 256,
+    "grid": 528,
+    "block_asked": "",
+    "grid_asked": "",
+    "input": "",
+}
 
 
 def run_row(time=100.0, cub_us=120.0, ceiling_us=90.0, **cells):
@@ -36,14 +95,30 @@ def run_row(time=100.0, cub_us=120.0, ceiling_us=90.0, **cells):
     size = int(case["dtype"].lstrip("biuf")) // 8
     moved = case["n"] * size * case["steps"] * (1 if case["algo"] == "reduce" else 2)
     return {
-        "schema": "run/1", **CASE, "samples": 31, "median_us": time, "ci_low_us": time * 0.99,
-        "ci_high_us": time * 1.01, "min_us": time * 0.98, "mean_us": time, "p95_us": time * 1.03,
-        "bytes": moved, "gbps": moved / time / 1e3, "pct_peak": "",
-        "cub_us": cub_us or "", "speedup_vs_cub": cub_us / time if cub_us else "",
-        "ceiling_us": ceiling_us or "", "pct_ceiling": 100 * ceiling_us / time if ceiling_us else "",
-        "status": "ok", "result": 1, "max_rel_error": 0, "reproducible": "yes", "note": "",
-        **ORIGIN, **cells,
-    }  # fmt: skip
+        "schema": "run/1",
+        **CASE,
+        "samples": 31,
+        "median_us": time,
+        "ci_low_us": time * 0.99,
+        "ci_high_us": time * 1.01,
+        "min_us": time * 0.98,
+        "mean_us": time,
+        "p95_us": time * 1.03,
+        "bytes": moved,
+        "gbps": moved / time / 1e3,
+        "pct_peak": "",
+        "cub_us": cub_us or "",
+        "speedup_vs_cub": cub_us / time if cub_us else "",
+        "ceiling_us": ceiling_us or "",
+        "pct_ceiling": 100 * ceiling_us / time if ceiling_us else "",
+        "status": "ok",
+        "result": 1,
+        "max_rel_error": 0,
+        "reproducible": "yes",
+        "note": "",
+        **ORIGIN,
+        **cells,
+    }
 
 
 def untimed_row(status, **cells):
@@ -54,11 +129,22 @@ def untimed_row(status, **cells):
 
 def sync_row(mechanism="grid", scope="grid", time=1000.0, block=256, blocks_per_sm=1, **cells):
     return {
-        "schema": "sync/1", "mechanism": mechanism, "scope": scope, "block": block,
-        "grid": 132 * blocks_per_sm, "blocks_per_sm": blocks_per_sm, "samples": 31, "median_ns": time,
-        "ci_low_ns": time * 0.98, "ci_high_ns": time * 1.02, "cycles": time * 1.98, "status": "ok",
-        "note": "", **ORIGIN, **cells,
-    }  # fmt: skip
+        "schema": "sync/1",
+        "mechanism": mechanism,
+        "scope": scope,
+        "block": block,
+        "grid": 132 * blocks_per_sm,
+        "blocks_per_sm": blocks_per_sm,
+        "samples": 31,
+        "median_ns": time,
+        "ci_low_ns": time * 0.98,
+        "ci_high_ns": time * 1.02,
+        "cycles": time * 1.98,
+        "status": "ok",
+        "note": "",
+        **ORIGIN,
+        **cells,
+    }
 
 
 def race(strategies=None, peak=3200, **cells):

@@ -6,29 +6,44 @@ from ..points import Results
 from .markup import Html, tag
 
 MODES = {
-    (
-        "timing",
-        "gpu",
-    ): "Time on the device between two events, with the host's launch cost hidden. On the CPU device, the host's clock.",
-    (
-        "timing",
-        "latency",
-    ): "Time on the host's clock, from the first launch until the result is ready.",
+    ("timing", "gpu"): (
+        "Time on the device between two events, with the host's launch cost hidden. On the CPU "
+        "device, the host's clock."
+    ),
+    ("timing", "latency"): (
+        "Time on the host's clock, from the first launch until the result is ready."
+    ),
     ("timing", "batch"): "Time for each of many calls made back to back.",
     ("cache", "cold"): "The cache is flushed before each sample by reading another buffer.",
     ("cache", "warm"): "The cache keeps what the previous call left in it.",
     ("launch", "graph"): "The call is captured once and replayed as a CUDA graph.",
 }
 RUN_TERMS = {
-    "Verification": "Each row's output is checked against a reference, with the launch shape that is timed. A wrong answer gets no time.",
-    "References": "CUB and the ceiling are timed in turn with each row's samples. The ceiling is the fastest plain read (reduce) or copy (scan) of the same bytes.",
-    "Bandwidth": "The least that the job must move, input once and output once, over the median time. A GB is 10⁹ bytes. Data that fits in L2 can exceed the memory's peak.",
+    "Verification": (
+        "Each row's output is checked against a reference, with the launch shape that is timed. A "
+        "wrong answer gets no time."
+    ),
+    "References": (
+        "CUB and the ceiling are timed in turn with each row's samples. The ceiling is the "
+        "fastest plain read (reduce) or copy (scan) of the same bytes."
+    ),
+    "Bandwidth": (
+        "The least that the job must move, input once and output once, over the median time. A GB "
+        "is 10⁹ bytes. Data that fits in L2 can exceed the memory's peak."
+    ),
 }
 SYNC_TERMS = {
-    "Synchronisation": "The cost of one, from the difference between two repeat counts, which removes the overhead of the launch.",
+    "Synchronisation": (
+        "The cost of one, from the difference between two repeat counts, which removes the "
+        "overhead of the launch."
+    ),
 }
 STATISTICS = {
-    "Statistics": "Times are medians, with the 95% interval of the median. One strategy beats another only where their intervals do not overlap. Repeats of a case on one GPU model are pooled: their median, in an interval that covers them all.",
+    "Statistics": (
+        "Times are medians, with the 95% interval of the median. One strategy beats another only "
+        "where their intervals do not overlap. Repeats of a case on one GPU model are pooled: "
+        "their median, in an interval that covers them all."
+    ),
 }
 
 

@@ -41,7 +41,7 @@ def picture_section(results: Results) -> Html:
             continue
         svg = b64encode(render(finish(picture), "svg", dpi=100)).decode()
         image = start_tag("img", src=f"data:image/svg+xml;base64,{svg}", alt=full_title(picture))
-        more = f"Filters of `coopbench plot --kind {name}` reach {counted(picture.left_out, 'more panel')}."
+        more = f"Not shown: {counted(picture.left_out, 'more panel')}, which filters can pick."
         figures[name] = tag(
             "figure",
             image,
@@ -64,7 +64,8 @@ def report_page(results: Results, title: str) -> Html:
     sections = {name: content for name, content in contents.items() if content}
     script = asset("page.js")
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    policy += f"script-src 'sha256-{digest}'"
     head = tag(
         "head",
         start_tag("meta", charset="utf-8"),
