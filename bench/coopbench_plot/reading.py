@@ -59,7 +59,8 @@ def rereadable(name: str, copy: Path) -> str:
 
 def merge(binary: str, schema: str, names: dict[str, str], said: set[str]) -> bytes:
     """Passes on the reader's messages, once each and with the user's names for the files."""
-    done = subprocess.run([binary, "merge", "--schema", schema, "--", *names], capture_output=True)
+    command = [binary, "merge", "--schema", schema, "--", *names]
+    done = subprocess.run(command, capture_output=True, close_fds=False)  # for /dev/fd/N
     messages = done.stderr.decode(errors="replace")
     for path, name in names.items():
         messages = messages.replace(path, name)

@@ -96,16 +96,14 @@ def case_names(rows: pd.DataFrame) -> list[str]:
 def winners_table(results: Results) -> Html:
     if results.run.empty:
         return Html()
-    best = winners(results.run).sort_values(
-        ["gpu", "algo", "op", "dtype", "segments", "steps", "n"]
-    )
+    best = winners(results.run)
     best = best.assign(
         leaders=[", ".join(names) + " (tie)" * (len(names) > 1) for names in best["leaders"]],
         gbps=gbps(best),
         pct_ceiling=100 * best["ceiling_us"] / best["time"],
     )
     time = Column("time", "Median (µs)", three_figures)
-    columns = [GPU, CASE, SIZE, Column("leaders", "Fastest"), time, RATE, SPEEDUP, CEILING]
+    columns = [GPU, CASE, SIZE, time, RATE, SPEEDUP, CEILING, Column("leaders", "Fastest")]
     return table("winners", "The fastest strategy for each case", best, columns)
 
 

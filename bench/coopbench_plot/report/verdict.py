@@ -25,7 +25,7 @@ def winners(points: pd.DataFrame) -> pd.DataFrame:
     close = close[(close["strategy"] != "auto") | ~named.transform("any")]
     close = close.drop_duplicates([*RACE, "strategy"])
     leaders = close.groupby(RACE)["strategy"].agg(tuple).rename("leaders").reset_index()
-    return close.drop_duplicates(RACE).merge(leaders, on=RACE).sort_index()
+    return close.drop_duplicates(RACE).sort_index().merge(leaders, on=RACE)
 
 
 def correctness(rows: Rows) -> tuple[bool, str]:
@@ -78,12 +78,10 @@ def sync_sentences(points: pd.DataFrame) -> list[str]:
     rungs = points.groupby(RUNG)["time"]
     cheapest = rungs.median().sort_values().reset_index().drop_duplicates("scope")
     parts = [
-        f"{scope}, {mechanism} ({cost_range(rungs.get_group((mechanism, scope)))})"
+        f"{mechanism} at {cost_range(rungs.get_group((mechanism, scope)))} ({scope} scope)"
         for mechanism, scope in cheapest[RUNG].itertuples(index=False)
     ]
-    return (
-        [f"The lowest median cost of synchronising, by scope: {'; '.join(parts)}."] if parts else []
-    )
+    return [f"The cheapest synchronisations by median: {listed(parts)}."] if parts else []
 
 
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
