@@ -1,7 +1,7 @@
 /* `plot` and `report`: the flags are checked here, and bench/coopbench_plot does the drawing. */
-#include "base/names.h"
 #include "cli/output.h"
 #include "cli/python.h"
+#include "cli/run/settings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,42 +20,42 @@ static const char *const kind_names[] = {"auto", "bandwidth", "time",  "speedup"
                                          "sync", "race",      "steps", "segments", "headline"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
-// NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses
-#define FILTER(name_, letter_, member, value_, help_, ...)                                         \
+static const Option *run_option_like(const Option *filter) {
+  const Option *option = run_options;
+  while (strcmp(option->name, filter->name) != 0) option++;
+  return option;
+}
+
+/* A case is picked out in the very words that asked for it, aliases and ranges included. */
+static Status read_like_run(const Option *filter, const char *text, void *field, Error *error) {
+  const Option *option = run_option_like(filter);
+  return option->read(option, text, field, error);
+}
+
+#define FILTER(name_, letter_, member, value_, read_, help_)                                       \
   {.name = (name_),                                                                                \
    .letter = (letter_),                                                                            \
    .value = (value_),                                                                              \
    .help = (help_),                                                                                \
-   FIELD(Settings, member),                                                                        \
-   __VA_ARGS__}
-// NOLINTEND(bugprone-macro-parentheses)
+   .read = (read_),                                                                                \
+   FIELD(Settings, member)}
 
-/* Each filter has the name of its column, but for --size. */
+/* Each filter but --size has the name of its column. */
+// clang-format off
 #define FILTER_OPTIONS                                                                             \
-  FILTER("algo", 'a', algos, "LIST", "only these algorithms", .read = read_choices,                \
-         .choices = &algo_choices),                                                                \
-      FILTER("op", 0, ops, "LIST", "only these operators", .read = read_choices,                   \
-             .choices = &op_choices),                                                              \
-      FILTER("dtype", 't', dtypes, "LIST", "only these types", .read = read_choices,               \
-             .choices = &dtype_choices),                                                           \
-      FILTER("size", 'n', sizes, "LIST", "only these sizes", .read = read_numbers, .min = 1,       \
-             .max = INT64_MAX),                                                                    \
-      FILTER("cache", 0, caches, "LIST", "only these cache states", .read = read_choices,          \
-             .choices = &cache_choices),                                                           \
-      FILTER("timing", 0, timings, "LIST", "only these timings", .read = read_choices,             \
-             .choices = &timing_choices),                                                          \
-      FILTER("launch", 0, launches, "LIST", "only these launch modes", .read = read_choices,       \
-             .choices = &launch_choices),                                                          \
-      FILTER("strategy", 's', strategies, "LIST",                                                  \
-             "only these strategies, and CUB as their reference", .read = read_texts),             \
-      FILTER("mechanism", 0, mechanisms, "LIST", "only these mechanisms of `sync`",                \
-             .read = read_texts),                                                                  \
-      FILTER("device", 'd', devices, "LIST",                                                       \
-             "only devices whose name contains one of these, such as H100", .read = read_texts),   \
-      FILTER("host", 0, hosts, "LIST", "only hosts whose name contains one of these",              \
-             .read = read_texts),                                                                  \
-      FILTER("label", 0, labels, "TEXT", "only rows whose label contains this; may be repeated",   \
-             .read = read_texts)
+  FILTER("algo", 'a', algos, "LIST", read_like_run, "only these algorithms"),                      \
+  FILTER("op", 0, ops, "LIST", read_like_run, "only these operators"),                             \
+  FILTER("dtype", 't', dtypes, "LIST", read_like_run, "only these types"),                         \
+  FILTER("size", 'n', sizes, "LIST", read_like_run, "only these sizes"),                           \
+  FILTER("cache", 0, caches, "LIST", read_like_run, "only these cache states"),                    \
+  FILTER("timing", 0, timings, "LIST", read_like_run, "only these timings"),                       \
+  FILTER("launch", 0, launches, "LIST", read_like_run, "only these launch modes"),                 \
+  FILTER("strategy", 's', strategies, "LIST", read_texts, "only these strategies, beside CUB"),    \
+  FILTER("mechanism", 0, mechanisms, "LIST", read_texts, "only these mechanisms of `sync`"),       \
+  FILTER("device", 'd', devices, "LIST", read_texts, "only models with this in their name"),       \
+  FILTER("host", 0, hosts, "LIST", read_texts, "only hosts with this in their name"),              \
+  FILTER("label", 0, labels, "TEXT", read_texts, "only rows with this in their label")
+// clang-format on
 
 #define COMMON_OPTIONS(output_help)                                                                \
   {.name = "output",                                                                               \
@@ -124,7 +124,7 @@ static void add_filters(const Settings *settings, PythonArguments *arguments) {
     if (option->read == read_texts)
       keep_texts(option, field, arguments);
     else
-      keep_list(option, field, arguments);
+      keep_list(run_option_like(option), field, arguments);
   }
 }
 
@@ -193,7 +193,8 @@ const Command plot_command = {
     .summary = "Draw results as a PNG, SVG or PDF picture",
     .description =
         "Unlike cases never share a line: each gets its own panel. Of many cases the best "
-        "covered are drawn, and the filters reach the others.\n" NEEDS_PYTHON,
+        "covered are drawn, and the filters reach the others. They take values as `coopbench run` "
+        "does.\n" NEEDS_PYTHON,
     .operands = "FILE...",
     .options = plot_options,
     .examples =
