@@ -75,13 +75,21 @@ static int run_grids(cb_sync_case *run, void (*kernel)(Board, Argument), Argumen
   return for_each_grid(run, [&](int rank) { return cudaStreamSynchronize(space.sides[rank]); });
 }
 
+// How many other grids run on the same GPU as this one.
+static int others_on(const cb_sync_case *run, int rank) {
+  int others = 0;
+  for (int other = 0; other < run->gpu_count; other++)
+    others += other != rank && run->gpus[other] == run->gpus[rank];
+  return others;
+}
+
 static int prepare(cb_sync_case *run) {
   if (run->gpu_count < 2)
     return skip(run, "needs two or more devices, such as --device 0,1 or --device 0,0");
   bool reached = true;
   CB_SYNC_TRY(for_each_grid(run, [&](int rank) -> int {
     const int gpu = run->gpus[rank];
-    const int sharers = static_cast<int>(std::count(run->gpus, run->gpus + run->gpu_count, gpu));
+    const int sharers = 1 + others_on(run, rank);
     int sm_count = 0;
     CB_SYNC_TRY(cudaDeviceGetAttribute(&sm_count, cudaDevAttrMultiProcessorCount, gpu));
     run->grid = std::min(run->grid, sm_count * run->blocks_per_sm / sharers);

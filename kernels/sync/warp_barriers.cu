@@ -9,7 +9,7 @@ struct SplitWarp : BarrierDefaults {
 
   // The two comments keep the compiler from merging the branches.
   template <class Body> __device__ void enter(Body body) {
-    if (threadIdx.x % 2) {
+    if (threadIdx.x % 2) { // NOLINT(bugprone-branch-clone): two copies are the point
       asm volatile("// odd lanes");
       body();
     } else {

@@ -161,7 +161,7 @@ static Status take_samples(Trial *trial, double *times, double *clocks, int most
 static Status time_case(Trial *trial) {
   TRY(warm_up(trial));
   if (trial->row->status != ROW_OK) return STATUS_OK;
-  const int most = trial->method->reps ? trial->method->reps : MAX_SAMPLES;
+  const int most = trial->method->reps > 0 ? trial->method->reps : MAX_SAMPLES;
   double *values = calloc(2 * (size_t)most, sizeof *values);
   if (!values) return fail(trial->error, STATUS_DEVICE, "out of memory for %d samples", most);
   const Status status = take_samples(trial, values, values + most, most);

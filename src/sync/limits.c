@@ -25,12 +25,10 @@ static void add_blocks(Limits *limits, const char *name, int blocks) {
 
 static Status try_grids(Device *device, Limits *limits, Error *error) {
   for (int block = 32; block <= 1024; block *= 2) {
-    char name[sizeof limits->items->name];
     int blocks = 0;
-    snprintf(name, sizeof name, "largest cooperative grid, %d threads", block);
     TRY(device_check(device, cb_try_cooperative_grid(device_stream(device), block, &blocks),
                      "trying a cooperative launch", error));
-    add_blocks(limits, name, blocks);
+    add_limit(limits, "largest cooperative grid", "%d blocks of %d threads", blocks, block);
   }
   return STATUS_OK;
 }

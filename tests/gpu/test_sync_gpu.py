@@ -90,7 +90,7 @@ def test_grids_that_cannot_overlap_give_up_instead_of_hanging(coopbench):
 
 def test_the_tried_limits_are_listed(coopbench, measured):
     text = coopbench("list", "devices").stdout
-    largest = int(re.search(r"largest cooperative grid, 1024 threads\W+(\d+) blocks", text)[1])
+    largest = int(re.search(r"largest cooperative grid\W+(\d+) blocks of 1024", text)[1])
     assert largest / int(measured[0]["sm_count"]) in (1, 2)
     assert re.search(r"cooperative launch in a graph\W+yes", text)
     status = {row["mechanism"]: row["status"] for row in measured}
