@@ -1,4 +1,5 @@
 /* Finds the command, reads its flags, runs it, and turns its failure into a message. */
+#include "base/buffer.h"
 #include "cli/flags.h"
 #include "cli/help.h"
 #include "cli/strategies.h"
@@ -23,8 +24,7 @@ static Status find_command(const char *name, const Command **command, Error *err
 }
 
 static Status run_with_flags(const Command *command, int argc, char **argv, Error *error) {
-  void *settings = calloc(1, command->settings_size + 1);
-  if (!settings) return fail(error, STATUS_DEVICE, "out of host memory");
+  void *settings = allocate(1, command->settings_size + 1);
   ParsedFlags parsed;
   Status status = parse_flags(command, argc, argv, settings, &parsed, error);
   if (status == STATUS_OK && parsed.help)

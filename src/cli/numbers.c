@@ -197,8 +197,19 @@ static Status parse_range(const char *item, uint64_t min, uint64_t max, List *li
   return STATUS_OK;
 }
 
-/* A group such as the 000 of 1,000 or the 048 of 1,048,576 is no list's value. */
+static bool is_grouped_power_of_two(const char *text) {
+  Wide value = 0;
+  if (read_digits(&text, &value) > 3) return false;
+  while (*text == ',') {
+    text++;
+    if (read_digits(&text, &value) != 3) return false;
+  }
+  return !*text && value > 1000000 && value < HUGE_NUMBER && !(value & (value - 1));
+}
+
+/* 64,128,256 is a list. 16,777,216 is not, nor is anything with a group such as 000 or 048. */
 static bool has_thousands_commas(const char *text) {
+  if (is_grouped_power_of_two(text)) return true;
   for (const char *at = strchr(text, ','); at; at = strchr(at + 1, ','))
     if (at > text && is_digit(at[-1]) && at[1] == '0' && strspn(at + 1, "0123456789") == 3)
       return true;

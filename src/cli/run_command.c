@@ -1,5 +1,6 @@
 /* `coopbench run`: checks everything that can fail early, sweeps, and judges the outcome. */
 #include "base/append.h"
+#include "base/buffer.h"
 #include "base/interrupt.h"
 #include "cli/devices.h"
 #include "cli/run/suite.h"
@@ -45,8 +46,7 @@ static Status add_suite_runs(Job *job, uint64_t given, Error *error) {
 static Status gather_runs(Job *job, uint64_t given, Error *error) {
   const RunSettings *settings = job->sweep.settings;
   TRY(load_plugins(&settings->plugins, error));
-  job->sweep.runs = job->runs = calloc(settings->suite ? MAX_SUITE_RUNS : 1, sizeof *job->runs);
-  if (!job->runs) return fail(error, STATUS_DEVICE, "out of host memory");
+  job->sweep.runs = job->runs = allocate(settings->suite ? MAX_SUITE_RUNS : 1, sizeof *job->runs);
   return settings->suite ? add_suite_runs(job, given, error) : add_run(job, settings, given, error);
 }
 
@@ -95,13 +95,11 @@ static Status choose_devices(Job *job, Error *error) {
 
 static Status open_files(Job *job, const cb_problem *problem, Error *error) {
   const RunSettings *settings = job->sweep.settings;
-  OutputFlags output = settings->output;
   if (settings->dump) {
-    TRY(npy_dump_open(settings->dump, output.sink.force, problem, &job->dump, error));
+    TRY(npy_dump_open(settings->dump, settings->output.sink.force, problem, &job->dump, error));
     job->sweep.dump = &job->dump;
-    if (!output.sink.path) output.sink.force = false;
   }
-  return open_output(SCHEMA_RUN, &output, &job->devices, &job->sweep.sink, error);
+  return open_output(SCHEMA_RUN, &settings->output, &job->devices, &job->sweep.sink, error);
 }
 
 static Status prepare(Job *job, uint64_t given, Error *error) {

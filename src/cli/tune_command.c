@@ -31,7 +31,7 @@ typedef struct {
   Profile profile;
   Progress progress;
   int rungs, searched, kept;
-  double entrant_s[GPU_RUNGS]; /* as last seen on each rung */
+  double call_s[GPU_RUNGS]; /* as last seen on each rung */
 } Tuning;
 
 /* Neighbouring cells meet at 3n, near the geometric middle of their rungs. */
@@ -73,12 +73,12 @@ static Status tune_problem(Tuning *tuning, int index, Error *error) {
   describe_problem(&problem, name, sizeof name);
   show_progress(tuning, index, name);
 
-  double *entrant_s = &tuning->entrant_s[rung];
-  tuning->search.entrant_s = *entrant_s > 0 || !rung ? *entrant_s : RUNG_FACTOR * entrant_s[-1];
+  double *call_s = &tuning->call_s[rung];
+  tuning->search.call_s = *call_s > 0 || !rung ? *call_s : RUNG_FACTOR * call_s[-1];
   const Cell cell = cell_around(&problem, rung, tuning->rungs);
   Findings findings;
   const Status status = search_problem(&tuning->search, &problem, cell, &findings, error);
-  *entrant_s = tuning->search.entrant_s;
+  *call_s = tuning->search.call_s;
   progress_clear(&tuning->progress);
   if (status != STATUS_OK || !findings.complete) return status;
   profile_replace(&tuning->profile, cell, findings.rules, findings.count);

@@ -27,19 +27,6 @@ static void rearrange(const NpyHeader *header, const char *from, char *to) {
   }
 }
 
-/* Without its sign bit, a NaN is above infinity. */
-static bool holds_nan(const NpyInput *input) {
-  const uint16_t *halves = input->elements;
-  const uint32_t *singles = input->elements;
-  const uint64_t *doubles = input->elements;
-  for (uint64_t i = 0; i < input->count && cb_dtype_is_float(input->dtype); i++) {
-    if (input->dtype == CB_F16 && (halves[i] & INT16_MAX) > 0x7C00) return true;
-    if (input->dtype == CB_F32 && (singles[i] & INT32_MAX) > 0x7F800000) return true;
-    if (input->dtype == CB_F64 && (doubles[i] & INT64_MAX) > 0x7FF0000000000000) return true;
-  }
-  return false;
-}
-
 Status npy_input_from_bytes(const char *bytes, size_t size, NpyInput *input, Error *error) {
   NpyHeader header;
   TRY(npy_parse_header(bytes, size, &header, error));
@@ -54,7 +41,6 @@ Status npy_input_from_bytes(const char *bytes, size_t size, NpyInput *input, Err
                   "is too large to rearrange in memory: save it little-endian and in C order");
     rearrange(&header, data, input->copy);
   }
-  input->has_nan = holds_nan(input);
   return STATUS_OK;
 }
 

@@ -9,7 +9,6 @@ typedef struct {
   const void *elements; /* in the file's mapping, unless they had to be rearranged */
   cb_dtype dtype;
   uint64_t count;
-  bool has_nan;
   WholeFile file;
   void *copy;
 } NpyInput;

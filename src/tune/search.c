@@ -18,6 +18,7 @@ enum {
 };
 static const int BLOCKS[VARIANTS] = {128, 256, 512, 1024};
 static const int BLOCKS_PER_SM[VARIANTS] = {1, 2, 4, 8};
+static const int CALLS_TO_VERIFY = 8; /* roughly what checking an entrant costs */
 static const double TIMEOUT_S = 10;
 
 typedef struct {
@@ -53,9 +54,13 @@ static Status race_entrants(Trial *trial, int reps, Error *error) {
   if (interrupted()) return STATUS_INTERRUPTED;
   Search *search = trial->search;
   const double start_s = now_s();
-  trial->out_of_time |= start_s + (2 * trial->count * search->entrant_s) > search->deadline_s;
+  const int calls = trial->count * (reps + CALLS_TO_VERIFY);
+  trial->out_of_time |= start_s + (calls * search->call_s) > search->deadline_s;
   if (trial->out_of_time) return STATUS_OK;
+  /* Emptying a CPU's cache would take far longer than the calls themselves. */
+  const bool on_cpu = device_info(search->device)->index == DEVICE_CPU;
   const Race race = {.problem = *trial->problem,
+                     .cache = on_cpu ? CACHE_WARM : CACHE_COLD,
                      .entrants = trial->entrants,
                      .entrant_count = trial->count,
                      .reps = reps,
@@ -64,7 +69,7 @@ static Status race_entrants(Trial *trial, int reps, Error *error) {
                      .seed = 1};
   bool finished[MAX_ENTRANTS] = {false};
   TRY(race_run(search->device, &race, trial->rows, finished, error));
-  search->entrant_s = (now_s() - start_s) / trial->count;
+  search->call_s = (now_s() - start_s) / calls;
   for (int i = 0; i < trial->count; i++) {
     const Entrant *entrant = &trial->entrants[i];
     if (trial->rows[i].status == ROW_WRONG)

@@ -9,7 +9,7 @@ enum { MAX_CANDIDATES = 32 };
 typedef struct {
   Device *device;
   double deadline_s; /* on now_s()'s clock; no race starts that would seem to end after it */
-  double entrant_s;  /* what one entrant is expected to cost; kept up to date by the search */
+  double call_s;     /* what one timed call is expected to cost; kept up to date by the search */
 } Search;
 
 /* What beat the defaults on one problem. */

@@ -68,8 +68,7 @@ static int64_t pick(const List *list, int *index) {
 
 Race setup_at(const Run *run, int index) {
   const CaseFlags *flags = &run->flags;
-  Race race = {.problem.has_nan = run->input.has_nan,
-               .reps = flags->reps,
+  Race race = {.reps = flags->reps,
                .time_limit_s = flags->time_limit_s,
                .timeout_s = flags->timeout_s,
                .calls = flags->check_calls,

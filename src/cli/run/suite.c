@@ -1,5 +1,6 @@
 #include "cli/run/suite.h"
 
+#include "base/buffer.h"
 #include "cli/flags.h"
 #include "io/whole_file.h"
 
@@ -21,8 +22,7 @@ Status suite_from_text(const char *name, const char *text, size_t size, Suite *s
                        Error *error) {
   if (memchr(text, 0, size))
     return fail(error, STATUS_USAGE, "suite '%s' is not plain text: save it as UTF-8", name);
-  *suite = (Suite){.name = name, .text = strndup(text, size)};
-  if (!suite->text) return fail(error, STATUS_DEVICE, "out of host memory");
+  *suite = (Suite){.name = name, .text = memcpy(allocate(size + 1, 1), text, size)};
   suite->rest = suite->text + (strncmp(suite->text, BYTE_ORDER_MARK, 3) ? 0 : 3);
   return STATUS_OK;
 }
