@@ -9,6 +9,7 @@ make test-sanitized  run the CPU device's tests under ASan and UBSan
 make cpu             build $(BUILD)/coopbench-cpu, which needs no CUDA
 make library         build $(LIBRARY); `make examples` builds its examples
 make figures         redraw the figures in results/
+make fuzz            fuzz the parsers with clang, each for FUZZ_SECONDS
 make lint            run every linter; `make format` fixes the layout
 make install         also uninstall, dist and clean
 
