@@ -16,6 +16,8 @@ void *allocate(size_t count, size_t item_size) {
   return checked(calloc(count ? count : 1, item_size));
 }
 
+char *copy_text(const char *text) { return checked(strdup(text)); }
+
 void *grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
   if (items && needed <= *capacity) return items;
   *capacity = needed + (needed / 2) + 16;

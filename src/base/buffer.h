@@ -8,6 +8,8 @@
 /* Zeroed, and never NULL. */
 void *allocate(size_t count, size_t item_size);
 
+char *copy_text(const char *text);
+
 /* Returns `items` with room for at least `needed`. */
 void *grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 

@@ -6,9 +6,15 @@
 #include <stdlib.h>
 
 static int by_median(const void *left, const void *right) {
-  const double a = ((const RunRow *)left)->time.median;
-  const double b = ((const RunRow *)right)->time.median;
+  const double a = ((const Standing *)left)->time.median;
+  const double b = ((const Standing *)right)->time.median;
   return (a > b) - (a < b);
+}
+
+static void swap(Standing *a, Standing *b) {
+  const Standing held = *a;
+  *a = *b;
+  *b = held;
 }
 
 static bool mentions(const char *note, const char *name) {
@@ -22,7 +28,7 @@ static bool mentions(const char *note, const char *name) {
 }
 
 /* `auto` runs the very kernel that its note names, so their tie would hide a winner. */
-static bool repeats_another(const RunRow *row, const RunRow *rows, size_t count) {
+static bool repeats_another(const Standing *row, const Standing *rows, size_t count) {
   if (strcmp(row->strategy, "auto") != 0) return false;
   for (size_t i = 0; i < count; i++)
     if (strcmp(rows[i].strategy, "auto") != 0 && mentions(row->note, rows[i].strategy) &&
@@ -31,13 +37,13 @@ static bool repeats_another(const RunRow *row, const RunRow *rows, size_t count)
   return false;
 }
 
-static void add_name(Buffer *out, const RunRow *row) {
+static void add_name(Buffer *out, const Standing *row) {
   buffer_add(out, row->strategy);
-  if (row->problem.block) buffer_printf(out, " block %d", row->problem.block);
-  if (row->problem.grid) buffer_printf(out, " grid %d", row->problem.grid);
+  if (row->block) buffer_printf(out, " block %d", row->block);
+  if (row->grid) buffer_printf(out, " grid %d", row->grid);
 }
 
-static void add_winner(Buffer *out, const RunRow *rows) {
+static void add_winner(Buffer *out, const Standing *rows) {
   char number[NUMBER_SIZE];
   const double ratio = rows[1].time.median / rows[0].time.median;
   buffer_add(out, "Winner: ");
@@ -47,14 +53,14 @@ static void add_winner(Buffer *out, const RunRow *rows) {
   buffer_add(out, ".");
 }
 
-void add_verdict(Buffer *out, RunRow *rows, size_t count) {
+void add_verdict(Buffer *out, Standing *rows, size_t count) {
   for (size_t i = count; i-- > 0;)
-    if (repeats_another(&rows[i], rows, count)) rows[i] = rows[--count];
+    if (repeats_another(&rows[i], rows, count)) swap(&rows[i], &rows[--count]);
   if (count < 2) return;
   qsort(rows, count, sizeof *rows, by_median);
   size_t leaders = 1;
   for (size_t i = 1; i < count; i++)
-    if (!clearly_faster(&rows[0].time, &rows[i].time)) rows[leaders++] = rows[i];
+    if (!clearly_faster(&rows[0].time, &rows[i].time)) swap(&rows[leaders++], &rows[i]);
   if (leaders == 1) {
     add_winner(out, rows);
     return;

@@ -1,7 +1,6 @@
 #include "results/table.h"
 
 #include "base/utf8.h"
-#include "results/standings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -106,7 +105,8 @@ static void add_case_heading(Table *table, const Record *record, Buffer *out) {
 static void add_note(Table *table, const char *note, Buffer *out) {
   Buffer line = {0};
   const bool is_repeat = !changed(&table->note, note);
-  if (*note) buffer_add(&line, is_repeat ? "(the same note)" : note);
+  buffer_add(&line,
+             is_repeat && strlen(note) > LINE_WIDTH - NOTE_INDENT ? "(the same note)" : note);
   add_wrapped(out, &line, NOTE_INDENT);
 }
 
@@ -115,11 +115,8 @@ static const char *status_word(const Record *record) {
 }
 
 static void keep_for_verdict(Table *table, const RunRow *row) {
-  const size_t size = strlen(row->strategy) + 1;
-  char *name = memcpy(allocate(size, 1), row->strategy, size);
-  PUSH(table->names, name);
-  PUSH(table->timed, *row);
-  table->timed.items[table->timed.count - 1].strategy = name;
+  PUSH(table->timed, (Standing){copy_text(row->strategy), copy_text(row->note), row->problem.block,
+                                row->problem.grid, row->time});
 }
 
 void table_add_run(Table *table, const RunRow *row, const Record *record, Buffer *out) {
@@ -156,8 +153,11 @@ void table_add_sync(Table *table, const SyncRow *row, const Record *record, Buff
 }
 
 static void forget_race(Table *table) {
-  for (size_t i = 0; i < table->names.count; i++) free(table->names.items[i]);
-  table->names.count = table->timed.count = 0;
+  for (size_t i = 0; i < table->timed.count; i++) {
+    free(table->timed.items[i].strategy);
+    free(table->timed.items[i].note);
+  }
+  table->timed.count = 0;
 }
 
 void table_end_race(Table *table, Buffer *out) {
@@ -173,6 +173,5 @@ void table_free(Table *table) {
   buffer_free(&table->device);
   buffer_free(&table->heading);
   buffer_free(&table->note);
-  free((void *)table->names.items);
   free(table->timed.items);
 }

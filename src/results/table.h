@@ -3,13 +3,13 @@
 #define COOPBENCH_RESULTS_TABLE_H
 
 #include "results/record.h"
+#include "results/standings.h"
 
 /* Starts zeroed. */
 typedef struct {
   Buffer device, heading; /* the last ones shown */
   Buffer note;            /* of the row above */
-  ARRAY(RunRow) timed;    /* the rows of this race that have a time */
-  ARRAY(char *) names;    /* copies of their strategy names */
+  ARRAY(Standing) timed;  /* the rows of this race that have a time; it owns their texts */
 } Table;
 
 void table_add_run(Table *table, const RunRow *row, const Record *record, Buffer *out);
