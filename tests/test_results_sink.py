@@ -1,0 +1,216 @@
+"""Rows on their way out: formats, and files that lose nothing."""
+
+import fcntl
+import json
+import os
+import resource
+import signal
+import socket
+import subprocess
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from support.program import read_csv
+from support.results import RUN_COLUMNS, save, sync_row, to_csv
+
+CPU = ("--device", "cpu", "--cache", "warm", "--reps", 3, "--no-baseline", "-q")
+ONE = (*CPU, "-s", "grid-sync")
+LONG_SWEEP = (*CPU, "-n", ",".join(map(str, range(1, 201))), "-t", "all")
+
+
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out.csv"
+
+
+def sizes(rows):
+    return [int(row["n"]) for row in rows]
+
+
+def start(coopbench, *args):
+    command = coopbench.command(*args)
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+
+
+def test_the_file_holds_what_was_printed_and_is_already_clean(coopbench, out):
+    printed = coopbench(*CPU, "-n", 99, "-t", "f32,u64,i8", "--op", "sum,min", "-o", out).stdout
+    assert out.read_text() == printed == coopbench("merge", out).stdout
+
+
+def test_json_has_the_same_cells_with_numbers_as_numbers(coopbench, out):
+    printed = coopbench(*ONE, "-n", "5,6", "--format", "json", "--label", '="\n', "-o", out).stdout
+    first, _ = json.loads(printed)
+    assert list(first) == list(read_csv(out)[0])
+    assert (first["n"], first["cub_us"], first["label"]) == (5, None, '="\n')
+    assert first["median_us"] == float(read_csv(out)[0]["median_us"])
+    assert coopbench("merge", "-", input=printed).stdout == out.read_bytes().decode()
+
+
+def test_the_table_is_aligned_narrow_and_ends_with_a_verdict(coopbench):
+    lines = coopbench(*CPU, "-n", 1000, "--format", "table").stdout.splitlines()
+    heading = next(line for line in lines if line.startswith("strategy"))
+    row = next(line for line in lines if line.startswith("grid-sync"))
+    assert row.rindex("ok") == heading.index("status")
+    assert max(map(len, lines)) <= 100
+    assert lines[-1].startswith(("Winner: ", "Tie: "))
+
+
+@settings(max_examples=15)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0") | st.sampled_from("'=,\" \n")))
+@example("=1+1")
+@example("'@x")
+@example(' a,"b"\r\n日本語 ')
+def test_labels_round_trip_and_cannot_run(coopbench, out, label):
+    run = (*ONE, "-n", 8, f"--label={label}", "-o", out)
+    cell = coopbench.rows(*run, "--force")[0]["label"]
+    assert cell in (label, "'" + label)
+    assert not cell.startswith(tuple("=+-@\t\r"))
+    assert coopbench.rows(*run, "--resume") == []
+    assert coopbench.rows("merge", out)[0]["label"] == cell
+
+
+def test_a_label_that_is_not_utf8_is_repaired(coopbench, out):
+    coopbench(*ONE, "-n", 8, "--label", b"caf\xe9", "-o", out)
+    assert read_csv(out)[0]["label"] == "café"
+
+
+def test_a_decimal_comma_locale_changes_nothing(coopbench, tmp_path):
+    define = ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"]
+    if subprocess.run(define, capture_output=True).returncode:
+        pytest.skip("needs the locale sources (Debian's locales)")
+    row = coopbench.rows(*ONE, "-n", 99, env={"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"})[0]
+    assert float(row["gbps"]) == pytest.approx(400 / float(row["median_us"]) / 1e3, rel=1e-4)
+
+
+def test_only_force_overwrites(coopbench, out):
+    save(out, "precious")
+    assert "--force" in coopbench(*ONE, "-n", 8, "-o", out, status=4).stderr
+    coopbench(*ONE, "-n", 8, "-o", out, "--force", "--append", status=2)
+    coopbench(*ONE, "-n", 8, "-o", out, "--append", status=4)
+    assert out.read_text() == "precious"
+    coopbench(*ONE, "-n", 8, "-o", out, "--force")
+    assert sizes(read_csv(out)) == [8]
+
+
+def test_a_run_with_no_rows_leaves_no_file_and_spares_an_old_one(coopbench, out):
+    no_gpu = {"env": {"CUDA_VISIBLE_DEVICES": ""}, "status": 3}
+    coopbench("-n", 8, "-o", out, **no_gpu)
+    assert not out.exists()
+    coopbench("-n", 8, "-o", save(out, "precious"), "--force", **no_gpu)
+    assert out.read_text() == "precious"
+
+
+def test_append_follows_the_files_own_layout(coopbench, out):
+    (row,) = coopbench.rows(*ONE, "-n", 8)
+    row = {"mine": "x"} | dict(reversed(row.items()))
+    commas = {name: cell.replace(".", ",") if "_us" in name else cell for name, cell in row.items()}
+    commas |= {"gbps": "0,5", "result": "1"}
+    save(out, to_csv([commas], delimiter=";", lineterminator="\r\n").rstrip())
+    (added,) = coopbench.rows(*ONE, "-n", 9, "-o", out, "--append")
+    assert out.read_bytes().count(b"\r\n") == 3
+    assert f";{added['median_us'].replace('.', ',')};" in out.read_text()
+    assert coopbench.rows("merge", out)[1] == added | {"mine": ""}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (to_csv([sync_row()]), "holds sync/1"),
+        (",".join(name for name in RUN_COLUMNS if name != "gbps") + "\n", "lacks the column gbps"),
+        (",".join(RUN_COLUMNS) + "\nrun/1,reduce,su", "out.csv:2: the last row is cut short"),
+        (",".join(RUN_COLUMNS).encode("utf-16"), "not CSV in UTF-8"),
+    ],
+    ids=["schema", "column", "cut", "utf-16"],
+)
+def test_append_refuses_and_leaves_the_file_alone(coopbench, out, content, cause):
+    before = save(out, content).read_bytes()
+    assert cause in coopbench(*ONE, "-n", 8, "-o", out, "--append", status=4).stderr
+    assert out.read_bytes() == before
+
+
+def test_resume_runs_just_the_missing_cases(coopbench, out):
+    resume = (*ONE, "-o", out, "--resume")
+    assert sizes(coopbench.rows(*resume, "-n", "1,3")) == [1, 3]
+    save(out, [row | {"status": "error"} for row in read_csv(out)])
+    assert sizes(coopbench.rows(*resume, "-n", "1,2,3")) == [2]
+    assert json.loads(coopbench(*resume, "-n", "1,2,3", "--format", "json").stdout) == []
+    chosen_block = read_csv(out)[0]["block"]
+    for other_case in (("--block", chosen_block), ("--seed", 7), ("--label", "x"), ("-t", "i8")):
+        assert sizes(coopbench.rows(*resume, "-n", 1, *other_case)) == [1]
+
+
+def test_resume_knows_sync_rows(coopbench, out, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    resume = ("sync", "--device", "cpu", "-q", "-o", out, "--resume")
+    coopbench(*resume, "--mechanism", "fork-join")
+    assert {row["mechanism"] for row in coopbench.rows(*resume)} == {"omp-barrier"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_leaves_whole_rows(coopbench, out, number):
+    with start(coopbench, *LONG_SWEEP, "-o", out, "--format", "json") as process:
+        printed = process.stdout.readline()
+        process.send_signal(number)
+        printed += process.communicate()[0]
+    rows = coopbench.rows("merge", out)
+    assert 0 < len(rows) < 200 * 12
+    if number != signal.SIGKILL:
+        assert (process.returncode, len(json.loads(printed))) == (130, len(rows))
+
+
+def test_a_second_writer_waits_or_is_refused(coopbench, out):
+    coopbench(*ONE, "-n", 1, "-o", out)
+    with out.open() as holder:
+        fcntl.flock(holder, fcntl.LOCK_EX)
+        assert "another process" in coopbench(*ONE, "-n", 2, "-o", out, "--force", status=4).stderr
+        waiting = start(coopbench, *ONE, "-n", 3, "-o", out, "--append")
+        assert b"waiting" in waiting.stderr.readline()
+        assert sizes(read_csv(out)) == [1]
+    waiting.communicate()
+    assert sizes(read_csv(out)) == [1, 3]
+
+
+def test_an_unwritable_path_fails_before_any_row(coopbench, tmp_path):
+    for path in (tmp_path, tmp_path / "missing" / "out.csv", "/dev/full"):
+        result = coopbench(*ONE, "-n", 8, "-o", path, status=4)
+        assert (f"cannot write {path}" in result.stderr, result.stdout) == (True, "")
+
+
+def test_a_disk_that_fills_keeps_whole_rows(coopbench, out):
+    def limit_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1500, 1500))
+
+    result = coopbench(*LONG_SWEEP, "-o", out, status=4, preexec_fn=limit_size)
+    assert result.rows
+    assert out.read_text() == result.stdout
+
+
+def test_a_full_standard_output_exits_4(coopbench):
+    with open("/dev/full", "wb") as full:
+        assert "No space" in coopbench(*ONE, "-n", 8, stdout=full, status=4).stderr
+
+
+@pytest.mark.parametrize("restore_signals", [True, False])
+def test_a_closed_pipe_ends_quietly(coopbench, out, restore_signals):
+    reader, writer = os.pipe()
+    os.close(reader)
+    options = {"stdout": writer, "restore_signals": restore_signals, "status": -signal.SIGPIPE}
+    assert coopbench(*ONE, "-n", "8,9", "-o", out, **options).stderr == ""
+    os.close(writer)
+    assert sizes(read_csv(out)) == [8]
+
+
+def test_names_expand_and_ranks_share_no_file(coopbench, tmp_path):
+    rank = {"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_SIZE": "2"}
+    options = {"env": rank | {"OMPI_COMM_WORLD_LOCAL_RANK": "1"}, "cwd": tmp_path}
+    coopbench(*ONE, "-n", 8, "-o", "new/%h-%d-%r%%.csv", **options)
+    assert os.listdir(tmp_path / "new") == [f"{socket.gethostname()}-cpu-1%.csv"]
+    assert "%r" in coopbench(*ONE, "-n", 8, "-o", "all.csv", status=2, **options).stderr
+    assert "%r" in coopbench(*ONE, "-n", 8, "-o", "%h.csv", "--force", status=2, **options).stderr
