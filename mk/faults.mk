@@ -1,0 +1,32 @@
+# What the tests of faults and plugins run: a program on a simulated GPU, and the plugins.
+FAKE_GPU_SOURCES := $(filter src/device/%,$(GPU_C_SOURCES)) $(wildcard tests/faults/*.c)
+FAKE_GPU_OBJECTS := $(FAKE_GPU_SOURCES:%=$(BUILD)/asan/%.o)
+
+$(FAKE_GPU_OBJECTS): private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
+$(FAKE_GPU_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
+
+$(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS)) \
+  $(FAKE_GPU_OBJECTS) $(CPU_LINK_INPUTS)
+	$(call step,LINK) $(LINK_C) $(SANITIZE) -Wl,--wrap=clock_gettime -o $@ $(filter %.o,$^) \
+	  $(HOST_LIBS)
+
+CPU_PLUGINS := $(BUILD)/examples/plugin/serial.so $(BUILD)/tests/plugins/wrong_cpu.so
+GPU_PLUGINS := $(BUILD)/examples/plugin/warp_atomic.so $(BUILD)/tests/plugins/wrong_gpu.so
+
+$(CPU_PLUGINS): $(BUILD)/%.so: $(BUILD)/%.c.o
+	$(call step,LINK) $(LINK_C) -shared -Wl,-Bsymbolic -o $@ $^ $(HOST_LIBS)
+
+# Its faults are laid over the CPU device's own strategies.
+$(BUILD)/tests/plugins/wrong_cpu.so: $(filter $(BUILD)/kernels/cpu/%,$(CPU_OBJECTS))
+
+# One nvcc command each, as users build theirs, so that each has its own CUDA runtime.
+$(GPU_PLUGINS): $(BUILD)/%.so: %.cu kernels/strategy.h $(call setting,COMPILE_CUDA) | toolkit
+	$(call step,NVCC) $(COMPILE_CUDA) -shared -o $@ $< -L$(CUDA_LIB_DIR)
+
+$(BUILD)/examples/plugin/serial.c.o: kernels/strategy.h
+
+.PHONY: plugins
+plugins: $(CPU_PLUGINS) $(GPU_PLUGINS)
+
+test-programs: plugins $(BUILD)/coopbench-fake-gpu
+test-sanitized: $(CPU_PLUGINS)

@@ -1,0 +1,42 @@
+/* A CUDA runtime that runs on the host, in simulated time, and fails when told to.
+ *   FAKE_FAIL=N    the Nth call fails, and names itself on standard error
+ *   FAKE_CODE=C    with this error (999 unless given); 700 is sticky
+ *   FAKE_SCENE=S   a state of the machine: see the uses of in_scene */
+#ifndef COOPBENCH_TESTS_FAKE_H
+#define COOPBENCH_TESTS_FAKE_H
+
+#include "strategy.h"
+
+#include <cuda_runtime_api.h>
+
+typedef struct {
+  void (*body)(const cb_problem *problem, const cb_buffers *buffers); /* may be NULL */
+  double us;
+  cb_problem problem;
+  cb_buffers buffers;
+} FakeKernel;
+
+typedef struct {
+  cudaError_t sticky;
+  cudaError_t capture_error; /* what the capture under way will end with */
+  bool capturing, stuck;
+  double now_us;
+} FakeState;
+
+extern FakeState fake;
+
+bool in_scene(const char *name);
+
+/* Counts a call, and returns the error that it must fail with, if any. */
+cudaError_t fake_call(const char *name);
+
+#define MAY_FAIL()                                                                                 \
+  do {                                                                                             \
+    const cudaError_t injected = fake_call(__func__);                                              \
+    if (injected != cudaSuccess) return injected;                                                  \
+  } while (0)
+
+/* Runs the kernel now, or records it if its stream is being captured. */
+cudaError_t fake_launch(FakeKernel kernel);
+
+#endif

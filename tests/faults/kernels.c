@@ -1,0 +1,131 @@
+/* Stand-ins for the harness's kernels and for the GPU strategies, with fixed simulated times. */
+#include "builtin.h"
+#include "fake.h"
+#include "harness/harness.h"
+#include "harness/host.h"
+
+#include <time.h>
+
+enum { SCRATCH_BYTES = 1 << 12 };
+
+static int flushes;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+
+/* The first flush takes a second, so that warming up makes the same few calls in every run. */
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+  const int result = __real_clock_gettime(clock, now);
+  if (clock == CLOCK_MONOTONIC && flushes > 0) now->tv_sec++;
+  return result;
+}
+
+int harness_run_task(const Task *task, int sm_count, void *stream) {
+  (void)sm_count;
+  (void)stream;
+  MAY_FAIL();
+  run_task_on_host(task);
+  return cudaSuccess;
+}
+
+int harness_flush(void *zeros, size_t bytes, int sm_count, void *stream) {
+  (void)zeros;
+  (void)bytes;
+  (void)sm_count;
+  (void)stream;
+  flushes++;
+  return fake_call(__func__);
+}
+
+int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
+  (void)deadline_ns;
+  (void)stream;
+  if (in_scene("other-gpu")) return cudaErrorNoKernelImageForDevice;
+  if (in_scene("blocking") && !gate->open) gate->expired = 1;
+  return fake_call(__func__);
+}
+
+static bool is_throttled(void) {
+  return in_scene("locked") || (in_scene("throttled") && flushes > 4) ||
+         (in_scene("dips") && flushes > 4 && flushes <= 12);
+}
+
+int harness_read_clock(ClockReading *reading, void *stream) {
+  (void)stream;
+  *reading =
+      (ClockReading){.cycles = is_throttled() ? 500 : 1000, .nanoseconds = 1000, .tick_ns = 32};
+  return fake_call(__func__);
+}
+
+static void solve(const cb_problem *problem, const cb_buffers *buffers) {
+  const cb_strategy *right = cb_cpu_strategies[0];
+  cb_plan plan = {0};
+  right->plan(problem, &(cb_device){.sm_count = 1}, &plan);
+  if (right->prepare) right->prepare(problem, &plan, buffers);
+  right->enqueue(problem, &plan, buffers);
+}
+
+static void fault(const cb_problem *problem, const cb_buffers *buffers) {
+  (void)problem;
+  (void)buffers;
+  fake.sticky = cudaErrorIllegalAddress;
+}
+
+static void stall(const cb_problem *problem, const cb_buffers *buffers) {
+  (void)problem;
+  (void)buffers;
+  fake.stuck = true;
+}
+
+/* Defines a hook that evaluates `result`, in which LAUNCH queues a kernel. */
+#define HOOK(name, result)                                                                         \
+  static int name(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {     \
+    (void)plan;                                                                                    \
+    return (int)(result);                                                                          \
+  }
+#define LAUNCH(body, us)                                                                           \
+  fake_launch((FakeKernel){body, is_throttled() ? 2 * (us) : (us), *problem, *buffers})
+
+static cudaError_t launch_elsewhere(const cb_problem *problem, cb_buffers buffers) {
+  buffers.stream = NULL;
+  return fake_launch((FakeKernel){solve, 0, *problem, buffers});
+}
+
+static cudaError_t launch_many(const cb_problem *problem, const cb_buffers *buffers) {
+  for (int i = 0; i < 300; i++) LAUNCH(NULL, 1);
+  return LAUNCH(solve, 10);
+}
+
+HOOK(prepare_nothing, LAUNCH(NULL, 1))
+HOOK(enqueue_fast, LAUNCH(solve, 10))
+HOOK(enqueue_cub, LAUNCH(in_scene("wrong-cub") ? NULL : solve, 20))
+HOOK(enqueue_slow_ceiling, LAUNCH(NULL, 9))
+HOOK(enqueue_fast_ceiling, LAUNCH(NULL, 8))
+HOOK(enqueue_faults, LAUNCH(fault, 1))
+HOOK(enqueue_stalls, LAUNCH(stall, 1))
+HOOK(enqueue_elsewhere, launch_elsewhere(problem, *buffers))
+HOOK(enqueue_many, launch_many(problem, buffers))
+HOOK(enqueue_unjoined, (fake.capture_error = cudaErrorStreamCaptureUnjoined, LAUNCH(solve, 1)))
+HOOK(enqueue_waits, (fake.capture_error = cudaErrorStreamCaptureInvalidated, LAUNCH(solve, 1)))
+
+static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+  (void)problem;
+  (void)device;
+  plan->scratch_bytes = SCRATCH_BYTES;
+  return fake_call(__func__);
+}
+
+#define STRATEGY(name, enqueue)                                                                    \
+  &(const cb_strategy){name,     "simulated",     CB_CAN_REDUCE | CB_CAN_SCAN,                     \
+                       plan_any, prepare_nothing, enqueue}
+
+const cb_strategy *const cb_gpu_strategies[] = {
+    STRATEGY("grid-sync", enqueue_fast), STRATEGY("twin", enqueue_fast),
+    STRATEGY("cub", enqueue_cub),        STRATEGY("faults", enqueue_faults),
+    STRATEGY("stalls", enqueue_stalls),  STRATEGY("elsewhere", enqueue_elsewhere),
+    STRATEGY("many", enqueue_many),      STRATEGY("unjoined", enqueue_unjoined),
+    STRATEGY("waits", enqueue_waits),    NULL};
+
+const cb_strategy *const cb_gpu_ceilings[] = {STRATEGY("slow", enqueue_slow_ceiling),
+                                              STRATEGY("fast", enqueue_fast_ceiling), NULL};
+
+const int cb_cub_version = 300001;

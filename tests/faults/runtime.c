@@ -1,0 +1,219 @@
+/* Every handle is a heap block, so that AddressSanitizer sees what the program leaks. */
+#include "fake.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MEMORY_BYTES = 1 << 30, MAX_NODES = 1024 };
+
+struct CUevent_st {
+  double us;
+};
+
+struct CUgraph_st {
+  size_t count;
+  FakeKernel kernels[MAX_NODES];
+};
+
+struct CUgraphExec_st {
+  struct CUgraph_st graph;
+};
+
+FakeState fake;
+static struct CUgraph_st recording;
+
+bool in_scene(const char *name) {
+  const char *scene = getenv("FAKE_SCENE");
+  return scene && strcmp(scene, name) == 0;
+}
+
+static long setting(const char *name, long otherwise) {
+  const char *text = getenv(name);
+  return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+cudaError_t fake_call(const char *name) {
+  static long calls;
+  if (++calls != setting("FAKE_FAIL", 0)) return fake.sticky;
+  fprintf(stderr, "injected into %s\n", name);
+  const cudaError_t code = (cudaError_t)setting("FAKE_CODE", cudaErrorUnknown);
+  if (code == cudaErrorIllegalAddress) fake.sticky = code;
+  return code;
+}
+
+static void execute(const FakeKernel *kernel) {
+  static unsigned jitter = 1;
+  if (kernel->body) kernel->body(&kernel->problem, &kernel->buffers);
+  fake.now_us += kernel->us + (in_scene("noisy") ? 1e-3 * (rand_r(&jitter) % 500) : 0);
+}
+
+cudaError_t fake_launch(FakeKernel kernel) {
+  MAY_FAIL();
+  if (!fake.capturing || !kernel.buffers.stream) {
+    execute(&kernel);
+  } else if (recording.count < MAX_NODES) {
+    recording.kernels[recording.count++] = kernel;
+  }
+  return cudaSuccess;
+}
+
+static cudaError_t create(void *handle, size_t bytes, const char *name) {
+  const cudaError_t code = fake_call(name);
+  void *memory = NULL;
+  if (code != cudaSuccess) return code;
+  if (posix_memalign(&memory, 256, bytes) != 0) return cudaErrorMemoryAllocation;
+  memcpy(handle, &memory, sizeof memory);
+  return cudaSuccess;
+}
+
+static cudaError_t destroy(void *handle, const char *name) {
+  free(handle);
+  return fake_call(name);
+}
+
+cudaError_t cudaGetLastError(void) { return fake.sticky; }
+
+const char *cudaGetErrorString(cudaError_t error) {
+  return error == cudaErrorIllegalAddress ? "an illegal memory access" : "a simulated error";
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion) {
+  MAY_FAIL();
+  *driverVersion = in_scene("old-driver") ? 11040 : CUDART_VERSION;
+  if (in_scene("no-driver")) *driverVersion = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+  MAY_FAIL();
+  if (in_scene("old-driver") || in_scene("no-driver")) return cudaErrorInsufficientDriver;
+  if (in_scene("no-device")) return cudaErrorNoDevice;
+  *count = 1;
+  return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return device ? cudaErrorInvalidDevice : fake_call(__func__);
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
+  (void)device;
+  MAY_FAIL();
+  *prop = (struct cudaDeviceProp){.major = 8,
+                                  .minor = 6,
+                                  .multiProcessorCount = 2,
+                                  .l2CacheSize = 1 << 16,
+                                  .memoryBusWidth = 64,
+                                  .totalGlobalMem = MEMORY_BYTES};
+  snprintf(prop->name, sizeof prop->name, "Simulated GPU%s", in_scene("mig") ? " MIG 1g.10gb" : "");
+  for (int i = 0; i < 16; i++) prop->uuid.bytes[i] = (char)(0x11 * i);
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
+  (void)device;
+  MAY_FAIL();
+  const bool clock = attr == cudaDevAttrClockRate || attr == cudaDevAttrMemoryClockRate;
+  *value = clock ? 1000000 : in_scene("mps");
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
+  *free = *total = MEMORY_BYTES;
+  return fake_call(__func__);
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size) { return create(devPtr, size, __func__); }
+cudaError_t cudaFree(void *devPtr) { return destroy(devPtr, __func__); }
+cudaError_t cudaFreeHost(void *ptr) { return destroy(ptr, __func__); }
+cudaError_t cudaEventCreate(cudaEvent_t *event) { return create(event, sizeof **event, __func__); }
+cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event, __func__); }
+cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream, __func__); }
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return destroy(graph, __func__); }
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) { return destroy(graphExec, __func__); }
+cudaError_t cudaDeviceSynchronize(void) { return fake_call(__func__); }
+
+cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags) {
+  (void)flags;
+  return create(pHost, size, __func__);
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
+  (void)flags;
+  return create(pStream, 1, __func__);
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  (void)stream;
+  return fake.stuck ? cudaErrorNotReady : fake_call(__func__);
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
+  (void)stream;
+  MAY_FAIL();
+  memset(devPtr, value, count);
+  return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  (void)kind;
+  (void)stream;
+  MAY_FAIL();
+  memcpy(dst, src, count);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  (void)stream;
+  MAY_FAIL();
+  event->us = fake.now_us;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end) {
+  MAY_FAIL();
+  *ms = (float)(1e-3 * (end->us - start->us));
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode) {
+  (void)stream;
+  (void)mode;
+  MAY_FAIL();
+  fake.capturing = true;
+  fake.capture_error = cudaSuccess;
+  recording.count = 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph) {
+  (void)stream;
+  fake.capturing = false;
+  const cudaError_t code =
+      fake.capture_error ? fake.capture_error : create(pGraph, sizeof **pGraph, __func__);
+  if (code == cudaSuccess) **pGraph = recording;
+  return code;
+}
+
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes) {
+  (void)nodes;
+  *numNodes = graph->count;
+  return fake_call(__func__);
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                          unsigned long long flags) {
+  (void)flags;
+  const cudaError_t code = create(pGraphExec, sizeof **pGraphExec, __func__);
+  if (code == cudaSuccess) (*pGraphExec)->graph = *graph;
+  return code;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  (void)stream;
+  MAY_FAIL();
+  for (size_t i = 0; i < graphExec->graph.count; i++) execute(&graphExec->graph.kernels[i]);
+  return cudaSuccess;
+}

@@ -1,0 +1,166 @@
+"""The CUDA back end against tests/faults: timing in simulated time, and every kind of failure."""
+
+import itertools
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.program import BUILD, Program, built, read_csv
+
+RELEASES = re.compile("Free|Destroy")
+
+
+@pytest.fixture(scope="module")
+def gpu():
+    program = Program(built(BUILD / "coopbench-fake-gpu"))
+
+    def run(*flags, strategies="grid-sync", scene="", status=0, **env):
+        size = [] if "-n" in flags else ["-n", 200]
+        environment = {"FAKE_SCENE": scene, "OMP_NUM_THREADS": "1", **env}
+        return program("-s", strategies, *size, *flags, status=status, env=environment)
+
+    return run
+
+
+def figures(row, *columns):
+    return [float(row[column]) for column in columns]
+
+
+@pytest.mark.parametrize("code", [999, 700, 2], ids=["passing", "sticky", "out-of-memory"])
+def test_every_cuda_call_may_fail(gpu, code):
+    flags = ["--reps", 1, *([] if code == 999 else ["--no-baseline", "--launch", "graph"])]
+
+    def fail(call):
+        return gpu(*flags, status=None, FAKE_FAIL=str(call), FAKE_CODE=str(code))
+
+    with ThreadPoolExecutor(2) as pool:
+        batches = (pool.map(fail, range(first, first + 8)) for first in itertools.count(1, 8))
+        runs = itertools.chain.from_iterable(batches)
+        results = list(itertools.takewhile(lambda result: "injected" in result.stderr, runs))
+    assert len(results) > 100
+    for result in results:
+        call = re.search(r"injected into (\w+)", result.stderr)[1]
+        statuses = [row["status"] for row in result.rows]
+        assert "Sanitizer" not in result.stderr, result.stderr
+        if RELEASES.search(call) and result.returncode == 0:
+            assert statuses == ["ok"], call
+            continue
+        assert result.returncode == 3, result.stderr
+        if statuses == ["skipped"]:
+            assert (call, code) == ("cudaMalloc", 2)
+            assert "out of memory" in result.rows[0]["note"]
+        else:
+            assert statuses in ([], ["error"]), call
+            assert f"(CUDA error {code})" in result.stderr, call
+
+
+@pytest.mark.parametrize(
+    ("scene", "env", "message"),
+    [
+        ("no-driver", {}, "no NVIDIA driver.*--device cpu"),
+        ("old-driver", {}, r"too old: it supports CUDA 11\.4.*Update the driver"),
+        ("no-device", {"CUDA_VISIBLE_DEVICES": ""}, "CUDA_VISIBLE_DEVICES=''. Unset it"),
+        ("other-gpu", {}, "built for another GPU.*make ARCH=sm_86"),
+    ],
+)
+def test_an_unusable_gpu_gets_its_remedy(gpu, scene, env, message):
+    result = gpu(scene=scene, status=3, **env)
+    assert re.search(message, result.stderr), result.stderr
+    assert not result.rows
+
+
+def test_a_gpu_that_is_not_there_is_named(gpu):
+    assert re.search(r"no (GPU|device) 5\b", gpu("--device", 5, status=3).stderr)
+
+
+@pytest.mark.parametrize(("culprit", "cause"), [("faults", "error 700"), ("stalls", "--timeout")])
+def test_a_sweep_resumes_past_a_fault_or_a_hang(gpu, tmp_path, culprit, cause):
+    path = tmp_path / "out.csv"
+    flags = ["-o", path, "--timeout", 2]
+    gpu(*flags, strategies="twin")
+    everyone = f"twin,{culprit},grid-sync"
+    result = gpu(*flags, "--resume", strategies=everyone, status=3)
+    assert cause in result.stderr
+    assert "--resume" in result.stderr
+    gpu(*flags, "--resume", strategies=everyone, status=None)
+    outcomes = [(row["strategy"], row["status"]) for row in read_csv(path)]
+    assert outcomes == [("twin", "ok"), (culprit, "error"), ("grid-sync", "ok")]
+
+
+def test_a_row_is_measured_against_cub_and_the_fastest_ceiling(gpu):
+    [row] = gpu("-n", 20000).rows
+    assert figures(row, "median_us", "cub_us", "ceiling_us") == pytest.approx([10, 20, 8])
+    assert figures(row, "speedup_vs_cub", "pct_ceiling") == pytest.approx([2, 80])
+    assert figures(row, "bytes", "gbps", "pct_peak") == pytest.approx([80004, 8, 50], rel=1e-2)
+    assert figures(row, "samples", "sm_clock_mhz") == [15, 1000]
+    assert row["device_id"] == "GPU-00112233-4455-6677-8899-aabbccddeeff"
+    assert (row["cub_version"], row["cc"], row["note"]) == ("3.0.1", "8.6", "")
+
+
+def test_cub_as_an_entrant_is_its_own_reference(gpu):
+    mine, cub = gpu(strategies="grid-sync,cub", scene="noisy").rows
+    assert mine["cub_us"] == cub["cub_us"] == cub["median_us"]
+
+
+def test_a_wrong_cub_is_no_reference(gpu):
+    [row] = gpu(scene="wrong-cub").rows
+    assert (row["status"], row["cub_us"], row["speedup_vs_cub"]) == ("ok", "", "")
+    assert "no CUB reference, as it was wrong" in row["note"]
+
+
+def test_every_mode_gives_the_time_of_one_call(gpu):
+    rows = gpu("--launch", "all", "--timing", "all", "--cache", "all", "--reps", 3).rows
+    assert [row["status"] for row in rows] == ["ok"] * 12
+    assert {float(row["median_us"]) for row in rows if row["timing"] != "latency"} == {10}
+
+
+def test_noise_is_sampled_until_the_interval_is_tight(gpu):
+    [row] = gpu("--time-limit", 60, scene="noisy").rows
+    median, low, high, samples = figures(row, "median_us", "ci_low_us", "ci_high_us", "samples")
+    assert samples > 15
+    assert max(median - low, high - median) <= 0.0051 * median
+    assert "time limit" not in row["note"]
+
+
+def test_the_time_limit_ends_sampling_with_a_note(gpu):
+    [row] = gpu("--time-limit", 1e-6, scene="noisy").rows
+    assert "the time limit ended sampling" in row["note"]
+
+
+def test_a_strategy_ties_with_its_twin(gpu):
+    flags = ["-n", "1..100:+1", "--no-baseline", "--time-limit", 60]
+    rows = gpu(*flags, strategies="grid-sync,twin", scene="noisy").rows
+    intervals = [figures(row, "ci_low_us", "ci_high_us") for row in rows]
+    pairs = zip(intervals[::2], intervals[1::2], strict=True)
+    assert sum(a[0] <= b[1] and b[0] <= a[1] for a, b in pairs) >= 95
+
+
+@pytest.mark.parametrize(
+    ("scene", "median", "note"),
+    [
+        ("dips", 10, "^fits in L2$"),
+        ("throttled", 20, "throttled in 15 of 15 samples"),
+        ("locked", 20, "500 of a rated 1000 MHz"),
+        ("blocking", 10, "no gate"),
+        ("mps", 10, "MPS"),
+        ("mig", 10, "MIG"),
+    ],
+)
+def test_the_conditions_are_noted(gpu, scene, median, note):
+    [row] = gpu("--no-baseline", scene=scene).rows
+    assert figures(row, "median_us", "p95_us") == [median, median]
+    assert re.search(note, row["note"]), row["note"]
+
+
+def test_too_many_launches_are_not_gated_unless_in_a_graph(gpu):
+    stream, graph = gpu("--launch", "stream,graph", strategies="many").rows
+    assert "no gate" in stream["note"]
+    assert "no gate" not in graph["note"]
+
+
+def test_work_must_stay_on_the_stream(gpu):
+    rows = gpu(strategies="elsewhere,unjoined,waits,grid-sync", status=1).rows
+    assert [row["status"] for row in rows] == ["wrong", "wrong", "skipped", "ok"]
+    assert all("escapes the timer" in row["note"] for row in rows[:2])
+    assert "must not wait" in rows[2]["note"]
