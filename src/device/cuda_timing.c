@@ -127,6 +127,12 @@ static Status queue_behind_gate(Device *device, Work work, int calls, Error *err
   return status;
 }
 
+/* A short time that falls between ticks shows that events are finer than the kernels' timer. */
+static void refine_tick(Device *device, double us) {
+  const double ticks = us / device->event_tick_us;
+  if (ticks < 8 && fabs(ticks - round(ticks)) > 0.25) device->event_tick_us = 1e-3 * FINEST_TICK_NS;
+}
+
 Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
   Gpu *gpu = as_gpu(device);
   TRY(read_clock(device, &gpu->mailbox->before, error));
@@ -148,5 +154,6 @@ Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample
   float ms = 0;
   TRY_CUDA(cudaEventElapsedTime(&ms, gpu->start, gpu->stop), "cannot read the timer");
   sample->us = 1e3 * ms;
+  refine_tick(device, sample->us);
   return STATUS_OK;
 }
