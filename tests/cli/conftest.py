@@ -18,3 +18,11 @@ def run(coopbench):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def threads_that_yield():
+    """On a busy machine, OpenMP's spinning threads make the smallest race take seconds."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMP_WAIT_POLICY", "passive")
+        yield
