@@ -24,5 +24,5 @@ status=0
 srun --kill-on-bad-exit=0 "$coopbench" "$@" --quiet --resume -o "$out/%h-%r.csv" >/dev/null ||
   status=$?
 
-"$coopbench" compare --outliers --format table "$out"/*.csv
+"$coopbench" compare --outliers --format table "$out"/*.csv || status=$((status ? status : $?))
 exit "$status"

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.invented import write_rows
 from support.program import ROOT, read_csv
 
 pytestmark = pytest.mark.skipif(not shutil.which("ompi_info"), reason="needs Open MPI's mpirun")
@@ -71,7 +72,8 @@ def test_ranks_share_a_file_on_purpose_with_append(coopbench, tmp_path):
 
 
 def test_sbatch_example_measures_compares_and_resumes(coopbench, tmp_path):
-    """There is no Slurm here, so a stand-in srun drops its own flag and calls mpirun."""
+    """There is no Slurm here, so a stand-in srun drops its own flag and calls mpirun. The ranks
+    share one CPU, so a copy of its rows under another host stands in for a second card."""
     srun = tmp_path / "srun"
     srun.write_text(f'#!/bin/sh\nshift\nexec {" ".join(MPIRUN)} "$@"\n')
     srun.chmod(0o755)
@@ -80,8 +82,10 @@ def test_sbatch_example_measures_compares_and_resumes(coopbench, tmp_path):
         "SLURM_JOB_ID": "7",
         "COOPBENCH": str(coopbench.path),
     }
+    out = tmp_path / "coopbench-7"
+    out.mkdir()
+    write_rows(out / "peer.csv", [{**row, "host": "peer"} for row in coopbench.rows(*RUN)])
     for _ in range(2):
         done = launch(["bash", ROOT / "bench/survey.sbatch", *RUN], tmp_path, **variables)
-        assert done.returncode == 0 and done.stdout, done.stderr
-        files = (tmp_path / "coopbench-7").iterdir()
-        assert [len(read_csv(path)) for path in files] == [ROWS] * RANKS
+        assert done.returncode == 0 and "peer" in done.stdout, done.stderr
+        assert [len(read_csv(path)) for path in out.iterdir()] == [ROWS] * (RANKS + 1)

@@ -40,7 +40,7 @@ class Picture:
 
 def full_title(picture: Picture) -> str:
     gpus = picture.points["gpu"].unique()
-    return f"{picture.title} on {one_line(gpus[0])}" if len(gpus) == 1 else picture.title
+    return f"{picture.title} on {one_line(gpus[0], 140)}" if len(gpus) == 1 else picture.title
 
 
 def full_caption(picture: Picture) -> str:

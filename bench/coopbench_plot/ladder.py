@@ -56,6 +56,7 @@ def sync(results: Results) -> Picture | None:
             label=f"{one_line(scope, 30)} scope",
         )
         for scope, (colour, marker) in looks.items()
+        if len(looks) > 1
     ]
     caption = (
         "Each mark is the median for one launch shape (block size and blocks per SM), with its 95% "
