@@ -55,8 +55,16 @@ void utf8_add_repaired(Buffer *out, const char *text) {
   while (*text) add_code(out, next_code(&text));
 }
 
+static size_t printable_ascii_length(const char *text) {
+  size_t length = 0;
+  while (text[length] >= ' ' && text[length] <= '~') length++;
+  return length;
+}
+
 void utf8_add_printable(Buffer *out, const char *text) {
-  while (*text) {
+  const size_t plain = printable_ascii_length(text);
+  buffer_add_bytes(out, text, plain);
+  for (text += plain; *text;) {
     const uint32_t code = next_code(&text);
     add_code(out, code < ' ' || (code >= 0x7F && code < 0xA0) ? ' ' : code);
   }
@@ -80,8 +88,8 @@ static bool is_wide(uint32_t code) {
 }
 
 size_t utf8_width(const char *text) {
-  size_t width = 0;
-  while (*text) {
+  size_t width = printable_ascii_length(text);
+  for (text += width; *text;) {
     const uint32_t code = next_code(&text);
     const bool is_accent = code >= 0x300 && code < 0x370;
     if (!is_accent) width += is_wide(code) ? 2 : 1;

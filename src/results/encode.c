@@ -32,11 +32,15 @@ void csv_add_text(Buffer *out, const char *text) {
   if (quoted) buffer_add_char(out, '"');
 }
 
-void csv_add_cell(Buffer *out, const char *cell, bool numeric) {
-  if (numeric)
-    buffer_add(out, cell);
-  else
+void csv_add_cell(Buffer *out, const char *cell, bool plain) {
+  if (!plain) {
     csv_add_text(out, cell);
+    return;
+  }
+  char *to = buffer_room(out, NUMBER_SIZE); /* a loop beats library calls on cells this short */
+  size_t size = 0;
+  for (; size < NUMBER_SIZE && cell[size]; size++) to[size] = cell[size];
+  out->size += size;
 }
 
 void csv_add_header(Buffer *out, SchemaId schema) {
@@ -51,7 +55,7 @@ void csv_add_record(Buffer *out, const Record *record) {
   for (int i = 0; i < schema->column_count; i++) {
     const Column *column = &schema->columns[i];
     if (i) buffer_add_char(out, ',');
-    csv_add_cell(out, record->cells[column->field], column_is_numeric(column));
+    csv_add_cell(out, record->cells[column->field], column_is_numeric(column) || column->choices);
   }
 }
 

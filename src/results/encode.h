@@ -10,8 +10,8 @@ void csv_add_text(Buffer *out, const char *text);
 /* Takes that apostrophe off again. */
 const char *csv_unguarded(const char *cell);
 
-/* As csv_add_text, but a number that starts with a minus stays a number. */
-void csv_add_cell(Buffer *out, const char *cell, bool numeric);
+/* As csv_add_text, unless the cell is `plain`: a number or one of our own short words. */
+void csv_add_cell(Buffer *out, const char *cell, bool plain);
 
 /* The schema's columns, with no line end. */
 void csv_add_header(Buffer *out, SchemaId schema);

@@ -1,7 +1,6 @@
 #include "results/number.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,6 +92,15 @@ bool decimal_parse(const char *text, char mark, Decimal *number) {
   return abs(number->exponent + number->count) < MAX_EXPONENT;
 }
 
+static char *put_exponent(char *out, int exponent) {
+  const int size = abs(exponent);
+  *out++ = 'e';
+  *out++ = exponent < 0 ? '-' : '+';
+  for (int place = size < 100 ? 10 : 100; place; place /= 10)
+    *out++ = (char)('0' + (size / place % 10));
+  return out;
+}
+
 char *decimal_format(const Decimal *number, char text[NUMBER_SIZE]) {
   const int whole = number->count + number->exponent;
   const bool scientific = whole < -MAX_LEADING_ZEROS || whole > MAX_WHOLE_DIGITS;
@@ -104,8 +112,8 @@ char *decimal_format(const Decimal *number, char text[NUMBER_SIZE]) {
     if (at == point) *out++ = '.';
     *out++ = (char)(at >= 0 && at < number->count ? number->digits[at] : '0');
   }
+  if (scientific) out = put_exponent(out, whole - 1);
   *out = '\0';
-  if (scientific) snprintf(out, NUMBER_SIZE - (size_t)(out - text), "e%+03d", whole - 1);
   return text;
 }
 
@@ -148,7 +156,23 @@ static double shifted(double value, int places) {
   return places < 0 ? value / power_of_ten(-places) : value * power_of_ten(places);
 }
 
+/* The value of digits with at most one point, as nearly every cell is; else NAN. */
+static double plain_value(const char *text) {
+  uint64_t digits = 0;
+  const char *point = NULL;
+  const char *at = text;
+  for (; at - text < 19 && (is_digit(*at) || (*at == '.' && !point && at > text)); at++) {
+    if (*at == '.')
+      point = at;
+    else
+      digits = (digits * 10) + (uint64_t)(*at - '0');
+  }
+  return *at || at == text ? NAN : shifted((double)digits, point ? (int)(point + 1 - at) : 0);
+}
+
 double cell_value(const char *text) {
+  const double plain = plain_value(text);
+  if (!isnan(plain)) return plain;
   Decimal number;
   if (!decimal_parse(text, '.', &number)) return NAN;
   double value = 0;
@@ -158,9 +182,9 @@ double cell_value(const char *text) {
 
 static Decimal decimal_of(uint64_t digits, int exponent, bool negative) {
   Decimal number = {.exponent = exponent, .negative = negative && digits};
-  for (uint64_t rest = digits; rest; rest /= 10) number.count++;
-  for (int at = number.count - 1; at >= 0; at--, digits /= 10)
-    number.digits[at] = (char)('0' + (digits % 10));
+  char *end = number.digits + MAX_DIGITS;
+  for (; digits; digits /= 10) *(end - ++number.count) = (char)('0' + (digits % 10));
+  memmove(number.digits, end - number.count, (size_t)number.count);
   trim_zeros(&number);
   return number;
 }

@@ -6,6 +6,7 @@
 /* How R, pandas and spreadsheets write an empty cell. */
 static bool means_unknown(const char *cell) {
   static const char *const spellings[] = {"na", "n/a", "#n/a", "nan", "null", "none"};
+  if (*cell != 'n' && *cell != 'N' && *cell != '#') return false;
   for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
     if (same_name(cell, spellings[i])) return true;
   return false;
