@@ -62,6 +62,8 @@ def session_environment(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         # Otherwise matplotlib would rebuild its font list in each test's empty cache.
         patch.setenv("MPLCONFIGDIR", str(tmp_path_factory.mktemp("matplotlib")))
+        # On a busy machine, spinning OpenMP threads make a tiny race take seconds.
+        patch.setenv("OMP_WAIT_POLICY", "passive")
         # `coopbench plot` should find the Python that has the packages.
         patch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
         yield
