@@ -130,6 +130,7 @@ static void print_zsh_command(const Command *command) {
 }
 
 static void print_zsh(void) {
+  const char *unnamed = commands[0]->name;
   puts("#compdef coopbench\n_coopbench() {\n  local -a choices=(");
   for (const Command *const *command = commands; *command; command++) {
     printf("    '%s:", (*command)->name);
@@ -148,7 +149,7 @@ static void print_zsh(void) {
          "    ((CURRENT--))\n"
          "  fi\n"
          "  case $command in\n",
-         commands[0]->name);
+         unnamed);
   for (const Command *const *command = commands; *command; command++) print_zsh_command(*command);
   puts("  esac\n}\n"
        "if [[ $funcstack[1] == _coopbench ]]; then\n"

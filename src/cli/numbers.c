@@ -223,7 +223,7 @@ Status parse_numbers(const char *text, int64_t min, int64_t max, List *list, Err
                 "list: write 1000000, 1_000_000 or 1e6",
                 text);
   for (const char *rest = text; rest;) {
-    char item[MAX_ITEM_LENGTH + 1];
+    char item[MAX_ITEM_LENGTH + 1] = "";
     TRY(next_item(&rest, item, error));
     if (strstr(item, "..")) {
       TRY(parse_range(item, (uint64_t)min, (uint64_t)max, list, error));
