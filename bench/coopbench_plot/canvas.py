@@ -91,7 +91,10 @@ def count_legend_rows(legend: Sequence[Artist], room: float) -> int:
 
 
 def set_title(axes: Axes, title: str, inches: float) -> None:
-    axes.set_title(textwrap.fill(title, int(inches / PANEL_TITLE_CHARACTER)))
+    """A title too long for one line breaks first after the GPU's name."""
+    room = int(inches / PANEL_TITLE_CHARACTER)
+    lines = [title] if len(title) <= room else title.replace(": ", ":\n", 1).split("\n")
+    axes.set_title("\n".join(textwrap.fill(line, room) for line in lines))
 
 
 def size_axis(axes: Axes, sizes: pd.Series) -> None:

@@ -16,7 +16,7 @@ from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, l
 from .wording import counted, size_name
 
 MOST_GPUS = 4
-PANEL_WIDTH = 4.1  # inches
+PANEL_WIDTH = 4.2  # inches
 
 
 def headline(results: Results) -> Picture | None:
@@ -36,7 +36,7 @@ def headline(results: Results) -> Picture | None:
         if not (panel.points["strategy"] == "auto").any():
             continue
         axes = figure.add_subplot(len(layout.grid), len(cases), i + 1)
-        set_title(axes, layout.title_of(panel), width - 0.6)
+        set_title(axes, layout.title_of(panel), width - 0.75)
         if "n" in panel.case:
             draw_dtypes(axes, panel.points)
         else:

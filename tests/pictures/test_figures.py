@@ -41,7 +41,7 @@ def load(coopbench, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def two_gpus(load):
-    other = {"device": "Invented B"}
+    other = {"device": "Invented B with the long name of a workstation card"}
     return load(standard(), standard(peak=4400, **other), sync_sweep(), sync_sweep(**other))
 
 
