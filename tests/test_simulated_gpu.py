@@ -71,7 +71,7 @@ def test_an_unusable_gpu_gets_its_remedy(gpu, scene, env, message):
 
 
 def test_a_gpu_that_is_not_there_is_named(gpu):
-    assert re.search(r"no (GPU|device) 5\b", gpu("--device", 5, status=3).stderr)
+    assert "there is no device 5" in gpu("--device", 5, status=3).stderr
 
 
 @pytest.mark.parametrize(("culprit", "cause"), [("faults", "error 700"), ("stalls", "--timeout")])

@@ -101,7 +101,7 @@ CB_INLINE uint64_t dataset_element(const cb_problem *problem, const Dataset *dat
   const double magnitude = dataset->pattern == PATTERN_WHOLE
                                ? (double)(int)(1 + below(dataset->whole_limit, random))
                                : fraction(dtype == CB_F64 ? random : random >> 40 << 40);
-  return encode_float(magnitude, dtype) | (random % 2 ? sign_bit(dtype) : 0);
+  return encode_float(magnitude, dtype) | ((random % 2) * sign_bit(dtype));
 }
 
 #endif

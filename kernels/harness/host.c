@@ -5,11 +5,14 @@
 
 enum { ELEMENTS_WORTH_THREADS = 1 << 17 };
 
-static inline Findings run_items(const Task *task, TaskKind kind, cb_dtype dtype, uint64_t begin,
+static inline Findings run_items(const Task *task, TaskKind kind, bool f32_sum, uint64_t begin,
                                  uint64_t end) {
   const Task own = *task; /* which no store through its pointers can change */
   cb_problem problem = own.problem;
-  problem.dtype = dtype;
+  if (f32_sum) {
+    problem.dtype = CB_F32;
+    problem.op = CB_SUM;
+  }
   Findings found = {0};
   for (uint64_t item = begin; item < end; item++) run_item(&own, kind, &problem, item, &found);
   return found;
@@ -19,11 +22,11 @@ static inline Findings run_items(const Task *task, TaskKind kind, cb_dtype dtype
 __attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t begin,
                                                      uint64_t end) {
   const TaskKind kind = task->kind;
-  const cb_dtype dtype = task->problem.dtype;
-  if (kind == TASK_HASH_INPUT) return run_items(task, TASK_HASH_INPUT, dtype, begin, end);
-  if (kind == TASK_CHECK_GUARDS) return run_items(task, TASK_CHECK_GUARDS, dtype, begin, end);
-  if (dtype == CB_F32) return run_items(task, kind, CB_F32, begin, end);
-  return run_items(task, kind, dtype, begin, end);
+  if (kind == TASK_HASH_INPUT) return run_items(task, TASK_HASH_INPUT, false, begin, end);
+  if (kind == TASK_HASH_OUTPUT) return run_items(task, TASK_HASH_OUTPUT, false, begin, end);
+  if (task->problem.dtype == CB_F32 && task->problem.op == CB_SUM)
+    return run_items(task, kind, true, begin, end);
+  return run_items(task, kind, false, begin, end);
 }
 
 static void merge(Findings *total, const Findings *found) {

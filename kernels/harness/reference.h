@@ -74,8 +74,8 @@ CB_INLINE Verdict judge_float_sum(const cb_problem *problem, Fold fold, uint64_t
   const double actual = decode_float(bits, dtype);
   const double sum = weight * (fold.high + fold.low);
   const double magnitude = weight * fold.magnitude;
-  const double factor = fmin((double)(int64_t)(terms + 3) * unit_roundoff(dtype), tolerance);
-  const double slack = factor * magnitude;
+  const double bound = (double)(int64_t)(terms + 3) * unit_roundoff(dtype);
+  const double slack = (bound < tolerance ? bound : tolerance) * magnitude;
   Verdict verdict = {false, bits_of_double(round_to(sum, dtype)), 0, magnitude};
 
   if (is_finite(sum)) {

@@ -167,13 +167,7 @@ static Status start(Device *device, Error *error) {
 
 Status gpu_open(int index, Device **device, Error *error) {
   int count = 0;
-  TRY(gpu_count(&count, error));
-  if (index < 0 || index >= count)
-    return fail(
-        error, STATUS_DEVICE,
-        "there is no GPU %d: %d %s visible, numbered from 0. See `coopbench list devices`%s", index,
-        count, count == 1 ? "is" : "are",
-        getenv("CUDA_VISIBLE_DEVICES") ? " and CUDA_VISIBLE_DEVICES" : "");
+  TRY(gpu_count(&count, error)); /* which explains a missing driver or GPU */
   Gpu *gpu = calloc(1, sizeof *gpu);
   if (!gpu) return fail(error, STATUS_DEVICE, "out of host memory");
   gpu->device = (Device){.ops = &gpu_ops, .info.index = index};
