@@ -211,11 +211,26 @@ static Call begin_call(const cb_problem *problem, const cb_buffers *buffers) {
 
 #define FAULTS(X)                                                                                  \
   X(solve)                                                                                         \
-  X(dropped_tail) X(dropped_head) X(reads_past) X(swapped_scan) X(ignores_rows) X(ignores_weights) \
-      X(lost_carry) X(copies) X(unwritten) X(gives_nan) X(overrun) X(underrun) X(scratch_overrun)  \
-          X(changes_input) X(cached) X(tires) X(slips_once) X(damages_once) X(trusts_scratch)      \
-              X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie)         \
-                  X(hangs)
+  X(dropped_tail)                                                                                  \
+  X(dropped_head)                                                                                  \
+  X(reads_past)                                                                                    \
+  X(swapped_scan)                                                                                  \
+  X(ignores_rows)                                                                                  \
+  X(ignores_weights)                                                                               \
+  X(lost_carry)                                                                                    \
+  X(copies)                                                                                        \
+  X(unwritten)                                                                                     \
+  X(gives_nan)                                                                                     \
+  X(overrun)                                                                                       \
+  X(underrun)                                                                                      \
+  X(scratch_overrun)                                                                               \
+  X(changes_input)                                                                                 \
+  X(cached)                                                                                        \
+  X(tires)                                                                                         \
+  X(slips_once)                                                                                    \
+  X(damages_once)                                                                                  \
+  X(trusts_scratch)                                                                                \
+  X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie) X(hangs)
 
 #define DEFINE_HOOK(fault)                                                                         \
   static int enqueue_##fault(const cb_problem *problem, const cb_plan *plan,                       \
