@@ -84,8 +84,9 @@ static Status read_line(char *line, int number, Profile *profile, bool *ended, E
     return STATUS_OK;
   }
   if (*ended || count != RULE_WORDS || profile->count == MAX_RULES ||
-      !read_rule(words, &profile->rules[profile->count++]))
+      !read_rule(words, &profile->rules[profile->count]))
     return fail(error, STATUS_FILE, "is damaged at line %d", number);
+  profile->count++;
   return STATUS_OK;
 }
 

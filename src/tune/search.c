@@ -132,7 +132,8 @@ static void keep(const Trial *trial, int winner, const RunRow *holder, Rule rule
 static void decide(const Trial *trial, Cell cell, Findings *findings) {
   const RunRow *rows = trial->rows;
   int fastest = 0;
-  for (int plain = 0; plain < 2 * trial->candidate_count; plain += 2) {
+  int plain = 0;
+  for (; plain < 2 * trial->candidate_count; plain += 2) {
     const RunRow *shaped = &rows[plain + 1];
     const bool same_launch = shaped->block == rows[plain].block && shaped->grid == rows[plain].grid;
     const int winner = plain + (!same_launch && beats(shaped, &rows[plain]));
@@ -140,7 +141,7 @@ static void decide(const Trial *trial, Cell cell, Findings *findings) {
     if (median_us(&rows[winner]) < median_us(&rows[fastest])) fastest = winner;
   }
   static const RunRow absent = {.status = ROW_SKIPPED};
-  const RunRow *automatic = trial->automatic ? &rows[trial->count - 1] : &absent;
+  const RunRow *automatic = trial->automatic ? &rows[plain] : &absent;
   if (beats(&rows[fastest], automatic))
     keep(trial, fastest, automatic, (Rule){.pick = true, .cell = cell}, findings);
   findings->complete = rows[fastest].status == ROW_OK;

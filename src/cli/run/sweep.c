@@ -95,7 +95,7 @@ static RunRow raced_row(const Heat *heat, int i, const RunRow *raced) {
 
 static Status race_once(Heat *heat, Error *error) {
   Entrant entrants[MAX_HEAT];
-  int case_of[MAX_HEAT];
+  int case_of[MAX_HEAT] = {0};
   Race race = heat->setup;
   for (int i = 0; i < heat->count; i++) {
     heat->finished[i] = heat->cases[i].refusal[0] && !heat->tuned[i].note[0];
