@@ -72,7 +72,7 @@ def test_one_file_compares_strategies_with_cub(compare):
 
 def test_best_strategies_and_crossovers_ignore_noise_and_auto(compare):
     ours = (5, 20.1, 29.9, 80)
-    rows = sweep(10, 20, 30, 40) + sweep(*ours, strategy="grid-sync") + sweep(4, strategy="auto")
+    rows = sweep(10, 20, 30, 40) + sweep(*ours, strategy="grid-sync") + sweep(4.99, strategy="auto")
     report = compare(rows[::-1]).report
     assert pick(report["best"], "n", "best", "tied_with") == [
         (1000, "grid-sync", None),
@@ -83,6 +83,12 @@ def test_best_strategies_and_crossovers_ignore_noise_and_auto(compare):
     assert pick(report["crossovers"], "before", "up_to_n", "after", "from_n") == [
         ("grid-sync", 3000, "cub", 4000)
     ]
+
+
+def test_auto_is_best_where_its_pick_did_not_race(compare):
+    rows = sweep(10, 20) + sweep(12, strategy="atomic") + sweep(5, 19.9, strategy="auto")
+    best = compare(rows).report["best"]
+    assert pick(best, "best", "tied_with") == [("auto", None), ("auto", "cub")]
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,11 @@ static void add_sample(Survey *survey, uint32_t side, double value, const Timing
   PUSH(survey->samples, (Sample){survey->data->sides.all.items[side].model, side, value, timing});
 }
 
+static void sort_samples(Survey *survey) {
+  if (survey->samples.count)
+    qsort(survey->samples.items, survey->samples.count, sizeof(Sample), by_model_and_value);
+}
+
 /* Of two cards, the faster is the reference. */
 static const Sample *lower_median(Sample *peers, size_t count) {
   qsort(peers, count, sizeof *peers, by_model_and_value);
@@ -48,8 +53,7 @@ static const Sample *lower_median(Sample *peers, size_t count) {
 /* Passes on each model's samples where there are several, then forgets them all. */
 static void for_each_model(Survey *survey, void (*judge)(Survey *, Sample *, size_t)) {
   Sample *samples = survey->samples.items;
-  if (!samples) return;
-  qsort(samples, survey->samples.count, sizeof *samples, by_model_and_value);
+  sort_samples(survey);
   for (size_t start = 0, end = 0; start < survey->samples.count; start = end) {
     while (end < survey->samples.count && samples[end].model == samples[start].model) end++;
     if (end - start > 1) judge(survey, &samples[start], end - start);
@@ -148,7 +152,7 @@ static void list_cards(Survey *survey, Report *report) {
   if (!isnan(fail_above)) start_section(&sections[SECTION_REGRESSIONS], "Regressions");
   for (uint32_t side = 0; side < survey->data->sides.all.count; side++)
     add_sample(survey, side, survey->cards[side].cases ? -survey->cards[side].ratio : 0, NULL);
-  qsort(survey->samples.items, survey->samples.count, sizeof(Sample), by_model_and_value);
+  sort_samples(survey);
   for (size_t i = 0; i < survey->samples.count; i++) {
     const uint32_t side = survey->samples.items[i].side;
     add_card(survey, side, &sections[SECTION_CARDS]);

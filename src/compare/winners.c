@@ -4,23 +4,34 @@
 
 typedef struct {
   const Timing *first, *end;
+  const Timing *left_out; /* or NULL */
 } Lineup;
 
-/* `auto` is one of the others under another name, so it is left out. */
-static bool contends(const Dataset *data, const Timing *timing) {
-  return timing->outcome == TIMED && strcmp(entrant_name(data, timing->entrant), "auto") != 0;
+static bool contends(Lineup race, const Timing *timing) {
+  return timing->outcome == TIMED && timing != race.left_out;
 }
 
 /* NULL unless at least two contend. */
-static const Timing *fastest(const Dataset *data, Lineup race) {
+static const Timing *fastest(Lineup race) {
   const Timing *best = NULL;
   size_t contenders = 0;
   for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (!contends(data, timing)) continue;
+    if (!contends(race, timing)) continue;
     contenders++;
     if (!best || timing->median < best->median) best = timing;
   }
   return contenders > 1 ? best : NULL;
+}
+
+/* `auto` is another strategy under a second name, so it is left out of a race among the others,
+ * unless it beats them all: then its pick is not one of them. */
+static Lineup line_up(const Dataset *data, const Timing *first, size_t count) {
+  Lineup race = {first, first + count, NULL};
+  for (const Timing *timing = first; timing < race.end; timing++)
+    if (strcmp(entrant_name(data, timing->entrant), "auto") == 0) race.left_out = timing;
+  const Timing *best = race.left_out ? fastest(race) : NULL;
+  if (!best || beats(race.left_out, best)) race.left_out = NULL;
+  return race;
 }
 
 static void add_best(const Dataset *data, Lineup race, const Timing *best, Section *section) {
@@ -30,7 +41,7 @@ static void add_best(const Dataset *data, Lineup race, const Timing *best, Secti
   add_real(section, best->median);
   const size_t start = section->cells.size;
   for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (timing == best || !contends(data, timing) || beats(best, timing)) continue;
+    if (timing == best || !contends(race, timing) || beats(best, timing)) continue;
     if (section->cells.size > start) buffer_add(&section->cells, ", ");
     add_entrant_title(data, timing->entrant, &section->cells);
   }
@@ -77,8 +88,8 @@ void find_winners(const Dataset *data, Report *report) {
   const Timing *leader = NULL;
   for (size_t at = 0, count = 0; at < data->timings.count; at += count) {
     count = run_length(data, at, same_race_on_side);
-    const Lineup race = {&data->timings.items[at], &data->timings.items[at + count]};
-    const Timing *best = fastest(data, race);
+    const Lineup race = line_up(data, &data->timings.items[at], count);
+    const Timing *best = fastest(race);
     if (!best) continue;
     add_best(data, race, best, &sections[SECTION_BEST]);
     leader = follow_leader(data, leader, race, best, &sections[SECTION_CROSSOVERS]);
