@@ -107,7 +107,6 @@ def test_an_interrupt_keeps_the_finished_rows(coopbench, tmp_path):
 
 def test_the_manual_describes_every_mechanism(coopbench):
     listed = [line.split()[:2] for line in coopbench("sync", "--list").stdout.splitlines()]
-    listed = [entry for entry in listed if not entry[0].startswith("software-")]  # TRIAL
     manual = (ROOT / "docs" / "sync.md").read_text()
     assert len(listed) >= 22
     assert [name for name, scope in listed if f"| `{name}` | {scope} |" not in manual] == []

@@ -66,7 +66,7 @@ static int use_counters(cb_sync_case *run, unsigned rows, unsigned columns) {
 
 // More counters mean shorter queues at each, and more requests in all.
 static int prepare_software(cb_sync_case *run) {
-  const unsigned side = run->grid <= 192 ? 1 : run->grid <= 384 ? 2 : 4;
+  const unsigned side = run->grid <= 192 ? 1 : run->grid <= 384 ? 4 : 8;
   return use_counters(run, side, side);
 }
 
@@ -75,7 +75,3 @@ static int prepare_software(cb_sync_case *run) {
 using namespace cb_sync;
 extern "C" const cb_sync_hooks cb_sync_grid = barrier_hooks<Grid>();
 extern "C" const cb_sync_hooks cb_sync_software = barrier_hooks<Software>(prepare_software);
-// clang-format off: TRIAL
-template <int R, int C> static int trial(cb_sync_case *run) { return use_counters(run, R, C); } // TRIAL
-#define TRIAL(R, C) barrier_hooks<Software>(trial<R, C>)
-extern "C" const cb_sync_hooks cb_sync_trials[] = {TRIAL(1, 1), TRIAL(2, 2), TRIAL(4, 4), TRIAL(8, 8), TRIAL(4, 1), TRIAL(1, 4), TRIAL(2, 8), TRIAL(8, 2)};

@@ -10,7 +10,6 @@ __attribute__((weak)) extern const cb_sync_hooks cb_sync_syncwarp, cb_sync_tile,
 
 extern const cb_sync_hooks cb_sync_omp_barrier, cb_sync_fork_join;
 
-__attribute__((weak)) extern const cb_sync_hooks cb_sync_trials[]; /* TRIAL */
 
 /* The counts put 0.01 to 3 ms between the two timings. Those of kernels unrolled 32 times are
  * multiples of 32, and those of launches fit behind the timer's gate. */
@@ -40,14 +39,6 @@ const cb_mechanism cb_mechanisms[] = {
    &cb_sync_grid, {50, 550}, 0},
   {"software", "grid", "coopbench's own release/acquire barrier",
    &cb_sync_software, {50, 550}, 0},
-  {"software-1x1", "grid", "trial", &cb_sync_trials[0], {50, 550}, 0}, /* TRIAL */
-  {"software-2x2", "grid", "trial", &cb_sync_trials[1], {50, 550}, 0}, /* TRIAL */
-  {"software-4x4", "grid", "trial", &cb_sync_trials[2], {50, 550}, 0}, /* TRIAL */
-  {"software-8x8", "grid", "trial", &cb_sync_trials[3], {50, 550}, 0}, /* TRIAL */
-  {"software-4x1", "grid", "trial", &cb_sync_trials[4], {50, 550}, 0}, /* TRIAL */
-  {"software-1x4", "grid", "trial", &cb_sync_trials[5], {50, 550}, 0}, /* TRIAL */
-  {"software-2x8", "grid", "trial", &cb_sync_trials[6], {50, 550}, 0}, /* TRIAL */
-  {"software-8x2", "grid", "trial", &cb_sync_trials[7], {50, 550}, 0}, /* TRIAL */
   {"launch", "kernel", "the boundary between two kernels of a stream",
    &cb_sync_launch, {20, 120}, 0},
   {"cooperative-launch", "kernel", "the boundary between two cooperative kernels",

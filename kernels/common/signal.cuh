@@ -1,0 +1,76 @@
+// A reusable one-way signal between the warps of a block. It fires once `senders` warps have sent
+// it, and senders never wait. From sm_90 it is an mbarrier, on which copies can also report.
+#pragma once
+
+#include "common/warp.cuh"
+
+#include <cuda/atomic>
+#if __CUDA_ARCH__ >= 900
+#include <cuda/ptx>
+#endif
+
+namespace coopbench {
+
+#if __CUDA_ARCH__ >= 900
+constexpr bool HAS_BULK_COPY = true;
+// The copy engine is not a thread: it needs this fence to see a thread's shared-memory writes.
+inline __device__ void order_before_copies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_shared); }
+#else
+constexpr bool HAS_BULK_COPY = false;
+inline __device__ void order_before_copies() {}
+#endif
+
+class Signal {
+public:
+#if __CUDA_ARCH__ >= 900
+  __device__ void init(unsigned senders) { cuda::ptx::mbarrier_init(&state, senders * WARP_THREADS); }
+
+  // A whole warp sends, and each lane's earlier accesses happen before the signal.
+  __device__ void send() { cuda::ptx::mbarrier_arrive(&state); }
+
+  // Waits for the signal's nth firing, from 0. It must not be able to fire twice meanwhile.
+  __device__ void await(unsigned nth) {
+    while (!cuda::ptx::mbarrier_try_wait_parity(&state, nth % 2)) {
+    }
+  }
+
+  // Sends, and holds the signal back until the copy engine has brought `bytes` to shared memory.
+  __device__ void send_after_copy(void *to, const void *from, uint32_t bytes, int knob) {
+    namespace ptx = cuda::ptx;
+    if (lane_id() > 0) return send();
+    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state,
+                                   bytes);
+    if (knob & 3) { uint64_t pol;
+      if (knob & 1) asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(pol));
+      else asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(pol));
+      asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], %4;" ::"r"((unsigned)__cvta_generic_to_shared(to)), "l"(from), "r"(bytes), "r"((unsigned)__cvta_generic_to_shared(&state)), "l"(pol) : "memory");
+      return; }
+    ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, to, from, bytes, &state);
+  }
+
+private:
+  uint64_t state;
+#else
+  __device__ void init(unsigned senders) {
+    sent = 0;
+    needed = senders;
+  }
+  __device__ void send() {
+    __syncwarp();
+    if (lane_id() == 0) Counter(sent).fetch_add(1, cuda::memory_order_release);
+    __syncwarp();
+  }
+  __device__ void await(unsigned nth) {
+    while (Counter(sent).load(cuda::memory_order_acquire) < (nth + 1) * needed) {
+    }
+  }
+
+  __device__ void send_after_copy(void *to, const void *from, uint32_t bytes, int knob); // never called
+
+private:
+  using Counter = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;
+  unsigned sent, needed;
+#endif
+};
+
+} // namespace coopbench

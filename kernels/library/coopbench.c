@@ -1,0 +1,141 @@
+#include "library/coopbench.h"
+
+#include "common/shape.h"
+#include "strategies/strategies.h"
+
+#include <cuda_runtime_api.h>
+#include <string.h>
+
+enum { SCRATCH_ALIGNMENT = 256, PLAN_MAGIC = 0x43425031 };
+
+/* A launch shape depends on the input's alignment, which is not known until the call. So there are
+ * two: one for an input that starts a cache line, and one with room for any other. */
+enum { ALIGNED, SHIFTED, VARIANT_COUNT };
+
+typedef struct {
+  cb_problem problem;
+  cb_plan plan;
+  size_t scratch_offset;
+} Variant;
+
+typedef struct {
+  int magic;
+  size_t scratch_bytes;
+  Variant variants[VARIANT_COUNT];
+} Plan;
+
+_Static_assert(sizeof(Plan) <= sizeof(coopbench_plan), "the public plan must hold the real one");
+
+static _Thread_local const char *invalid_because = "an argument is invalid";
+
+static int invalid(const char *cause) {
+  invalid_because = cause;
+  return COOPBENCH_INVALID;
+}
+
+static int check_problem(const cb_problem *problem) {
+  if ((unsigned)problem->algo >= CB_ALGO_COUNT) return invalid("algo is not a cb_algo");
+  if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
+  if ((unsigned)problem->dtype >= CB_DTYPE_COUNT) return invalid("dtype is not a cb_dtype");
+  if (problem->n == 0 || problem->n > (uint64_t)1 << 44) return invalid("n must be 1 to 2^44");
+  if (problem->segments == 0 || problem->n % problem->segments)
+    return invalid("segments must divide n");
+  if (cb_op_is_arg(problem->op) && problem->algo != CB_REDUCE)
+    return invalid("argmin and argmax are reductions, not scans");
+  return CB_OK;
+}
+
+static int describe_device(cb_device *device) {
+  int index = 0;
+  int major = 0;
+  int minor = 0;
+  int l2_bytes = 0;
+  const struct {
+    int *value;
+    enum cudaDeviceAttr attribute;
+  } queries[] = {{&major, cudaDevAttrComputeCapabilityMajor},
+                 {&minor, cudaDevAttrComputeCapabilityMinor},
+                 {&l2_bytes, cudaDevAttrL2CacheSize},
+                 {&device->sm_count, cudaDevAttrMultiProcessorCount}};
+  cudaError_t status = cudaGetDevice(&index);
+  for (size_t i = 0; status == cudaSuccess && i < sizeof queries / sizeof *queries; i++)
+    status = cudaDeviceGetAttribute(queries[i].value, queries[i].attribute, index);
+  device->cc = (10 * major) + minor;
+  device->l2_bytes = (size_t)l2_bytes;
+  return (int)status;
+}
+
+int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
+                        uint64_t segments) {
+  if (!plan) return invalid("the plan is NULL");
+  memset(plan, 0, sizeof *plan);
+  const cb_problem problem = {
+      .algo = algo, .op = op, .dtype = dtype, .steps = 1, .n = n, .segments = segments};
+  cb_device device = {0};
+  int status = check_problem(&problem);
+  if (status == CB_OK) status = describe_device(&device);
+  if (status != CB_OK) return status;
+
+  Plan made = {.magic = PLAN_MAGIC, .variants = {{.problem = problem}, {.problem = problem}}};
+  made.variants[SHIFTED].problem.offset = (LINE_BYTES / cb_dtype_size(dtype)) - 1;
+  for (Variant *variant = made.variants; variant < made.variants + VARIANT_COUNT; variant++) {
+    status = cb_auto.plan(&variant->problem, &device, &variant->plan);
+    if (status == CB_SKIP) return invalid("no strategy can run this problem on this GPU");
+    if (status != CB_OK) return status;
+    variant->scratch_offset = made.scratch_bytes;
+    made.scratch_bytes += round_up(variant->plan.scratch_bytes + 1, SCRATCH_ALIGNMENT);
+  }
+  memcpy(plan, &made, sizeof made);
+  return CB_OK;
+}
+
+static int open_plan(const coopbench_plan *plan, Plan *opened) {
+  if (!plan) return invalid("the plan is NULL");
+  memcpy(opened, plan, sizeof *opened);
+  return opened->magic == PLAN_MAGIC ? CB_OK : invalid("coopbench_make_plan did not make the plan");
+}
+
+static bool is_aligned(const void *pointer, size_t alignment) {
+  return pointer && (uintptr_t)pointer % alignment == 0;
+}
+
+static int open_with_scratch(const coopbench_plan *plan, const void *scratch, Plan *opened) {
+  if (!is_aligned(scratch, SCRATCH_ALIGNMENT))
+    return invalid("the scratch is NULL or not aligned to 256 bytes");
+  return open_plan(plan, opened);
+}
+
+size_t coopbench_scratch_bytes(const coopbench_plan *plan) {
+  Plan opened;
+  return open_plan(plan, &opened) == CB_OK ? opened.scratch_bytes : SCRATCH_ALIGNMENT;
+}
+
+int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
+  Plan opened;
+  int status = open_with_scratch(plan, scratch, &opened);
+  for (int i = 0; status == CB_OK && i < VARIANT_COUNT; i++) {
+    const Variant *variant = &opened.variants[i];
+    const cb_buffers buffers = {NULL, NULL, (char *)scratch + variant->scratch_offset, stream};
+    status = cb_auto.prepare(&variant->problem, &variant->plan, &buffers);
+  }
+  return status;
+}
+
+int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
+                  void *stream) {
+  Plan opened;
+  const int status = open_with_scratch(plan, scratch, &opened);
+  if (status != CB_OK) return status;
+
+  const Variant *variant = &opened.variants[is_aligned(in, LINE_BYTES) ? ALIGNED : SHIFTED];
+  if (!is_aligned(in, cb_dtype_size(variant->problem.dtype)))
+    return invalid("the input is NULL or not aligned for its type");
+  if (!is_aligned(out, cb_dtype_size(cb_output_dtype(&variant->problem))))
+    return invalid("the output is NULL or not aligned for its type");
+  const cb_buffers buffers = {in, out, (char *)scratch + variant->scratch_offset, stream};
+  return cb_auto.enqueue(&variant->problem, &variant->plan, &buffers);
+}
+
+const char *coopbench_explain(int status) {
+  return status == COOPBENCH_INVALID ? invalid_because : cudaGetErrorString((cudaError_t)status);
+}

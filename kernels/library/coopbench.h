@@ -1,0 +1,48 @@
+/* libcoopbench: the `auto` reduction and scan, on your own buffers and stream.
+ *
+ *   coopbench_plan plan;
+ *   coopbench_make_plan(&plan, CB_REDUCE, CB_SUM, CB_F32, n, 1);
+ *   cudaMalloc(&scratch, coopbench_scratch_bytes(&plan));
+ *   coopbench_prepare(&plan, scratch, stream);            once
+ *   coopbench_run(&plan, in, out, scratch, stream);       any number of times
+ *
+ * Functions that return an int give 0, COOPBENCH_INVALID or a cudaError_t. */
+#ifndef COOPBENCH_H
+#define COOPBENCH_H
+
+#include "strategy.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { COOPBENCH_INVALID = -1 };
+
+/* Opaque. It owns nothing, so it can be copied, shared between threads and simply dropped. */
+typedef struct {
+  uint64_t opaque[128];
+} coopbench_plan;
+
+/* Plans for the current device, which must also be current when the plan is used. The n elements
+ * are `segments` independent equal rows; 1 is an ordinary reduction or scan. */
+int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
+                        uint64_t segments);
+
+/* Never 0. Calls that may overlap need a scratch each. */
+size_t coopbench_scratch_bytes(const coopbench_plan *plan);
+
+/* Initialises device memory, aligned to 256 bytes, as the scratch of this plan and no other. */
+int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream);
+
+/* Queues one call on the cudaStream_t. It never allocates or waits, so a graph can capture it.
+ * Buffers need only their type's alignment, and a scan may write over its input. */
+int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
+                  void *stream);
+
+/* The cause of a status that this thread's latest call returned. */
+const char *coopbench_explain(int status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,88 @@
+// auto: the fastest reproducible strategy for the problem, chosen by rule and never by timing.
+//
+// Small inputs are all latency, so they go to whatever lets the fewest blocks meet soonest. Large
+// ones are all bandwidth, so they go to whatever reads each byte once and keeps DRAM busy.
+#include "common/launch.cuh"
+#include "strategies/strategies.h"
+
+#include <cstdio>
+#include <cstring>
+
+namespace coopbench {
+namespace {
+
+// The first rule whose size covers the input, and whose strategy this GPU can run, wins.
+struct Rule {
+  uint64_t most_bytes;
+  const cb_strategy *strategy;
+};
+
+constexpr uint64_t ANY = UINT64_MAX;
+constexpr uint64_t KIBI = KIB;
+constexpr uint64_t MEBI = MIB;
+
+const Rule REDUCE_RULES[] = {
+    {32 * KIBI, &cb_block_draining}, // one block, which meets nobody
+    {512 * KIBI, &cb_cluster},
+    {128 * MEBI, &cb_mailbox},
+    {ANY, &cb_dependent_launch},
+    {ANY, &cb_block_draining},
+};
+const Rule STEPS_RULES[] = {
+    {ANY, &cb_mailbox},
+    {ANY, &cb_block_draining},
+};
+const Rule SCAN_RULES[] = {
+    {16 * KIBI, &cb_block_draining}, // one block
+    {512 * KIBI, &cb_cluster},
+    {ANY, &cb_pipeline},
+    {ANY, &cb_block_draining},
+};
+
+template <size_t COUNT> int plan_by(const Rule (&rules)[COUNT], const Planning &planning) {
+  const auto &[problem, device, plan] = planning;
+  int status = CB_SKIP;
+  for (const Rule &rule : rules) {
+    if (problem.n * cb_dtype_size(problem.dtype) > rule.most_bytes) continue;
+    plan = {};
+    status = rule.strategy->plan(&problem, &device, &plan);
+    if (status == CB_SKIP) continue;
+    plan.state[AUTO_PICK] = reinterpret_cast<uintptr_t>(rule.strategy);
+    snprintf(plan.note, sizeof plan.note, "picked %s", rule.strategy->name);
+    break;
+  }
+  return status;
+}
+
+int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+  const Planning planning{*problem, *device, *plan};
+  if (problem->algo != CB_REDUCE) return plan_by(SCAN_RULES, planning);
+  return problem->steps > 1 ? plan_by(STEPS_RULES, planning) : plan_by(REDUCE_RULES, planning);
+}
+
+const cb_strategy &pick_of(const cb_plan *plan) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a plan's state is all integers
+  return *reinterpret_cast<const cb_strategy *>(plan->state[AUTO_PICK]);
+}
+
+int prepare(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+  return pick_of(plan).prepare ? pick_of(plan).prepare(problem, plan, buffers) : CB_OK;
+}
+
+int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+  return pick_of(plan).enqueue(problem, plan, buffers);
+}
+
+} // namespace
+} // namespace coopbench
+
+using namespace coopbench;
+
+const cb_strategy cb_auto = {
+    "auto",
+    "the fastest reproducible strategy for the case, picked by rule",
+    (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_REPRODUCIBLE,
+    plan,
+    prepare,
+    enqueue,
+};

@@ -1,0 +1,74 @@
+// cub: NVIDIA's DeviceReduce, DeviceScan and their segmented forms, as the baseline.
+//
+// A reduction is two launches once it outgrows one block. A scan is a launch that resets the tile
+// states, then a decoupled look-back, whose float sums vary from run to run.
+#include "strategies/cub.cuh"
+
+#include "builtin.h"
+#include "common/launch.cuh"
+#include "strategies/strategies.h"
+
+namespace coopbench {
+namespace {
+
+using CubFunction = cudaError_t(const CubCall &);
+
+cudaError_t call_cub(const CubCall &call) {
+  const cb_problem &problem = call.problem;
+  if (problem.algo != CB_REDUCE) return problem.segments > 1 ? cub_scan_rows(call) : cub_scan(call);
+  if (problem.segments > 1) return cub_reduce_rows(call);
+  return cb_op_is_arg(problem.op) ? cub_arg_reduce(call) : cub_reduce(call);
+}
+
+template <CubFunction FUNCTION> int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
+  const CubCall query{*problem, nullptr, nullptr, nullptr, plan->scratch_bytes, nullptr};
+  if (problem->has_nan && problem->op != CB_SUM)
+    return skip(*plan, "CUB leaves the min or max of a NaN undefined");
+  if (problem->segments > 1 && problem->n > INT32_MAX)
+    return skip(*plan, "CUB's segmented calls are built for n below 2^31");
+  const bool extremum = problem->op == CB_MIN || problem->op == CB_MAX;
+  if (query.needs_wide_count() && (extremum || problem->steps > 1))
+    return skip(*plan, "CUB's min, max and steps are built for n up to 2^32 - 2^26");
+  return FUNCTION(query);
+}
+
+template <CubFunction FUNCTION>
+int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+  size_t bytes = plan->scratch_bytes;
+  return FUNCTION({*problem, buffers->in, buffers->out, buffers->scratch, bytes,
+                   static_cast<cudaStream_t>(buffers->stream)});
+}
+
+int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
+  if (!CB_CUB_HAS_REPRODUCIBLE_SCAN)
+    return skip(*out, "this build's CUB has no reproducible scan: see make CCCL=DIR");
+  if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
+    return skip(*out, "it differs from cub only for f32 and f64 sums");
+  return plan<cub_reproducible_scan>(problem, device, out);
+}
+
+} // namespace
+} // namespace coopbench
+
+using namespace coopbench;
+
+const int cb_cub_version = CUB_VERSION;
+
+const cb_strategy cb_cub = {
+    "cub",
+    "NVIDIA's CUB library, the baseline",
+    CB_CAN_DO_ALL & ~CB_CAN_SHAPE,
+    plan<call_cub>,
+    nullptr,
+    enqueue<call_cub>,
+};
+
+// With an older CUB it admits no algorithm, so only a race that names it gets a row for it.
+const cb_strategy cb_cub_reproducible = {
+    "cub-reproducible",
+    "CUB's run-to-run reproducible float scan (needs a build with CUB 3.5 or later)",
+    CB_CUB_HAS_REPRODUCIBLE_SCAN ? CB_CAN_SCAN | CB_REPRODUCIBLE : 0,
+    plan_reproducible,
+    nullptr,
+    enqueue<cub_reproducible_scan>,
+};

@@ -1,0 +1,74 @@
+// CUB's DeviceSegmentedReduce. Row offsets are computed, not stored, so they cost no bandwidth.
+#include "strategies/cub.cuh"
+
+#include <cub/device/device_segmented_reduce.cuh>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+namespace coopbench {
+namespace {
+
+struct RowStart {
+  int row_length;
+  __host__ __device__ int operator()(int row) const { return row * row_length; }
+};
+
+// Takes the (index, value) pairs that CUB writes and keeps the index.
+template <class T> struct IndexOutput {
+  using value_type = cub::KeyValuePair<int, T>;
+  using difference_type = int64_t;
+  using iterator_category = std::random_access_iterator_tag;
+  using pointer = void;
+  using reference = IndexOutput;
+
+  int64_t *index;
+  __device__ IndexOutput operator*() const { return *this; }
+  __device__ IndexOutput operator[](int64_t row) const { return {index + row}; }
+  __host__ __device__ IndexOutput operator+(int64_t rows) const { return {index + rows}; }
+  __host__ __device__ IndexOutput &operator+=(int64_t rows) { return *this = *this + rows; }
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): a proxy has nothing to return
+  __device__ void operator=(const value_type &pair) const { *index = pair.key; }
+};
+
+// Calls visit(rows...) with the arguments that describe the rows to this version of CUB.
+template <class Visit> cudaError_t with_rows(const CubCall &call, Visit visit) {
+  const auto rows = static_cast<int64_t>(call.problem.segments);
+  const auto length = static_cast<int>(call.row_length());
+#if CB_CUB_HAS_EQUAL_ROWS
+  return visit(rows, length);
+#else
+  const auto starts =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), RowStart{length});
+  return visit(rows, starts, starts + 1);
+#endif
+}
+
+cudaError_t arg_reduce_rows(const CubCall &call) {
+  return with_item_type(call.problem.dtype, [&](auto item) {
+    const auto *in = static_cast<const decltype(item) *>(call.in);
+    const IndexOutput<decltype(item)> out{static_cast<int64_t *>(call.out)};
+    return with_rows(call, [&](auto... rows) {
+      using cub::DeviceSegmentedReduce;
+      if (call.problem.op == CB_ARGMIN)
+        return DeviceSegmentedReduce::ArgMin(call.storage, call.bytes, in, out, rows...,
+                                             call.stream);
+      return DeviceSegmentedReduce::ArgMax(call.storage, call.bytes, in, out, rows..., call.stream);
+    });
+  });
+}
+
+} // namespace
+
+cudaError_t cub_reduce_rows(const CubCall &call) {
+  if (cb_op_is_arg(call.problem.op)) return arg_reduce_rows(call);
+  return with_cub_reduce_op(call.problem, [&](auto item, auto op, auto identity) {
+    const auto *in = static_cast<const decltype(item) *>(call.in);
+    auto *out = static_cast<decltype(identity) *>(call.out);
+    return with_rows(call, [&](auto... rows) {
+      return cub::DeviceSegmentedReduce::Reduce(call.storage, call.bytes, in, out, rows..., op,
+                                                identity, call.stream);
+    });
+  });
+}
+
+} // namespace coopbench

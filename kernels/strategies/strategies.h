@@ -1,0 +1,23 @@
+/* The GPU strategies, one file each. table.c lists them for the command line. */
+#ifndef COOPBENCH_STRATEGIES_H
+#define COOPBENCH_STRATEGIES_H
+
+#include "strategy.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cub, cb_pipeline,
+    cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_auto,
+    cb_cub_reproducible;
+
+/* What the strategies that share all their load, warp and block code can do. */
+enum {
+  CB_CAN_DO_ALL = CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE
+};
+
+#ifdef __cplusplus
+}
+#endif
+#endif

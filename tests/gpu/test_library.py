@@ -1,0 +1,136 @@
+"""libcoopbench against PyTorch, on PyTorch's own buffers, streams and graphs."""
+
+import ctypes
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from support.program import BUILD, built
+
+REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN = range(3)
+SUM, MIN, MAX, ARGMIN, ARGMAX = range(5)
+F32, I64 = 0, 10
+INVALID = -1
+
+
+@pytest.fixture(scope="module")
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="module")
+def library():
+    loaded = ctypes.CDLL(str(built(BUILD / "libcoopbench.so")))
+    pointer, count, choice = ctypes.c_void_p, ctypes.c_uint64, ctypes.c_int
+    loaded.coopbench_make_plan.argtypes = [pointer, choice, choice, choice, count, count]
+    loaded.coopbench_scratch_bytes.restype = ctypes.c_size_t
+    loaded.coopbench_prepare.argtypes = [pointer] * 3
+    loaded.coopbench_run.argtypes = [pointer] * 5
+    loaded.coopbench_explain.restype = ctypes.c_char_p
+    return loaded
+
+
+@pytest.fixture
+def planned(torch, library):
+    """Plans and prepares on the current stream, and gives run(input, output)."""
+
+    def plan_for(algo, op, dtype, n, segments=1):
+        plan = (ctypes.c_uint64 * 128)()
+        assert library.coopbench_make_plan(plan, algo, op, dtype, n, segments) == 0
+        size = library.coopbench_scratch_bytes(plan)
+        scratch = torch.full((size,), 0xAB, dtype=torch.uint8, device="cuda")
+        stream = torch.cuda.current_stream
+        assert library.coopbench_prepare(plan, scratch.data_ptr(), stream().cuda_stream) == 0
+
+        def run(source, target):
+            pointers = (source.data_ptr(), target.data_ptr(), scratch.data_ptr())
+            assert library.coopbench_run(plan, *pointers, stream().cuda_stream) == 0
+            return target
+
+        return run
+
+    return plan_for
+
+
+def integers(torch, n):
+    return torch.randint(-(2**40), 2**40, (n,), device="cuda")
+
+
+@pytest.mark.parametrize("n", [1, 2048, 50_001, 5_000_003])
+def test_scans_at_any_pair_of_alignments(torch, planned, n):
+    scan = planned(INCLUSIVE_SCAN, SUM, I64, n)
+    for in_shift, out_shift in [(0, 0), (15, 15), (1, 0), (0, 3), (0, 0)]:
+        source = integers(torch, n + 16)[in_shift : in_shift + n]
+        padded = torch.zeros(n + 16, dtype=torch.int64, device="cuda")
+        assert torch.equal(scan(source, padded[out_shift : out_shift + n]), source.cumsum(0))
+        assert not padded[:out_shift].any()
+        assert not padded[out_shift + n :].any()
+    expected = source.cumsum(0)
+    assert torch.equal(scan(source, source), expected)
+
+
+@pytest.mark.parametrize(("rows", "length"), [(1, 10_000_001), (3, 100_003), (5000, 37)])
+def test_rows_of_floats(torch, planned, rows, length):
+    data = torch.randn(rows, length, device="cuda")
+
+    def result(algo, op, like):
+        return planned(algo, op, F32, rows * length, rows)(data, torch.empty_like(like))
+
+    for algo, op, expected in [
+        (REDUCE, MIN, data.amin(1)),
+        (REDUCE, ARGMAX, data.argmax(1)),
+        (INCLUSIVE_SCAN, MAX, data.cummax(1).values),
+    ]:
+        assert torch.equal(result(algo, op, expected), expected)
+    error = result(REDUCE, SUM, data.sum(1)) - data.double().sum(1)
+    assert (error.abs() <= 1e-6 * data.abs().sum(1)).all()
+
+
+@pytest.mark.parametrize("n", [50_001, 3_000_001, 40_000_001])
+def test_a_graph_replays_on_new_data(torch, planned, n):
+    source = integers(torch, n)
+    scanned, total = torch.empty_like(source), source.new_empty(1)
+    scan, reduce = planned(EXCLUSIVE_SCAN, SUM, I64, n), planned(REDUCE, SUM, I64, n)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        scan(source, scanned)
+        reduce(source, total)
+    for _ in range(3):
+        source.copy_(integers(torch, n))
+        graph.replay()
+        assert torch.equal(scanned, source.cumsum(0) - source)
+        assert total.item() == source.sum().item()
+
+
+def test_threads_with_their_own_scratch(torch, planned):
+    def work(index):
+        n = 10 ** (4 + index % 4) + index
+        with torch.cuda.stream(torch.cuda.Stream()):
+            scan, reduce = planned(INCLUSIVE_SCAN, SUM, I64, n), planned(REDUCE, SUM, I64, n)
+            for _ in range(20):
+                source = integers(torch, n)
+                assert torch.equal(scan(source, torch.empty_like(source)), source.cumsum(0))
+                assert reduce(source, source.new_empty(1)).item() == source.sum().item()
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(work, range(8)))
+
+
+def test_bad_arguments_name_their_cause(library):
+    plan = (ctypes.c_uint64 * 128)()
+    for arguments, cause in [
+        ((REDUCE, SUM, F32, 0, 1), b"n must be"),
+        ((REDUCE, SUM, F32, 10, 3), b"segments must divide"),
+        ((INCLUSIVE_SCAN, ARGMIN, F32, 10, 1), b"not scans"),
+        ((REDUCE, SUM, 99, 10, 1), b"cb_dtype"),
+    ]:
+        assert library.coopbench_make_plan(plan, *arguments) == INVALID
+        assert cause in library.coopbench_explain(INVALID)
+    assert library.coopbench_run(plan, 256, 256, 256, None) == INVALID
+    assert b"did not make the plan" in library.coopbench_explain(INVALID)
+
+
+def test_the_example():
+    example = built(BUILD / "examples" / "library" / "running_total")
+    assert subprocess.check_output([example], text=True).endswith("= 500000500000\n")
