@@ -73,3 +73,11 @@ Status resolve_devices(const List *asked, List *devices, Error *error) {
   }
   return STATUS_OK;
 }
+
+Status resolve_distinct_devices(const List *asked, List *devices, Error *error) {
+  List resolved;
+  TRY(resolve_devices(asked, &resolved, error));
+  devices->count = 0;
+  for (int i = 0; i < resolved.count; i++) TRY(list_add_once(devices, resolved.items[i], error));
+  return STATUS_OK;
+}

@@ -13,6 +13,9 @@ ValueReader read_devices;
  * the cause and a pointer to --device cpu. */
 Status resolve_devices(const List *asked, List *devices, Error *error);
 
+/* The same, with each device once. */
+Status resolve_distinct_devices(const List *asked, List *devices, Error *error);
+
 #define DEVICE_OPTION(Settings, member)                                                            \
   {.name = "device",                                                                               \
    .letter = 'd',                                                                                  \

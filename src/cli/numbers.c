@@ -25,6 +25,10 @@ bool list_has(const List *list, int64_t item) {
   return false;
 }
 
+Status list_add_once(List *list, int64_t item, Error *error) {
+  return list_has(list, item) ? STATUS_OK : list_add(list, item, error);
+}
+
 Status next_item(const char **rest, char item[MAX_ITEM_LENGTH + 1], Error *error) {
   const char *start = *rest + strspn(*rest, " ");
   size_t length = strcspn(start, ",");
@@ -143,7 +147,8 @@ Status parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *numb
   if (reading == FRACTIONAL)
     return fail(error, STATUS_USAGE, "'%.100s' is not a whole number", text);
   if (reading == NEGATIVE)
-    return fail(error, STATUS_USAGE, "'%.100s' is negative: the least is %" PRIu64, text, min);
+    return fail(error, STATUS_USAGE, "'%.100s' is negative: the least is %" PRIu64 "%s", text, min,
+                *text == '-' ? "" : ". A range is written FIRST..LAST");
   if (value < min)
     return fail(error, STATUS_USAGE, "'%.100s' is too small: the least is %" PRIu64, text, min);
   if (value > max) {
@@ -153,10 +158,6 @@ Status parse_number(const char *text, uint64_t min, uint64_t max, uint64_t *numb
   }
   *number = (uint64_t)value;
   return STATUS_OK;
-}
-
-static Status add_once(List *list, uint64_t number, Error *error) {
-  return list_has(list, (int64_t)number) ? STATUS_OK : list_add(list, (int64_t)number, error);
 }
 
 typedef struct {
@@ -192,7 +193,7 @@ static Status parse_range(const char *item, uint64_t min, uint64_t max, List *li
     return fail(error, STATUS_USAGE, "the range '%s' multiplies from 0: give it a step such as :+1",
                 item);
   for (Wide number = first; number <= last; number = (number * step.factor) + step.increment)
-    if (add_once(list, (uint64_t)number, &cause))
+    if (list_add_once(list, (int64_t)number, &cause))
       return fail(error, STATUS_USAGE, "the range '%s' is too long: %.100s", item, cause.message);
   return STATUS_OK;
 }
@@ -231,7 +232,7 @@ Status parse_numbers(const char *text, int64_t min, int64_t max, List *list, Err
     }
     uint64_t number = 0;
     TRY(parse_number(item, (uint64_t)min, (uint64_t)max, &number, error));
-    TRY(add_once(list, number, error));
+    TRY(list_add_once(list, (int64_t)number, error));
   }
   return STATUS_OK;
 }

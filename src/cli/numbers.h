@@ -17,6 +17,7 @@ typedef struct {
 } List;
 
 Status list_add(List *list, int64_t item, Error *error);
+Status list_add_once(List *list, int64_t item, Error *error);
 bool list_has(const List *list, int64_t item);
 
 /* Copies the next comma-separated item, without spaces round it. `*rest` ends as NULL. */

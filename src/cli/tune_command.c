@@ -94,20 +94,22 @@ static Status tune_open_device(Device *device, double deadline_s, bool quiet, Er
                    .rungs = info->index == DEVICE_CPU ? CPU_RUNGS : GPU_RUNGS};
   Error damage;
   if (profile_load(info, &tuning.profile, &damage) != STATUS_OK)
-    print_message("replacing a tuning profile: %s", damage.message);
-  TRY(profile_save(&tuning.profile, error)); /* an unwritable folder fails before the search */
+    print_message("ignoring a tuning profile, which the search will replace: %s", damage.message);
+  TRY(profile_check_writable(&tuning.profile, error));
 
   const int problems = 2 * tuning.rungs * DTYPE_COUNT;
   tuning.progress = progress_start(problems, quiet);
   Status status = STATUS_OK;
   for (int i = 0; i < problems && status == STATUS_OK; i++)
     status = tune_problem(&tuning, i, error);
+  if (status == STATUS_INTERRUPTED) fail(error, status, "interrupted");
   if (status == STATUS_OK && !tuning.searched)
-    return fail(error, STATUS_DEVICE, "nothing could be tuned in the time: raise --time-limit");
+    status = fail(error, STATUS_DEVICE, "nothing could be tuned in the time: raise --time-limit");
+  if (!tuning.searched) return status;
   TRY(profile_save(&tuning.profile, error));
   printf("%s: searched %d of %d problems and kept %d choices, in %s/%s\n", info->origin.device,
          tuning.searched, problems, tuning.kept, tuning.profile.folder, tuning.profile.name);
-  return status == STATUS_INTERRUPTED ? fail(error, status, "interrupted") : status;
+  return status;
 }
 
 static Status tune(void *untyped, Operands operands, Error *error) {
@@ -115,7 +117,7 @@ static Status tune(void *untyped, Operands operands, Error *error) {
   const TuneSettings *settings = untyped;
   const double start_s = now_s();
   List devices;
-  TRY(resolve_devices(&settings->devices, &devices, error));
+  TRY(resolve_distinct_devices(&settings->devices, &devices, error));
   catch_interrupts();
   for (int i = 0; i < devices.count; i++) {
     const double deadline_s = (i ? now_s() : start_s) + (SHARE_FOR_SEARCH * settings->time_limit_s);

@@ -80,7 +80,7 @@ Status read_choices(const Option *option, const char *text, void *field, Error *
     if (!all) TRY(parse_choice(option->choices, item, &named, error));
     list->all |= all;
     for (int i = 0; i < option->choices->count; i++)
-      if ((all || i == named) && !list_has(list, i)) TRY(list_add(list, i, error));
+      if (all || i == named) TRY(list_add_once(list, i, error));
   }
   return STATUS_OK;
 }

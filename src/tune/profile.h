@@ -41,6 +41,9 @@ Status profile_parse(const char *text, size_t size, Profile *profile, Error *err
 /* Makes the folder if need be, and replaces the file in one step. */
 Status profile_save(const Profile *profile, Error *error);
 
+/* Fails as profile_save would, but leaves the file as it is. */
+Status profile_check_writable(const Profile *profile, Error *error);
+
 /* Puts these rules in place of all that overlap the cell. */
 void profile_replace(Profile *profile, Cell cell, const Rule *rules, int count);
 

@@ -124,7 +124,7 @@ Status profile_load(const DeviceInfo *device, Profile *profile, Error *error) {
   return fail(error, status, "'%.800s' %.200s", path, cause.message);
 }
 
-Status profile_save(const Profile *profile, Error *error) {
+static Status stage(const Profile *profile, StagedFile *file, Error *error) {
   if (!profile->folder[0])
     return fail(error, STATUS_FILE, "a profile needs a cache folder: set XDG_CACHE_HOME or HOME");
   char path[PATH_MAX] = "";
@@ -135,8 +135,19 @@ Status profile_save(const Profile *profile, Error *error) {
       return fail(error, STATUS_FILE, "cannot make the folder '%.800s': %s", path, strerror(errno));
     *slash = '/';
   }
-  StagedFile file;
-  TRY(staged_open(path, true, &file, error));
+  return staged_open(path, true, file, error);
+}
+
+Status profile_check_writable(const Profile *profile, Error *error) {
+  StagedFile file = {0};
+  TRY(stage(profile, &file, error));
+  staged_discard(&file);
+  return STATUS_OK;
+}
+
+Status profile_save(const Profile *profile, Error *error) {
+  StagedFile file = {0};
+  TRY(stage(profile, &file, error));
   fprintf(file.stream, "%s %d\n# rule algo element-bytes first-n last-n strategy block grid\n",
           MAGIC, PROFILE_VERSION);
   for (const Rule *rule = profile->rules; rule < profile->rules + profile->count; rule++)

@@ -116,3 +116,11 @@ def test_an_unwritable_cache_fails_before_the_search(coopbench, tmp_path):
         coopbench(*TUNE, "5s", env={"XDG_CACHE_HOME": str(tmp_path / "file")}, status=4).stdout
         == ""
     )
+
+
+def test_a_search_that_finds_nothing_writes_nothing(coopbench, profile):
+    coopbench(*TUNE, "1e-9", status=3)
+    assert list(profile.parent.iterdir()) == []
+    profile.write_text("coopbench-profile 2\n")
+    coopbench(*TUNE, "1e-9", status=3)
+    assert profile.read_text() == "coopbench-profile 2\n"
