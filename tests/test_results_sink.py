@@ -54,7 +54,7 @@ def test_json_has_the_same_cells_with_numbers_as_numbers(coopbench, out):
 
 
 def test_the_table_is_aligned_narrow_and_ends_with_a_verdict(coopbench):
-    lines = coopbench(*CPU, "-n", 1000, "--format", "table").stdout.splitlines()
+    lines = coopbench(*CPU, "-n", 1000, "--reps", 6, "--format", "table").stdout.splitlines()
     heading = next(line for line in lines if line.startswith("strategy"))
     row = next(line for line in lines if line.startswith("grid-sync"))
     assert row.rindex("ok") == heading.index("status")

@@ -20,8 +20,9 @@ class Standing(ctypes.Structure):
     )
 
 
-def entrant(strategy, median, note="", block=0):
-    return Standing(strategy.encode(), note.encode(), block, 0, 9, (median, median - 1, median + 1))
+def entrant(strategy, median, note="", block=0, samples=6):
+    times = (median, median - 1, median + 1)
+    return Standing(strategy.encode(), note.encode(), block, 0, samples, times)
 
 
 @pytest.mark.parametrize(
@@ -47,6 +48,10 @@ def entrant(strategy, median, note="", block=0):
         (
             [entrant("auto", 5, "picked grid-sync"), entrant("grid-sync", 10)],
             "Winner: auto, 2.00x as fast as grid-sync.",
+        ),
+        (
+            [entrant("cub", 20, samples=5), entrant("ours", 10)],
+            "No verdict: a 95% interval needs at least 6 samples.",
         ),
         ([entrant("cub", 20)], ""),
     ],

@@ -1,14 +1,13 @@
 #include "cli/progress.h"
 
 #include "base/clock.h"
+#include "base/terminal.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
-static const double FIRST_SHOWN_S = 0.5;
 static const double LOG_INTERVAL_S = 10;
 
 Progress progress_start(double total, bool quiet) {
@@ -33,15 +32,9 @@ static void describe_time_left(const Progress *progress, char *text, size_t size
     snprintf(text, size, "%.1f h left", left / 3600);
 }
 
-static int terminal_columns(void) {
-  struct winsize window;
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
-}
-
 void progress_show(Progress *progress, const char *format, ...) {
   const double now = now_s();
-  const bool due = progress->on_terminal ? now - progress->started_s >= FIRST_SHOWN_S
-                                         : now - progress->shown_s >= LOG_INTERVAL_S;
+  const bool due = progress->on_terminal || now - progress->shown_s >= LOG_INTERVAL_S;
   if (progress->quiet || !due) return;
   char doing[160];
   va_list arguments;
@@ -54,7 +47,7 @@ void progress_show(Progress *progress, const char *format, ...) {
   snprintf(line, sizeof line, "%3.0f%%, %s: %s",
            floor(fmin(100 * progress->done / progress->total, 100)), left, doing);
   if (progress->on_terminal)
-    fprintf(stderr, "\r%.*s\033[K", terminal_columns() - 1, line);
+    fprintf(stderr, "\r%.*s\033[K", terminal_columns(STDERR_FILENO, 80) - 1, line);
   else
     fprintf(stderr, "coopbench: %s\n", line);
   progress->visible = progress->on_terminal;

@@ -1,5 +1,5 @@
 /* The progress line of a long sweep, on standard error: redrawn in place on a terminal, and a
- * plain line now and then in a log. A short sweep shows none. */
+ * plain line now and then in a log. */
 #ifndef COOPBENCH_CLI_PROGRESS_H
 #define COOPBENCH_CLI_PROGRESS_H
 

@@ -57,6 +57,12 @@ void add_verdict(Buffer *out, Standing *rows, size_t count) {
   for (size_t i = count; i-- > 0;)
     if (repeats_another(&rows[i], rows, count)) swap(&rows[i], &rows[--count]);
   if (count < 2) return;
+  for (size_t i = 0; i < count; i++) {
+    if (rows[i].time.samples >= SAMPLES_FOR_INTERVAL) continue;
+    buffer_printf(out, "No verdict: a 95%% interval needs at least %d samples.",
+                  SAMPLES_FOR_INTERVAL);
+    return;
+  }
   qsort(rows, count, sizeof *rows, by_median);
   size_t leaders = 1;
   for (size_t i = 1; i < count; i++)

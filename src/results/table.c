@@ -1,14 +1,22 @@
 #include "results/table.h"
 
+#include "base/terminal.h"
 #include "base/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-enum { LINE_WIDTH = 100, NOTE_INDENT = 4 };
+enum { LINE_WIDTH = 100, NARROW_WIDTH = 80, NOTE_INDENT = 4 };
 
-static const char run_format[] = "%-18s %5s %8s %11s %7s %8s %6s %7s %9s  %s";
-static const char sync_format[] = "%-19s %-10s %5s %6s %6s %12s %7s %10s  %s";
+static bool is_narrow(void) { return terminal_columns(STDOUT_FILENO, LINE_WIDTH) < LINE_WIDTH; }
+
+#define RUN_FORMAT                                                                                 \
+  (is_narrow() ? "%-16s%5s %6s %9s %5s %6s %5s %6s %7s %s"                                         \
+               : "%-18s %5s %8s %11s %7s %8s %6s %7s %9s  %s")
+#define SYNC_FORMAT                                                                                \
+  (is_narrow() ? "%-18s %-10s%5s %5s %6s %9s %5s %8s %s"                                           \
+               : "%-19s %-10s %5s %6s %6s %12s %7s %10s  %s")
 
 typedef struct {
   char text[NUMBER_SIZE + 2];
@@ -28,17 +36,18 @@ static Figure cell_figure(const Record *record, Field field, int decimals, const
 /* The wider side of the interval, as a share of the median. */
 static Figure uncertainty(const Record *record, const Summary *time) {
   const double reach = fmax(time->ci_high - time->median, time->median - time->ci_low);
-  return figure(*record->cells[FIELD_MEDIAN] ? 100 * reach / fabs(time->median) : NAN, 1, "%");
+  const bool known = *record->cells[FIELD_MEDIAN] && time->samples >= SAMPLES_FOR_INTERVAL;
+  return figure(known ? 100 * reach / fabs(time->median) : NAN, 1, "%");
 }
 
 /* Adds `line` without control characters, broken at spaces if it is too wide, and empties it. */
 static void add_wrapped(Buffer *out, Buffer *line, size_t indent) {
+  const size_t width = is_narrow() ? NARROW_WIDTH : LINE_WIDTH;
   Buffer printable = {0};
   utf8_add_printable(&printable, buffer_text(line));
   for (const char *rest = buffer_text(&printable); *rest; rest += strspn(rest, " ")) {
     size_t length = strlen(rest);
-    const char *space =
-        indent + length > LINE_WIDTH ? memrchr(rest, ' ', LINE_WIDTH - indent + 1) : NULL;
+    const char *space = indent + length > width ? memrchr(rest, ' ', width - indent + 1) : NULL;
     if (space && space > rest) length = (size_t)(space - rest);
     while (length > 1 && rest[length - 1] == ' ') length--;
     buffer_repeat(out, ' ', indent);
@@ -94,7 +103,7 @@ static void add_case_heading(Table *table, const Record *record, Buffer *out) {
   if (changed(&table->heading, buffer_text(&line))) {
     buffer_add_char(out, '\n');
     add_wrapped(out, &line, 0);
-    buffer_printf(&line, run_format, "strategy", "block", "grid", "median us", "+/-", "GB/s",
+    buffer_printf(&line, RUN_FORMAT, "strategy", "block", "grid", "median us", "+/-", "GB/s",
                   "peak", "vs CUB", "ceiling", "status");
     add_wrapped(out, &line, 0);
     table->note.size = 0;
@@ -124,7 +133,7 @@ void table_add_run(Table *table, const RunRow *row, const Record *record, Buffer
   add_device(table, record, out);
   add_case_heading(table, record, out);
   Buffer line = {0};
-  buffer_printf(&line, run_format, cells[FIELD_STRATEGY], cells[FIELD_BLOCK], cells[FIELD_GRID],
+  buffer_printf(&line, RUN_FORMAT, cells[FIELD_STRATEGY], cells[FIELD_BLOCK], cells[FIELD_GRID],
                 cell_figure(record, FIELD_MEDIAN, 2, "").text, uncertainty(record, &row->time).text,
                 cell_figure(record, FIELD_GBPS, 1, "").text,
                 cell_figure(record, FIELD_PCT_PEAK, 1, "%").text,
@@ -140,11 +149,11 @@ void table_add_sync(Table *table, const SyncRow *row, const Record *record, Buff
   Buffer line = {0};
   if (add_device(table, record, out)) {
     buffer_add_char(out, '\n');
-    buffer_printf(&line, sync_format, "mechanism", "scope", "block", "grid", "per SM", "median ns",
+    buffer_printf(&line, SYNC_FORMAT, "mechanism", "scope", "block", "grid", "per SM", "median ns",
                   "+/-", "cycles", "status");
     add_wrapped(out, &line, 0);
   }
-  buffer_printf(&line, sync_format, cells[FIELD_STRATEGY], cells[FIELD_SCOPE], cells[FIELD_BLOCK],
+  buffer_printf(&line, SYNC_FORMAT, cells[FIELD_STRATEGY], cells[FIELD_SCOPE], cells[FIELD_BLOCK],
                 cells[FIELD_GRID], cells[FIELD_BLOCKS_PER_SM],
                 cell_figure(record, FIELD_MEDIAN, 1, "").text, uncertainty(record, &row->time).text,
                 cell_figure(record, FIELD_CYCLES, 1, "").text, status_word(record));
