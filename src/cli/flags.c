@@ -65,13 +65,22 @@ static void describe_syntax(const Command *command, Syntax *syntax) {
   }
 }
 
-/* getopt_long takes abbreviations, but a script that used one would break when a flag is added. */
-static Status check_long_name(const Command *command, const Syntax *syntax, const char *word,
-                              Error *error) {
-  char name[64];
-  snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
+static bool is_long_name(const Syntax *syntax, const char *name) {
   for (int i = 0; i < syntax->name_count; i++)
-    if (!strcmp(syntax->names[i], name)) return STATUS_OK;
+    if (!strcmp(syntax->names[i], name)) return true;
+  return false;
+}
+
+/* getopt_long takes abbreviations, but a script that used one would break when a flag is added.
+ * It also reads -op=max as -o with a file name. */
+static Status check_spelling(const Command *command, const Syntax *syntax, const char *word,
+                             Error *error) {
+  const bool is_long = word[1] == '-';
+  const char *start = word + 1 + is_long;
+  char name[64];
+  snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+  if (is_long_name(syntax, name) == is_long) return STATUS_OK;
+  if (!is_long) return fail(error, STATUS_USAGE, "'-%s' needs two dashes: '--%s'", name, name);
   const char *nearest =
       nearest_choice(&(Choices){.names = syntax->names, .count = syntax->name_count}, name);
   if (nearest)
@@ -123,7 +132,7 @@ Status parse_flags(const Command *command, int argc, char **argv, void *settings
       operands->items[operands->count++] = optarg;
       continue;
     }
-    if (word[1] == '-') TRY(check_long_name(command, &syntax, word, error));
+    if (code != 'h') TRY(check_spelling(command, &syntax, word, error));
     if (code == '?' || code == ':') return explain_refusal(command, code, word, error);
     const int row = row_of_code(command, code);
     const bool common = row >= own_option_count(command);

@@ -1,4 +1,5 @@
 /* `coopbench list`: what can run here, and why the rest cannot. */
+#include "base/names.h"
 #include "cli/devices.h"
 #include "cli/run/suite.h"
 #include "cli/strategies.h"
@@ -19,11 +20,11 @@ typedef struct {
 
 typedef Status DeviceLister(Device *device, Error *error);
 
-static void print_heading(const DeviceInfo *info) {
-  if (info->index == DEVICE_CPU)
-    printf("Device cpu: %s\n", info->origin.device);
+static void print_heading(int index, const char *name) {
+  if (index == DEVICE_CPU)
+    printf("Device cpu: %s\n", name);
   else
-    printf("Device %d: %s\n", info->index, info->origin.device);
+    printf("Device %d: %s\n", index, name);
 }
 
 static void print_strategy(const cb_strategy *strategy) {
@@ -92,17 +93,27 @@ static Status list_device(Device *device, Error *error) {
   return STATUS_OK;
 }
 
+static Status list_one(int index, DeviceLister *lister, Error *error) {
+  Device *device = NULL;
+  const Status opened = device_open(index, &device, error);
+  print_heading(index, opened == STATUS_OK ? device_info(device)->origin.device : "cannot be used");
+  TRY(opened);
+  const Status status = lister(device, error);
+  device_close(device);
+  return status;
+}
+
+/* A busy or faulty GPU must not hide the others. */
 static Status list_each(const List *devices, DeviceLister *lister, Error *error) {
+  Status status = STATUS_OK;
   for (int i = 0; i < devices->count; i++) {
-    Device *device = NULL;
-    TRY(device_open((int)devices->items[i], &device, error));
     if (i) putchar('\n');
-    print_heading(device_info(device));
-    const Status status = lister(device, error);
-    device_close(device);
-    TRY(status);
+    Error cause;
+    if (list_one((int)devices->items[i], lister, &cause) == STATUS_OK) continue;
+    printf("  Failed: %s\n", cause.message);
+    status = fail(error, STATUS_DEVICE, "%s", cause.message);
   }
-  return STATUS_OK;
+  return status;
 }
 
 /* Without --device: the first GPU's strategies or every GPU's facts, and then the CPU's. */
@@ -110,7 +121,7 @@ static Status list_by_device(const List *asked, int topic, Error *error) {
   DeviceLister *lister = topic == TOPIC_STRATEGIES ? list_strategies : list_device;
   List devices = {0};
   if (asked->count) {
-    TRY(resolve_devices(asked, &devices, error));
+    TRY(resolve_distinct_devices(asked, &devices, error));
     return list_each(&devices, lister, error);
   }
   int gpus = 0;
@@ -139,21 +150,27 @@ static void list_suites(void) {
 static Status list(void *untyped, Operands operands, Error *error) {
   const ListSettings *settings = untyped;
   bool wanted[TOPIC_COUNT] = {false};
+  bool all = !operands.count;
   for (int i = 0; i < operands.count; i++) {
+    if (same_name(operands.items[i], "all")) {
+      all = true;
+      continue;
+    }
     int topic = 0;
     TRY(parse_choice(&topics, operands.items[i], &topic, error));
     wanted[topic] = true;
   }
   TRY(load_plugins(&settings->plugins, error));
+  Status status = STATUS_OK;
   for (int topic = 0, listed = 0; topic < TOPIC_COUNT; topic++) {
-    if (operands.count && !wanted[topic]) continue;
+    if (!all && !wanted[topic]) continue;
     if (listed++) putchar('\n');
     if (topic == TOPIC_SUITES)
       list_suites();
-    else
-      TRY(list_by_device(&settings->devices, topic, error));
+    else if (list_by_device(&settings->devices, topic, error) != STATUS_OK)
+      status = STATUS_DEVICE;
   }
-  return STATUS_OK;
+  return status;
 }
 
 static const Option options[] = {{.name = "device",

@@ -20,6 +20,9 @@ extern const Choices row_formats; /* in the order of Format, without Markdown */
 Status open_output(SchemaId schema, const OutputFlags *flags, const List *devices, Sink **sink,
                    Error *error);
 
+/* Whether `path`, which may be NULL, exists and is the CSV file of one of the resolved devices. */
+bool is_output_file(const OutputFlags *flags, const List *devices, const char *path);
+
 /* Closes the sink. Returns `status` with its message unless that is STATUS_OK. */
 Status close_output(Sink *sink, Status status, Error *error);
 

@@ -36,7 +36,9 @@ static Status add_suite_runs(Job *job, uint64_t given, Error *error) {
         memcpy((char *)&line + option->offset, (const char *)overrides + option->offset,
                option->size);
     }
-    TRY(suite_blame(&job->suite, add_run(job, &line, given | on_line, error), error));
+    /* --input stands for --size and --dtype, so it replaces those too. */
+    const uint64_t in_force = overrides->cases.input ? given : given | on_line;
+    TRY(suite_blame(&job->suite, add_run(job, &line, in_force, error), error));
     setups += setup_count(&job->runs[job->sweep.run_count - 1]);
   }
   return fail(error, STATUS_USAGE, "the suite has more than %d cases, the most that a sweep holds",
@@ -70,45 +72,46 @@ static Status count_cases(Job *job, const List *devices, Census *total, Error *e
   return STATUS_OK;
 }
 
-static Status check_files(const Job *job, Error *error) {
-  const RunSettings *settings = job->sweep.settings;
-  const char *csv = settings->output.sink.path;
-  if (settings->dump && (settings->profile || settings->output.sink.resume))
-    return fail(error, STATUS_USAGE, "--dump needs a verified run, so it cannot go with %s",
-                settings->profile ? "--profile" : "--resume");
-  bool clash = same_file(csv, settings->dump) || same_file(csv, settings->suite) ||
-               (csv && settings->dump && !strcmp(csv, settings->dump));
-  for (int i = 0; i < job->sweep.run_count; i++) clash |= same_file(csv, job->runs[i].flags.input);
-  if (!clash) return STATUS_OK;
-  return fail(error, STATUS_USAGE, "--csv '%s' is also the file of --input, --dump or --suite",
-              csv);
+static Status check_dump(const RunSettings *settings, Error *error) {
+  if (!settings->dump || !(settings->profile || settings->output.sink.resume)) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "--dump needs a verified run, so it cannot go with %s",
+              settings->profile ? "--profile" : "--resume");
 }
 
-static Status choose_devices(Job *job, Error *error) {
-  List resolved;
-  TRY(resolve_devices(&job->sweep.settings->devices, &resolved, error));
-  for (int i = 0; i < resolved.count; i++)
-    if (!list_has(&job->devices, resolved.items[i]))
-      TRY(list_add(&job->devices, resolved.items[i], error));
-  return STATUS_OK;
+static Status keep_from_csv(const Job *job, const char *flag, const char *path, Error *error) {
+  if (!is_output_file(&job->sweep.settings->output, &job->devices, path)) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "'%s' is the file of both --csv and --%s", path, flag);
+}
+
+static Status keep_sources_from_csv(const Job *job, Error *error) {
+  const RunSettings *settings = job->sweep.settings;
+  for (int i = 0; i < job->sweep.run_count; i++)
+    TRY(keep_from_csv(job, "input", job->runs[i].flags.input, error));
+  for (int i = 0; i < settings->plugins.count; i++)
+    TRY(keep_from_csv(job, "plugin", settings->plugins.items[i], error));
+  return keep_from_csv(job, "suite", settings->suite, error);
 }
 
 static Status open_files(Job *job, const cb_problem *problem, Error *error) {
   const RunSettings *settings = job->sweep.settings;
+  TRY(keep_sources_from_csv(job, error));
   if (settings->dump) {
     TRY(npy_dump_open(settings->dump, settings->output.sink.force, problem, &job->dump, error));
     job->sweep.dump = &job->dump;
   }
-  return open_output(SCHEMA_RUN, &settings->output, &job->devices, &job->sweep.sink, error);
+  TRY(open_output(SCHEMA_RUN, &settings->output, &job->devices, &job->sweep.sink, error));
+  /* Two spellings of a new file's name are known to be one only once it exists. */
+  const Status status = keep_from_csv(job, "dump", settings->dump, error);
+  return status ? close_output(job->sweep.sink, status, error) : STATUS_OK;
 }
 
 static Status prepare(Job *job, uint64_t given, Error *error) {
   const RunSettings *settings = job->sweep.settings;
   TRY(gather_runs(job, given, error));
-  TRY(check_files(job, error));
+  TRY(check_dump(settings, error));
   Census census;
   TRY(count_cases(job, &settings->devices, &census, error)); /* usage errors need no driver */
-  TRY(choose_devices(job, error));
+  TRY(resolve_distinct_devices(&settings->devices, &job->devices, error));
   TRY(count_cases(job, &job->devices, &census, error));
   if (!census.cases) return fail(error, STATUS_DEVICE, "no case can run: %s", census.why_left_out);
   catch_interrupts();

@@ -161,3 +161,19 @@ def test_a_dump_that_cannot_be_finished_leaves_nothing(run):
 def test_a_hopeless_dump_fails_before_any_work(run, flags, status):
     assert run(*SCAN, "-n", 10, *flags, status=status).stdout == ""
     assert files() == []
+
+
+@pytest.mark.parametrize("csv", ["./cpu.npy", "%d.npy"])
+def test_the_csv_takes_the_place_of_no_array(run, tmp_path, csv):
+    flags = ("-s", "grid-sync", "-n", 3, "-o", csv, "--force")
+    assert "--csv and --dump" in run(*flags, "--dump", "cpu.npy", status=2).stderr
+    assert list(tmp_path.iterdir()) == []
+    np.save("cpu.npy", np.arange(3))
+    assert "--csv and --input" in run(*flags, "--input", "cpu.npy", status=2).stderr
+    assert np.load("cpu.npy").tolist() == [0, 1, 2]
+
+
+def test_an_input_replaces_a_suites_sizes(run):
+    np.save("x.npy", np.arange(5, dtype="i2"))
+    rows = run("--suite", "quick", "-s", "grid-sync", "--input", "x.npy").rows
+    assert [(row["n"], row["dtype"], row["result"]) for row in rows] == [("5", "i16", "10")] * 2

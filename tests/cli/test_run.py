@@ -1,16 +1,20 @@
 """From flags to rows and exit statuses."""
 
+import contextlib
+import fcntl
 import itertools
 import json
 import os
 import pty
 import signal
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
 
-from support.program import read_csv
+from support.program import BUILD, Program, built, read_csv
 
 CPU_STRATEGIES = ["multi-launch", "grid-sync", "block-draining"]
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -87,6 +91,9 @@ def test_scalar_flags_reach_the_row(run):
         (["--size"], ["'--size'", "needs a value"]),
         (["--quiet=1"], ["'--quiet=1'", "no value"]),
         (["-z"], ["'-z'"]),
+        (["-op=max"], ["'-op'", "'--op'"]),
+        (["-strategy", "cub"], ["'-strategy'", "'--strategy'"]),
+        (["-n", "2^10-2^20"], ["'2^10-2^20'", "FIRST..LAST"]),
         (["lsit"], ["'lsit'", "mean 'list'"]),
         (["-a", "scan", "--op", "argmin"], ["'argmin'", "reduce"]),
         (["-n", "100", "--segments", "3"], ["'3'", "divide"]),
@@ -172,13 +179,60 @@ def test_a_stopped_sweep_resumes(coopbench, run, hurry, number):
     assert [int(row["n"]) for row in read_csv("out.csv")] == list(range(1, 501))
 
 
-def test_a_terminal_gets_a_table_and_a_verdict(run):
-    reader, terminal = pty.openpty()
-    run("-n", 100, stdout=terminal)
-    os.close(terminal)
-    shown = os.read(reader, 65536).decode()
-    os.close(reader)
-    assert shown.strip().splitlines()[-1].startswith(("Winner", "Tie"))
+@pytest.fixture
+def screen(coopbench):
+    """What a command prints to one of its streams on a terminal."""
+
+    def screen(*flags, stream="stdout", columns=80):
+        reader, terminal = pty.openpty()
+        fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+        coopbench(*flags, **{stream: terminal})
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # how a terminal says that nothing is left
+            while piece := os.read(reader, 65536):
+                shown += piece
+        os.close(reader)
+        return shown.decode()
+
+    return screen
+
+
+@pytest.mark.parametrize("columns", [80, 120])
+def test_a_terminal_gets_a_table_that_fits_and_a_verdict(screen, hurry, columns):
+    lines = screen(
+        *hurry, "-n", 100, "--reps", 6, "-s", "all,dependent-launch", columns=columns
+    ).splitlines()
+    assert lines[-1].endswith(".")
+    assert any(line.startswith(("Winner", "Tie")) for line in lines[-2:])
+    assert max(map(len, lines)) <= columns
+    (heading,) = (line for line in lines if line.startswith("strategy"))
+    (skipped,) = (line for line in lines if line.startswith("dependent-launch"))
+    assert skipped.index("skipped") == heading.index("status")
+
+
+def test_too_few_samples_give_no_interval_and_no_verdict(screen, hurry):
+    table, verdict = screen(*hurry, "-n", 100, "--reps", 5).split("No verdict")
+    assert "%" not in table
+    assert "6 samples" in verdict
+
+
+def test_progress_shows_from_the_first_race_and_is_wiped(screen, hurry):
+    shown = screen(*hurry, "-n", "100,200", stream="stderr")
+    assert "starting: reduce sum f32 n=100" in shown
+    assert "s left: reduce sum f32 n=200" in shown
+    assert shown.endswith("\r\033[K")
+
+
+def test_list_takes_all_and_names_a_device_once(coopbench):
+    listed = coopbench("list", "ALL", "-d", "cpu,cpu").stdout
+    assert listed == coopbench("list", "-d", "cpu").stdout
+
+
+def test_list_goes_on_past_a_gpu_that_fails():
+    result = Program(built(BUILD / "coopbench-fake-gpu"))("list", "devices", "suites", status=3)
+    assert result.stdout.index("Failed: ") < result.stdout.index("Device cpu")
+    assert "standard" in result.stdout
 
 
 def test_json(run):

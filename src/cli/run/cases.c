@@ -128,7 +128,7 @@ static bool look_up_strategy(const CaseWalk *walk, Case *next) {
   *next = (Case){.strategy = name, .entrant.strategy = strategy};
   if (!is_impossible(walk->problem, next->refusal)) {
     if (!strategy)
-      snprintf(next->refusal, REASON_SIZE, "%s is not among the strategies of %s", name,
+      snprintf(next->refusal, REASON_SIZE, "not among the strategies of %s",
                walk->on_cpu ? "the CPU device" : "GPUs in this build");
     else if (strategy_admits(strategy, walk->problem, next->refusal, REASON_SIZE))
       next->refusal[0] = 0;
