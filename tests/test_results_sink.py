@@ -214,3 +214,26 @@ def test_names_expand_and_ranks_share_no_file(coopbench, tmp_path):
     assert os.listdir(tmp_path / "new") == [f"{socket.gethostname()}-cpu-1%.csv"]
     assert "%r" in coopbench(*ONE, "-n", 8, "-o", "all.csv", status=2, **options).stderr
     assert "%r" in coopbench(*ONE, "-n", 8, "-o", "%h.csv", "--force", status=2, **options).stderr
+
+
+def test_a_closed_standard_output_does_not_spill_into_the_file(coopbench, out):
+    result = coopbench(*ONE, "-n", 5, "-o", out, status=4, preexec_fn=lambda: os.close(1))
+    assert "standard output" in result.stderr
+    assert sizes(read_csv(out)) == [5]
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_file_that_also_receives_what_is_printed_is_refused(coopbench, out, stream):
+    coopbench(*ONE, "-n", 5, "-o", out)
+    with out.open("ab") as same:
+        result = coopbench(*ONE, "-n", 6, "-o", out, "--append", status=4, **{stream: same})
+    assert "use -o or a redirection" in result.stderr + out.read_text()
+    assert out.read_text().count("run/1") == 1
+
+
+def test_a_link_to_a_new_file_is_written_through(coopbench, out, tmp_path):
+    link = tmp_path / "latest.csv"
+    link.symlink_to(out)
+    coopbench(*ONE, "-n", 5, "-o", link)
+    assert "exists" in coopbench(*ONE, "-n", 6, "-o", link, status=4).stderr
+    assert sizes(read_csv(out)) == [5]

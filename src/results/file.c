@@ -47,17 +47,30 @@ static Status lock(const ResultsFile *file, const SinkOptions *options, Error *e
   return STATUS_OK;
 }
 
+static bool is_open_as(int descriptor, const struct stat *file) {
+  struct stat info;
+  return fstat(descriptor, &info) == 0 && info.st_dev == file->st_dev &&
+         info.st_ino == file->st_ino;
+}
+
 static Status open_and_lock(ResultsFile *file, const SinkOptions *options, struct stat *info,
                             Error *error) {
   const char *path = file->path.bytes;
   const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
   file->descriptor = open(path, flags | O_EXCL, 0666);
   const bool created = file->descriptor >= 0;
-  if (!created && errno == EEXIST) file->descriptor = open(path, flags, 0666);
+  const bool name_taken = !created && errno == EEXIST;
+  const bool existed = name_taken && access(path, F_OK) == 0; /* a link may lead to no file yet */
+  if (name_taken) file->descriptor = open(path, flags, 0666);
   if (file->descriptor < 0 || fstat(file->descriptor, info)) return cannot_write(file, error);
   file->is_regular = S_ISREG(info->st_mode);
   if (!file->is_regular) return STATUS_OK;
-  if (!created && !options->append && !options->resume && !options->force)
+  if (is_open_as(STDOUT_FILENO, info) || is_open_as(STDERR_FILENO, info))
+    return fail(error, STATUS_FILE,
+                "%s also receives what is printed, which would damage it: use -o or a "
+                "redirection, not both",
+                path);
+  if (existed && !options->append && !options->resume && !options->force)
     return fail(error, STATUS_FILE,
                 "%s exists: add to it with --append, complete it with --resume or replace it "
                 "with --force%s",

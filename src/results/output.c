@@ -1,6 +1,7 @@
 #include "results/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -19,6 +20,12 @@ bool write_all(int descriptor, const char *bytes, size_t size) {
     size -= (size_t)written;
   }
   return true;
+}
+
+void occupy_standard_descriptors(void) {
+  int descriptor = open("/dev/null", O_RDONLY);
+  while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/dev/null", O_RDONLY);
+  if (descriptor >= 0) close(descriptor);
 }
 
 Status print_buffer(Buffer *text, Error *error) {

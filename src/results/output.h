@@ -18,4 +18,8 @@ Status print_buffer_when_full(Buffer *text, Error *error);
 /* Turns FORMAT_AUTO into a table on a terminal, else CSV. */
 Format resolve_format(Format format);
 
+/* Keeps a file from taking the number of a closed standard stream, and with it what is printed.
+ * Writing to that stream still fails. */
+void occupy_standard_descriptors(void);
+
 #endif
