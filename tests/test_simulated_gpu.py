@@ -27,10 +27,20 @@ def figures(row, *columns):
     return [float(row[column]) for column in columns]
 
 
-@pytest.mark.parametrize("code", [999, 700, 2], ids=["passing", "sticky", "out-of-memory"])
-def test_every_cuda_call_may_fail(gpu, code):
-    flags = ["--reps", 1, *([] if code == 999 else ["--no-baseline", "--launch", "graph"])]
+GRAPH_ALONE = ["--reps", 1, "--no-baseline", "--launch", "graph"]
 
+
+@pytest.mark.parametrize(
+    ("code", "flags", "fewest_calls"),
+    [
+        (999, ["--reps", 1], 100),
+        (700, GRAPH_ALONE, 100),
+        (2, GRAPH_ALONE, 100),
+        (2, ["--profile"], 40),
+    ],
+    ids=["passing", "sticky", "out-of-memory", "profiled"],
+)
+def test_every_cuda_call_may_fail(gpu, code, flags, fewest_calls):
     def fail(call):
         return gpu(*flags, status=None, FAKE_FAIL=str(call), FAKE_CODE=str(code))
 
@@ -38,7 +48,7 @@ def test_every_cuda_call_may_fail(gpu, code):
         batches = (pool.map(fail, range(first, first + 8)) for first in itertools.count(1, 8))
         runs = itertools.chain.from_iterable(batches)
         results = list(itertools.takewhile(lambda result: "injected" in result.stderr, runs))
-    assert len(results) > 100
+    assert len(results) > fewest_calls
     for result in results:
         call = re.search(r"injected into (\w+)", result.stderr)[1]
         statuses = [row["status"] for row in result.rows]
@@ -89,11 +99,11 @@ def test_a_sweep_resumes_past_a_fault_or_a_hang(gpu, tmp_path, culprit, cause):
 
 
 def test_a_row_is_measured_against_cub_and_the_fastest_ceiling(gpu):
-    [row] = gpu("-n", 20000).rows
+    [row] = gpu("-n", 20000, "--time-limit", 60).rows
     assert figures(row, "median_us", "cub_us", "ceiling_us") == pytest.approx([10, 20, 8])
     assert figures(row, "speedup_vs_cub", "pct_ceiling") == pytest.approx([2, 80])
     assert figures(row, "bytes", "gbps", "pct_peak") == pytest.approx([80004, 8, 50], rel=1e-2)
-    assert figures(row, "samples", "sm_clock_mhz") == [15, 1000]
+    assert figures(row, "samples", "sm_clock_mhz") == [100, 1000]
     assert row["device_id"] == "GPU-00112233-4455-6677-8899-aabbccddeeff"
     assert (row["cub_version"], row["cc"], row["note"]) == ("3.0.1", "8.6", "")
 
@@ -118,7 +128,7 @@ def test_every_mode_gives_the_time_of_one_call(gpu):
 def test_noise_is_sampled_until_the_interval_is_tight(gpu):
     [row] = gpu("--time-limit", 60, scene="noisy").rows
     median, low, high, samples = figures(row, "median_us", "ci_low_us", "ci_high_us", "samples")
-    assert samples > 15
+    assert samples >= 100
     assert max(median - low, high - median) <= 0.0051 * median
     assert "time limit" not in row["note"]
 
@@ -140,7 +150,7 @@ def test_a_strategy_ties_with_its_twin(gpu):
     ("scene", "median", "note"),
     [
         ("dips", 10, "^fits in L2$"),
-        ("throttled", 20, "throttled in 15 of 15 samples"),
+        ("throttled", 20, "throttled in 100 of 100 samples"),
         ("locked", 20, "500 of a rated 1000 MHz"),
         ("blocking", 10, "no gate"),
         ("mps", 10, "MPS"),
@@ -148,7 +158,7 @@ def test_a_strategy_ties_with_its_twin(gpu):
     ],
 )
 def test_the_conditions_are_noted(gpu, scene, median, note):
-    [row] = gpu("--no-baseline", scene=scene).rows
+    [row] = gpu("--no-baseline", "--time-limit", 60, scene=scene).rows
     assert figures(row, "median_us", "p95_us") == [median, median]
     assert re.search(note, row["note"]), row["note"]
 
@@ -164,3 +174,44 @@ def test_work_must_stay_on_the_stream(gpu):
     assert [row["status"] for row in rows] == ["wrong", "wrong", "skipped", "ok"]
     assert all("escapes the timer" in row["note"] for row in rows[:2])
     assert "must not wait" in rows[2]["note"]
+
+
+@pytest.mark.parametrize(("strategy", "right"), [("stumbles", 16), ("flickers", 11)])
+def test_an_intermittent_fault_is_not_blamed_on_another_stream(gpu, strategy, right):
+    [row] = gpu(strategies=strategy, status=1).rows
+    assert row["status"] == "wrong"
+    assert f"intermittent: right in {right} of 16" in row["note"]
+    assert "stream" not in row["note"]
+
+
+def test_a_lucky_start_in_one_mode_does_not_end_sampling(gpu):
+    [row] = gpu("--time-limit", 60, strategies="bimodal").rows
+    assert figures(row, "median_us", "min_us") == pytest.approx([7.2, 6.7])
+
+
+def test_long_calls_and_fixed_counts_need_no_more_samples(gpu):
+    assert gpu("--time-limit", 60, strategies="many").rows[0]["samples"] == "15"
+    assert gpu("--reps", 20).rows[0]["samples"] == "20"
+
+
+def test_a_reference_whose_interval_widens_again_is_sampled_further(gpu):
+    cub, _ = gpu("--time-limit", 60, strategies="cub,late", scene="cub-shifts").rows
+    assert figures(cub, "ci_low_us", "ci_high_us") == pytest.approx([22, 22], rel=0.005)
+
+
+@pytest.mark.parametrize("buffer", ["input", "output", "scratch"])
+def test_a_sanitizer_sees_one_byte_read_past_a_profiled_buffer(gpu, buffer):
+    flags = ["--profile", "-a", "scan", "-t", "u8", "-n", 1001, "--offset", 1]
+    result = gpu(*flags, strategies="peeks", scene=buffer, status=99)
+    assert re.search(
+        r"READ of size 1 .* in peek .* 0 bytes (after|to the right)", result.stderr, re.S
+    )
+
+
+def test_the_checks_of_a_profiled_call_reach_its_last_byte_and_no_further(gpu):
+    flags = ["--profile", "-a", "all", "-t", "u8,f16,f32", "-n", "1,7,8,1001", "--offset", "0,1"]
+    rows = gpu(*flags, strategies="changes,grid-sync", status=1).rows
+    assert len(rows) == 144
+    for row in rows:
+        changed = f"changed its input at index {int(row['n']) - 1}:"
+        assert (changed if row["strategy"] == "changes" else "profiled") in row["note"]

@@ -64,6 +64,7 @@ typedef struct {
   double tolerance;
   Tree tree;
   void *in, *out;
+  uint64_t in_bytes, out_bytes;
   uint8_t *guards[GUARD_COUNT];
   Findings *findings;
 } Task;
@@ -159,10 +160,16 @@ CB_INLINE void find_change(const Task *task, const cb_problem *problem, uint64_t
   if (expected != actual) record(found, index, widen(expected, dtype), widen(actual, dtype));
 }
 
-/* Whole words may take in a few bytes of the guards on either side, which never change. */
-CB_INLINE uint64_t hash_word(const void *buffer, uint64_t word) {
-  const char *aligned = (const char *)buffer - ((uintptr_t)buffer % 8);
-  return random_bits(load_bits(aligned, word, CB_U64), word);
+/* The first word may take in a few bytes of the guard before it, which never change. The last
+ * stops with the buffer, as the allocation may too. */
+CB_INLINE uint64_t hash_word(const void *buffer, uint64_t bytes, uint64_t word) {
+  const uint64_t skew = (uintptr_t)buffer % 8;
+  const char *aligned = (const char *)buffer - skew;
+  if (8 * (word + 1) <= skew + bytes) return random_bits(load_bits(aligned, word, CB_U64), word);
+  uint64_t bits = 0;
+  for (uint64_t at = 8 * word; at < skew + bytes; at++)
+    bits = (bits << 8) | load_bits(aligned, at, CB_U8);
+  return random_bits(bits, word);
 }
 
 /* The input's guards hold values that would win, so that reading them spoils the answer. */
@@ -191,8 +198,8 @@ CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *probl
   case TASK_FOLD_LEVEL: fold_node(task, problem, item); break;
   case TASK_CHECK_SCAN: check_scan_chunk(task, problem, item, found); break;
   case TASK_CHECK_REDUCTION: check_reduction(task, problem, item, found); break;
-  case TASK_HASH_INPUT: found->input_hash += hash_word(task->in, item); break;
-  case TASK_HASH_OUTPUT: found->output_hash += hash_word(task->out, item); break;
+  case TASK_HASH_INPUT: found->input_hash += hash_word(task->in, task->in_bytes, item); break;
+  case TASK_HASH_OUTPUT: found->output_hash += hash_word(task->out, task->out_bytes, item); break;
   case TASK_PAINT_GUARDS: *guard_byte(task, item) = guard_paint(problem, item / GUARD_BYTES); break;
   case TASK_CHECK_GUARDS:
     if (*guard_byte(task, item) != guard_paint(problem, item / GUARD_BYTES) &&

@@ -25,6 +25,7 @@ typedef struct {
   cb_problem problem;
   cb_plan plan;
   cb_buffers buffers;
+  char *scratch_block; /* its scratch's allocation, if the buffers lie apart */
   Graph graph;
   uint64_t output_hash; /* of its first answer on the timed data */
   Samples samples;
@@ -35,6 +36,8 @@ typedef struct {
   Device *device;
   Race race;
   Span in, out;
+  bool apart;          /* each buffer ends an allocation of its own, so no guard follows it */
+  char *blocks[3];     /* those allocations: the reference's, the input's and the output's */
   Task task;           /* the buffers, the data now in them and its reference */
   bool users_data;     /* the input holds race.input */
   uint64_t input_hash; /* as loaded */
@@ -66,8 +69,10 @@ bool has_live_entrant(Contest *contest);
 /* Fails once the user has asked to stop. */
 Status keep_going(Contest *contest);
 
-/* layout.c: places every buffer in the device's arena, and skips the lanes that do not fit. */
+/* layout.c: places every buffer in the device's memory, and skips the lanes that do not fit. */
 Status lay_out(Contest *contest);
+/* Frees what was allocated for this race alone. */
+void release_blocks(Contest *contest);
 
 /* report.c */
 void report(Contest *contest);

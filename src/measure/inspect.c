@@ -52,7 +52,9 @@ static Status run_on_guards(Contest *contest, const Lane *lane, TaskKind kind) {
   Task task = contest->task;
   for (size_t i = 0; i < GUARD_COUNT / 2; i++) {
     task.guards[2 * i] = (uint8_t *)spans[i].start - GUARD_BYTES;
-    task.guards[(2 * i) + 1] = (uint8_t *)spans[i].start + spans[i].bytes;
+    /* Where nothing follows a buffer, the guard before it stands for both. */
+    task.guards[(2 * i) + 1] =
+        contest->apart ? task.guards[2 * i] : (uint8_t *)spans[i].start + spans[i].bytes;
   }
   return run_items(contest, task, kind, 0, (uint64_t)GUARD_COUNT * GUARD_BYTES);
 }

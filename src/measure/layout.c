@@ -1,5 +1,8 @@
 /* One arena holds a race:  findings, tree | input | output | a scratch for each lane.
- * Each buffer has a margin on both sides, whose nearest bytes are its guards. */
+ * Each buffer has a margin on both sides, whose nearest bytes are its guards.
+ *
+ * A profiled race on a GPU has its buffers apart instead, each at the very end of an allocation,
+ * where compute-sanitizer sees a read of even one byte too many. */
 #include "measure/contest.h"
 
 /* The parts start on separate large pages, as they would if each had been allocated alone. */
@@ -54,6 +57,18 @@ static Status find_available(Contest *contest, size_t *available) {
   return STATUS_OK;
 }
 
+/* Allocates nothing for a race with no entrant left, and leaves none if memory is short. */
+static Status allocate_or_skip(Contest *contest, size_t bytes, size_t available, char **memory) {
+  if (!has_live_entrant(contest)) return STATUS_OK;
+  TRY(contest->device->ops->allocate(contest->device, bytes, memory, &contest->error));
+  if (*memory) return STATUS_OK;
+  FOR_LIVE_LANES(lane, contest) {
+    lane_retire(lane, ROW_SKIPPED, "out of memory: cannot allocate %.4g GiB of the %.4g GiB free",
+                (double)bytes * 0x1p-30, (double)available * 0x1p-30);
+  }
+  return STATUS_OK;
+}
+
 static Status reserve(Contest *contest, size_t shared) {
   Device *device = contest->device;
   double wanted = (double)shared;
@@ -63,16 +78,8 @@ static Status reserve(Contest *contest, size_t shared) {
   size_t available = 0;
   TRY(find_available(contest, &available));
   const size_t total = round_up(admit_lanes(contest, shared, available), PAGE);
-  if (!has_live_entrant(contest)) return STATUS_OK;
-  TRY(device->ops->allocate(device, total, &device->arena.start, &contest->error));
-  if (device->arena.start) {
-    device->arena.bytes = total;
-    return STATUS_OK;
-  }
-  FOR_LIVE_LANES(lane, contest) {
-    lane_retire(lane, ROW_SKIPPED, "out of memory: cannot allocate %.4g GiB of the %.4g GiB free",
-                (double)total * 0x1p-30, (double)available * 0x1p-30);
-  }
+  TRY(allocate_or_skip(contest, total, available, &device->arena.start));
+  if (device->arena.start) device->arena.bytes = total;
   return STATUS_OK;
 }
 
@@ -83,6 +90,65 @@ static Status refuse_impossible(Contest *contest, double bytes) {
   return STATUS_OK;
 }
 
+/* The sizes of what all lanes share, and the bytes by which --offset moves each buffer. */
+typedef struct {
+  size_t reference, in, out, in_shift, out_shift;
+} Sizes;
+
+static void place_shared(Contest *contest, Sizes sizes, char *reference, char *in, char *out) {
+  Task *task = &contest->task;
+  task->findings = (Findings *)reference;
+  task->tree.nodes = (Fold *)(reference + FINDINGS_BYTES);
+  contest->device->in_use[0] = contest->in = (Span){in + sizes.in_shift, sizes.in};
+  contest->device->in_use[1] = contest->out = (Span){out + sizes.out_shift, sizes.out};
+  task->in = contest->in.start;
+  task->out = contest->out.start;
+  task->in_bytes = sizes.in;
+  task->out_bytes = sizes.out;
+}
+
+static void place_scratch(const Contest *contest, Lane *lane, char *scratch) {
+  lane->buffers =
+      (cb_buffers){contest->in.start, contest->out.start, scratch, contest->device->stream};
+}
+
+static Status lay_out_in_arena(Contest *contest, Sizes sizes) {
+  const size_t in_at = round_up(sizes.reference + MARGIN, PAGE);
+  const size_t out_at = round_up(in_at + sizes.in_shift + sizes.in + (2 * MARGIN), PAGE);
+  size_t scratch_at = round_up(out_at + sizes.out_shift + sizes.out + MARGIN, PAGE);
+  TRY(reserve(contest, scratch_at));
+  if (!has_live_entrant(contest)) return STATUS_OK;
+
+  char *arena = contest->device->arena.start;
+  place_shared(contest, sizes, arena, arena + in_at, arena + out_at);
+  FOR_LIVE_LANES(lane, contest) {
+    place_scratch(contest, lane, arena + scratch_at + MARGIN);
+    scratch_at += scratch_room(lane);
+  }
+  return STATUS_OK;
+}
+
+static Status lay_out_apart(Contest *contest, Sizes sizes) {
+  const size_t in = MARGIN + sizes.in_shift + sizes.in;
+  const size_t out = MARGIN + sizes.out_shift + sizes.out;
+  size_t available = 0;
+  TRY(find_available(contest, &available));
+  admit_lanes(contest, sizes.reference + in + out, available);
+  char **blocks = contest->blocks;
+  TRY(allocate_or_skip(contest, sizes.reference, available, &blocks[0]));
+  TRY(allocate_or_skip(contest, in, available, &blocks[1]));
+  TRY(allocate_or_skip(contest, out, available, &blocks[2]));
+  FOR_LIVE_LANES(lane, contest) {
+    TRY(allocate_or_skip(contest, MARGIN + lane->plan.scratch_bytes, available,
+                         &lane->scratch_block));
+  }
+  if (!has_live_entrant(contest)) return STATUS_OK;
+
+  place_shared(contest, sizes, blocks[0], blocks[1] + MARGIN, blocks[2] + MARGIN);
+  FOR_LIVE_LANES(lane, contest) { place_scratch(contest, lane, lane->scratch_block + MARGIN); }
+  return STATUS_OK;
+}
+
 Status lay_out(Contest *contest) {
   const cb_problem *problem = &contest->race.problem;
   const size_t size = cb_dtype_size(problem->dtype);
@@ -90,29 +156,20 @@ Status lay_out(Contest *contest) {
   const double least = ((double)problem->n + (double)problem->offset) * (double)size;
   if (least >= IMPOSSIBLE_BYTES) return refuse_impossible(contest, scan ? 2 * least : least);
 
-  Task *task = &contest->task;
-  *task = (Task){.problem = *problem, .tree = plan_tree(problem)};
-  const size_t in_bytes = problem->n * size;
-  const size_t out_bytes = cb_output_count(problem) * cb_dtype_size(cb_output_dtype(problem));
-  const size_t shift = problem->offset * size;
-  const size_t tree_end = FINDINGS_BYTES + (task->tree.node_count * sizeof(Fold));
-  const size_t in_at = round_up(tree_end + MARGIN, PAGE) + shift;
-  const size_t out_at = round_up(in_at + in_bytes + (2 * MARGIN), PAGE) + (scan ? shift : 0);
-  size_t scratch_at = round_up(out_at + out_bytes + MARGIN, PAGE);
-  TRY(reserve(contest, scratch_at));
-  if (!has_live_entrant(contest)) return STATUS_OK;
+  contest->task = (Task){.problem = *problem, .tree = plan_tree(problem)};
+  const Sizes sizes = {.reference = FINDINGS_BYTES + (contest->task.tree.node_count * sizeof(Fold)),
+                       .in = problem->n * size,
+                       .out = cb_output_count(problem) * cb_dtype_size(cb_output_dtype(problem)),
+                       .in_shift = problem->offset * size,
+                       .out_shift = scan ? problem->offset * size : 0};
+  contest->apart = contest->race.profile && contest->device->info.index != DEVICE_CPU;
+  return contest->apart ? lay_out_apart(contest, sizes) : lay_out_in_arena(contest, sizes);
+}
 
-  Device *device = contest->device;
-  char *arena = device->arena.start;
-  device->in_use[0] = contest->in = (Span){arena + in_at, in_bytes};
-  device->in_use[1] = contest->out = (Span){arena + out_at, out_bytes};
-  task->findings = (Findings *)arena;
-  task->tree.nodes = (Fold *)(arena + FINDINGS_BYTES);
-  task->in = contest->in.start;
-  task->out = contest->out.start;
-  FOR_LIVE_LANES(lane, contest) {
-    lane->buffers = (cb_buffers){task->in, task->out, arena + scratch_at + MARGIN, device->stream};
-    scratch_at += scratch_room(lane);
-  }
-  return STATUS_OK;
+void release_blocks(Contest *contest) {
+  void (*const release)(char *) = contest->device->ops->release;
+  for (size_t i = 0; i < sizeof contest->blocks / sizeof *contest->blocks; i++)
+    if (contest->blocks[i]) release(contest->blocks[i]);
+  for (int i = 0; i < contest->lane_count; i++)
+    if (contest->lanes[i].scratch_block) release(contest->lanes[i].scratch_block);
 }

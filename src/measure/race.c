@@ -89,6 +89,7 @@ static void free_contest(Contest *contest) {
     if (lane->graph.executable) contest->device->ops->discard(&lane->graph);
     free(lane->samples.us);
   }
+  release_blocks(contest);
   contest->device->in_use[0] = contest->device->in_use[1] = (Span){0};
   free(contest);
 }

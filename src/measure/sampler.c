@@ -8,6 +8,7 @@
 enum {
   PILOT_SAMPLES = 3,
   FEWEST_SAMPLES = 3, /* even when the time limit is spent */
+  SHORT_CALL_SAMPLES = 100,
   MAX_GATED_LAUNCHES = 256,
   MAX_RETAKES = 16,
   SHORTEST_BATCH = 4,
@@ -15,6 +16,7 @@ enum {
 };
 
 static const double THROTTLED_BELOW = 0.9; /* of the clock after warming up */
+static const double SHORT_CALL_US = 200;
 static const double BATCH_BYTES = 0x1p30;
 
 /* The same for every lane, so that a batch's fixed cost weighs equally on all. */
@@ -44,16 +46,19 @@ static bool is_throttled(const Contest *contest, const Sample *sample) {
 }
 
 /* One failed gate may be a hiccup of the host's, but a second is there to stay. */
-static Status time_soundly(Contest *contest, Lane *lane, Sample *sample) {
-  Samples *samples = &lane->samples;
+static Status time_past_gate(Contest *contest, Lane *lane, Sample *sample) {
   TRY(time_once(contest, lane, sample));
   if (sample->gate_failed) TRY(time_once(contest, lane, sample));
-  if (sample->gate_failed) {
-    samples->ungated = true;
-    TRY(time_once(contest, lane, sample));
-  }
+  if (!sample->gate_failed) return STATUS_OK;
+  lane->samples.ungated = true;
+  return time_once(contest, lane, sample);
+}
+
+static Status time_soundly(Contest *contest, Lane *lane, Sample *sample) {
+  Samples *samples = &lane->samples;
+  TRY(time_past_gate(contest, lane, sample));
   for (; is_throttled(contest, sample) && samples->retakes < MAX_RETAKES; samples->retakes++)
-    TRY(time_once(contest, lane, sample));
+    TRY(time_past_gate(contest, lane, sample));
   return STATUS_OK;
 }
 
@@ -102,6 +107,15 @@ static double tick_us(const Contest *contest) {
   return device_tick_us(contest->device, contest->race.timing) / calls_per_sample(contest);
 }
 
+/* A short call's times gather in modes up to about 1 us apart, which is more than the interval may
+ * span, and a few samples can all come from one mode by luck. */
+static bool is_settled(const Contest *contest, const Summary *summary) {
+  const bool is_short = summary->median * calls_per_sample(contest) < SHORT_CALL_US;
+  return summary_is_tight(summary, tick_us(contest)) &&
+         (!is_short || summary->samples >= SHORT_CALL_SAMPLES);
+}
+
+/* A reference that was done, but keeps pace, is judged anew: its interval may have widened. */
 static void judge_progress(const Contest *contest, Samples *samples) {
   const Race *race = &contest->race;
   if (race->reps > 0) {
@@ -110,10 +124,11 @@ static void judge_progress(const Contest *contest, Samples *samples) {
   }
   const bool spent = samples->count >= MAX_SAMPLES ||
                      (samples->spent_s >= race->time_limit_s && samples->count >= FEWEST_SAMPLES);
+  samples->done = false;
   /* Looking less often as the count grows keeps the sorting cheap. */
   if (!spent && samples->count % (1 + (samples->count / 32)) != 0) return;
   const Summary summary = summarize(samples->us, samples->count);
-  const bool tight = summary_is_tight(&summary, tick_us(contest));
+  const bool tight = is_settled(contest, &summary);
   samples->done = tight || spent;
   samples->out_of_time = spent && !tight;
 }
@@ -145,7 +160,7 @@ static Status run_rounds(Contest *contest, Lane **order) {
     for (int i = 0; i < count; i++) {
       TRY(keep_going(contest));
       TRY(take_sample(contest, order[i]));
-      if (!order[i]->samples.done) judge_progress(contest, &order[i]->samples);
+      judge_progress(contest, &order[i]->samples);
     }
   }
 }

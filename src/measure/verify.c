@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REPEATS_BEFORE_TIMING = 2, DUMP_PIECE_BYTES = 1 << 22 };
+enum { REPEATS_BEFORE_TIMING = 2, RETRIES = 8, DUMP_PIECE_BYTES = 1 << 22 };
 
 typedef Status Check(Contest *contest, Lane *lane);
 
@@ -64,21 +64,46 @@ static Status check_exact(Contest *contest, Lane *lane) {
   return found_fault(contest, &found) ? convict(contest, lane, &found) : STATUS_OK;
 }
 
+/* Calls again on the same data, and gives every stream time to finish. */
+static Status count_right_retries(Contest *contest, Lane *lane, LaunchMode launch, int *right) {
+  *right = 0;
+  for (int i = 0; i < RETRIES; i++) {
+    TRY(poison_output(contest));
+    TRY(device_drain(contest->device, &contest->error));
+    TRY(lane_call(contest, lane, launch));
+    TRY(device_drain(contest->device, &contest->error));
+    Findings found;
+    TRY(inspect(contest, lane, INSPECT_ANSWER, &found));
+    *right += !found_fault(contest, &found);
+  }
+  return STATUS_OK;
+}
+
+/* Work on another stream makes the graph always wrong and a plain call always right; a data race
+ * does neither. The graph goes first, as a plain call could leave it the answer in the scratch. */
+static Status explain_captured_fault(Contest *contest, Lane *lane) {
+  int replays = 0;
+  int calls = 0;
+  TRY(count_right_retries(contest, lane, LAUNCH_GRAPH, &replays));
+  TRY(count_right_retries(contest, lane, LAUNCH_STREAM, &calls));
+  if (replays == 0 && calls == RETRIES) {
+    lane_note(lane, "it is right only when every stream is waited for, so work on another stream "
+                    "escapes the timer");
+  } else if (replays + calls > 0) {
+    lane_note(lane, "intermittent: right in %d of %d more calls on the same data", replays + calls,
+              2 * RETRIES);
+  }
+  return STATUS_OK;
+}
+
 /* The graph was captured before this data existed, so work that went to any other stream is
- * missing from the answer. That is the cause if a plain call, given time to finish, is right. */
+ * missing from the answer. */
 static Status check_captured(Contest *contest, Lane *lane) {
   Findings found;
   TRY(call_and_inspect(contest, lane, LAUNCH_GRAPH, INSPECT_ANSWER, &found));
   if (!found_fault(contest, &found)) return STATUS_OK;
   TRY(convict(contest, lane, &found));
-  if (found_damage(contest, &found)) return STATUS_OK;
-  TRY(lane_call(contest, lane, LAUNCH_STREAM));
-  TRY(device_drain(contest->device, &contest->error));
-  TRY(inspect(contest, lane, INSPECT_ANSWER, &found));
-  if (!found_fault(contest, &found))
-    lane_note(lane, "it is right only when every stream is waited for, so work on another stream "
-                    "escapes the timer");
-  return STATUS_OK;
+  return found_damage(contest, &found) ? STATUS_OK : explain_captured_fault(contest, lane);
 }
 
 /* Judges an answer on the timed data, and keeps its figures for the row. */

@@ -76,6 +76,49 @@ static void stall(const cb_problem *problem, const cb_buffers *buffers) {
   fake.stuck = true;
 }
 
+/* Like a data race: no answer on the first call, and on every third after it. */
+static void flicker(const cb_problem *problem, const cb_buffers *buffers) {
+  static int calls;
+  if (calls++ % 3 != 0) solve(problem, buffers);
+}
+
+static void stumble(const cb_problem *problem, const cb_buffers *buffers) {
+  static int calls;
+  if (calls++ > 0) solve(problem, buffers);
+}
+
+/* Reads the byte after the buffer that the scene names, and makes no use of it. */
+static void peek(const cb_problem *problem, const cb_buffers *buffers) {
+  const size_t size = cb_dtype_size(problem->dtype);
+  const volatile char *end = (const char *)buffers->in + (problem->n * size);
+  if (in_scene("output")) end = (char *)buffers->out + (cb_output_count(problem) * size);
+  if (in_scene("scratch")) end = (char *)buffers->scratch + SCRATCH_BYTES;
+  (void)*end;
+  solve(problem, buffers);
+}
+
+static void change_last_byte(const cb_problem *problem, const cb_buffers *buffers) {
+  solve(problem, buffers);
+  ((char *)buffers->in)[(problem->n * cb_dtype_size(problem->dtype)) - 1] ^= 1;
+}
+
+/* Keeps to its rarer mode for the first calls. */
+static double bimodal_us(void) {
+  static int calls;
+  return ++calls > 30 && calls % 4 != 0 ? 7.2 : 6.7;
+}
+
+/* Settles just when CUB, in the scene "cub-shifts", has as many slow samples as fast ones. */
+static double late_us(void) {
+  static int calls;
+  return ++calls < 200 && calls % 2 ? 11 : 10;
+}
+
+static double cub_us(void) {
+  static int calls;
+  return in_scene("cub-shifts") && ++calls > 120 ? 22 : 20;
+}
+
 /* Defines a hook that evaluates `result`, in which LAUNCH queues a kernel. */
 #define HOOK(name, result)                                                                         \
   static int name(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {     \
@@ -83,7 +126,7 @@ static void stall(const cb_problem *problem, const cb_buffers *buffers) {
     return (int)(result);                                                                          \
   }
 #define LAUNCH(body, us)                                                                           \
-  fake_launch((FakeKernel){body, is_throttled() ? 2 * (us) : (us), *problem, *buffers})
+  fake_launch((FakeKernel){body, (is_throttled() ? 2 : 1) * (us), *problem, *buffers})
 
 static cudaError_t launch_elsewhere(const cb_problem *problem, cb_buffers buffers) {
   buffers.stream = NULL;
@@ -97,11 +140,17 @@ static cudaError_t launch_many(const cb_problem *problem, const cb_buffers *buff
 
 HOOK(prepare_nothing, LAUNCH(NULL, 1))
 HOOK(enqueue_fast, LAUNCH(solve, 10))
-HOOK(enqueue_cub, LAUNCH(in_scene("wrong-cub") ? NULL : solve, 20))
+HOOK(enqueue_cub, LAUNCH(in_scene("wrong-cub") ? NULL : solve, cub_us()))
 HOOK(enqueue_slow_ceiling, LAUNCH(NULL, 9))
 HOOK(enqueue_fast_ceiling, LAUNCH(NULL, 8))
 HOOK(enqueue_faults, LAUNCH(fault, 1))
 HOOK(enqueue_stalls, LAUNCH(stall, 1))
+HOOK(enqueue_flickers, LAUNCH(flicker, 1))
+HOOK(enqueue_stumbles, LAUNCH(stumble, 1))
+HOOK(enqueue_peeks, LAUNCH(peek, 1))
+HOOK(enqueue_changes, LAUNCH(change_last_byte, 1))
+HOOK(enqueue_bimodal, LAUNCH(solve, bimodal_us()))
+HOOK(enqueue_late, LAUNCH(solve, late_us()))
 HOOK(enqueue_elsewhere, launch_elsewhere(problem, *buffers))
 HOOK(enqueue_many, launch_many(problem, buffers))
 HOOK(enqueue_unjoined, (fake.capture_error = cudaErrorStreamCaptureUnjoined, LAUNCH(solve, 1)))
@@ -119,11 +168,14 @@ static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan 
                        plan_any, prepare_nothing, enqueue}
 
 const cb_strategy *const cb_gpu_strategies[] = {
-    STRATEGY("grid-sync", enqueue_fast), STRATEGY("twin", enqueue_fast),
-    STRATEGY("cub", enqueue_cub),        STRATEGY("faults", enqueue_faults),
-    STRATEGY("stalls", enqueue_stalls),  STRATEGY("elsewhere", enqueue_elsewhere),
-    STRATEGY("many", enqueue_many),      STRATEGY("unjoined", enqueue_unjoined),
-    STRATEGY("waits", enqueue_waits),    NULL};
+    STRATEGY("grid-sync", enqueue_fast),    STRATEGY("twin", enqueue_fast),
+    STRATEGY("cub", enqueue_cub),           STRATEGY("faults", enqueue_faults),
+    STRATEGY("stalls", enqueue_stalls),     STRATEGY("elsewhere", enqueue_elsewhere),
+    STRATEGY("many", enqueue_many),         STRATEGY("unjoined", enqueue_unjoined),
+    STRATEGY("waits", enqueue_waits),       STRATEGY("flickers", enqueue_flickers),
+    STRATEGY("stumbles", enqueue_stumbles), STRATEGY("peeks", enqueue_peeks),
+    STRATEGY("changes", enqueue_changes),   STRATEGY("bimodal", enqueue_bimodal),
+    STRATEGY("late", enqueue_late),         NULL};
 
 const cb_strategy *const cb_gpu_ceilings[] = {STRATEGY("slow", enqueue_slow_ceiling),
                                               STRATEGY("fast", enqueue_fast_ceiling), NULL};
