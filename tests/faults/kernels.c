@@ -105,13 +105,15 @@ static void change_last_byte(const cb_problem *problem, const cb_buffers *buffer
 /* Keeps to its rarer mode for the first calls. */
 static double bimodal_us(void) {
   static int calls;
-  return ++calls > 30 && calls % 4 != 0 ? 7.2 : 6.7;
+  calls++;
+  return calls > 30 && calls % 4 != 0 ? 7.2 : 6.7;
 }
 
 /* Settles just when CUB, in the scene "cub-shifts", has as many slow samples as fast ones. */
 static double late_us(void) {
   static int calls;
-  return ++calls < 200 && calls % 2 ? 11 : 10;
+  calls++;
+  return calls < 200 && calls % 2 ? 11 : 10;
 }
 
 static double cub_us(void) {
