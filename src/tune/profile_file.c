@@ -124,17 +124,24 @@ Status profile_load(const DeviceInfo *device, Profile *profile, Error *error) {
   return fail(error, status, "'%.800s' %.200s", path, cause.message);
 }
 
-static Status stage(const Profile *profile, StagedFile *file, Error *error) {
+static Status make_folder(const Profile *profile, Error *error) {
   if (!profile->folder[0])
     return fail(error, STATUS_FILE, "a profile needs a cache folder: set XDG_CACHE_HOME or HOME");
   char path[PATH_MAX] = "";
-  APPEND(path, "%s/%s", profile->folder, profile->name);
+  APPEND(path, "%s/", profile->folder);
   for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
     *slash = 0;
     if (access(path, F_OK) != 0 && mkdir(path, 0700) != 0 && errno != EEXIST)
       return fail(error, STATUS_FILE, "cannot make the folder '%.800s': %s", path, strerror(errno));
     *slash = '/';
   }
+  return STATUS_OK;
+}
+
+static Status stage(const Profile *profile, StagedFile *file, Error *error) {
+  TRY(make_folder(profile, error));
+  char path[PATH_MAX] = "";
+  APPEND(path, "%s/%s", profile->folder, profile->name);
   return staged_open(path, true, file, error);
 }
 
