@@ -146,7 +146,7 @@ static Status judge(const Sweep *sweep, Error *error) {
   if (tally->rows[ROW_ERROR]) return fail(error, STATUS_DEVICE, "a case failed: see its row");
   if (!tally->rows[ROW_OK] && !tally->resumed)
     return fail(error, STATUS_DEVICE, "no case could run. %s", tally->first_skip);
-  return sweep->dump ? npy_dump_commit(sweep->dump, error) : STATUS_OK;
+  return STATUS_OK;
 }
 
 static Status sweep_devices(Job *job, Error *error) {

@@ -1,7 +1,9 @@
 """--input and --dump, against NumPy."""
 
 import io
+import os
 import resource
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -177,3 +179,15 @@ def test_an_input_replaces_a_suites_sizes(run):
     np.save("x.npy", np.arange(5, dtype="i2"))
     rows = run("--suite", "quick", "-s", "grid-sync", "--input", "x.npy").rows
     assert [(row["n"], row["dtype"], row["result"]) for row in rows] == [("5", "i16", "10")] * 2
+
+
+def test_a_dump_survives_a_closed_pipe_and_a_closed_standard_output(run, tmp_path):
+    np.save("x.npy", np.arange(4))
+    flags = ("-s", "grid-sync", "--input", "x.npy", "--dump")
+    reader, writer = os.pipe()
+    os.close(reader)
+    run(*flags, "piped.npy", stdout=writer, status=-signal.SIGPIPE)
+    os.close(writer)
+    run(*flags, "closed.npy", preexec_fn=lambda: os.close(1))
+    assert np.load("piped.npy").tolist() == np.load("closed.npy").tolist() == [6]
+    assert not list(tmp_path.glob("*.partial"))

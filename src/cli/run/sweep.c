@@ -129,12 +129,20 @@ static bool drop_failed_tuning(Heat *heat) {
   return dropped;
 }
 
+/* The dump goes first, as a closed pipe ends the process. Its failure does not cost the row. */
+static Status write_row(const Sweep *sweep, const RunRow *row, Error *error) {
+  const Status dumped =
+      sweep->dump && row->status == ROW_OK ? npy_dump_commit(sweep->dump, error) : STATUS_OK;
+  TRY(sink_write_run(sweep->sink, row, error));
+  return dumped;
+}
+
 static Status write_rows(Heat *heat, Error *error) {
   Tally *tally = &heat->sweep->tally;
   for (int i = 0; i < heat->count; i++) {
     const RunRow *row = &heat->rows[i];
     if (!heat->finished[i]) continue;
-    TRY(sink_write_run(heat->sweep->sink, row, error));
+    TRY(write_row(heat->sweep, row, error));
     if (tally->rows[row->status]++ == 0 && row->status == ROW_SKIPPED)
       APPEND(tally->first_skip, "%s: %s", row->strategy, row->note);
     if (row->status != ROW_WRONG) continue;
