@@ -13,9 +13,11 @@ NVCC_TARGET := $(NVCC) $(GENCODE) -Wno-deprecated-gpu-targets -Xcompiler -fPIC
 COMPILE_CUDA := $(NVCC_TARGET) -std=c++17 -O3 $(CCCL_DIRS:%=-I%) -Ikernels $(NVCCFLAGS)
 TOOLKIT_SETTINGS := $(call setting,CUDA_HOME) $(call setting,CUDA_VERSION)
 
-# Our own kernels must stay out of local memory. CUB's are measured as NVIDIA wrote them, but
-# without the profiler ranges that would add to each call's time on the host.
-NO_LOCAL_MEMORY := -Xptxas -warn-spills,-warn-lmem-usage$(if $(CUDA_WERROR),$(comma)-Werror)
+# On sm_90, for which they are tuned, our own kernels must stay out of local memory. Elsewhere a
+# spilled register stops no build. CUB's kernels are measured as NVIDIA wrote them, but without the
+# profiler ranges that would add to each call's time on the host.
+SPILL_FLAGS := -Xptxas -warn-spills,-warn-lmem-usage$(if $(CUDA_WERROR),$(comma)-Werror)
+NO_LOCAL_MEMORY := $(if $(filter-out sm_90,$(ARCHS)),,$(SPILL_FLAGS))
 file_flags = $(if $(call named,cub%,$1),-DNVTX_DISABLE,$(NO_LOCAL_MEMORY)) \
   $(if $(filter %.rdc.cu,$1),-rdc=true)
 

@@ -30,9 +30,11 @@ STRATEGY_LOOKS = {
     "dependent-launch": Look("#332288", "<"),
     "atomic": Look("#999933", ">"),
     "cluster": Look("#CC79A7", "p"),
+    "mailbox": Look("#44AA99", "*"),
+    "single-block": Look("#888888", "h"),
 }
-OTHER_COLOURS = ("#44AA99", "#AA4499", "#117733", "#CC6677", "#6699CC", "#997700", "#661100")
-OTHER_MARKERS = ("*", "h", "d", "H", "8")
+OTHER_COLOURS = ("#AA4499", "#117733", "#CC6677", "#6699CC", "#997700", "#661100")
+OTHER_MARKERS = ("d", "H", "8")
 EMPHASISED = ("auto", "cub")
 
 DTYPES = ("i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "f32", "i64", "u64", "f64")

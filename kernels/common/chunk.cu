@@ -11,11 +11,8 @@ CB_KERNEL void scan_chunks(ScanJob<Op> job, uint64_t chunk, const ValueOf<Op> *c
   const unsigned index = gridDim.x - 1 - blockIdx.x;
   const uint64_t end = min((index + 1) * chunk, job.in.end);
   ValueOf<Op> carry = index > 0 ? carries[index - 1] : job.op.identity();
-  for (uint64_t start = index * chunk; start < end; start += tile_items<Op>()) {
-    const Tile<Op> tile(job, start);
-    tile.scan_and_store(carry);
-    if (start + tile_items<Op>() < end) carry = tile.carry_out(carry);
-  }
+  for (uint64_t start = index * chunk; start < end; start += tile_items<Op>())
+    carry = Tile<Op>(job, start).scan_and_store(carry);
 }
 
 } // namespace

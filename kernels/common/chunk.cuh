@@ -31,7 +31,7 @@ __device__ ValueOf<Op> fold_positions(const Op &op, const Frame<ItemOf<Op>> &fra
   const uint64_t first = from > frame.begin ? from : frame.begin;
   const uint64_t end = to < frame.end ? to : frame.end;
   if (first >= end) return op.identity();
-  return fold_share(op, frame.origin + first, end - first, Team{threadIdx.x, blockDim.x});
+  return fold_share(op, Split(frame.origin + first, end - first), Team{threadIdx.x, blockDim.x});
 }
 
 // Every thread gets the total. Short rows make this cheap: only the chunk's last row is read.
@@ -49,10 +49,10 @@ __device__ void scan_chunk_totals(const ScanJob<Op> &job, uint64_t chunk, ValueO
   ValueOf<Op> carry = op.identity();
   for (unsigned first = 0; first < count; first += blockDim.x) {
     const unsigned i = first + threadIdx.x;
-    const unsigned restarts = __ballot_sync(ALL_LANES, job.rows.column((i + 1) * chunk) <= chunk);
-    const auto in_warp = warp_scan(op, op.identity(), i < count ? totals[i] : op.identity(), restarts);
-    const auto warp_totals =
-        share_between_warps(op, __shfl_sync(ALL_LANES, in_warp, WARP_THREADS - 1));
+    const bool restarts = job.rows.column((i + 1) * chunk) <= chunk;
+    const auto in_warp =
+        warp_scan(op, op.identity(), i < count ? totals[i] : op.identity(), restarts);
+    const auto warp_totals = share_between_warps(op, from_last_lane(in_warp))[lane_id()];
     const auto carry_past = [&](unsigned warps) {
       return Reach(job.rows, first * chunk, WARP_THREADS * chunk, warps)
           .carry_out(op, carry, warp_totals);

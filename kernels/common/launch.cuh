@@ -29,7 +29,7 @@ struct Call {
 };
 
 // What the strategies keep in cb_plan.state.
-enum PlanState { ROW_LANES, CHUNK_TILES, SHARED_TILES, CLUSTER_BLOCKS, AUTO_PICK };
+enum PlanState { ROW_LANES, CHUNK_TILES, SHARED_TILES, PREFETCHES, CLUSTER_BLOCKS, AUTO_PICK };
 
 // Launch(call, grid).cooperative().shared(bytes)(kernel, arguments...)
 class Launch {

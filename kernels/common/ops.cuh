@@ -83,13 +83,18 @@ template <class T> struct Min {
   }
   __device__ Item padding() const { return lower(identity()); }
   __device__ Value lift(Item item) const { return static_cast<Value>(flip(item)); }
-  // For floats this is fmin, which drops a NaN.
-  __device__ Value combine(Value a, Value b) const { return ::min(a, b); }
+  // Drops a NaN. fmin is slow for f64, so there only `b` may be one: items always enter as `b`.
+  __device__ Value combine(Value a, Value b) const {
+    if constexpr (std::is_same_v<T, double>) return b < a ? b : a;
+    return ::min(a, b);
+  }
   __device__ Item lower(Value value) const { return flip(static_cast<Item>(value)); }
   __device__ Result finish(Value value) const { return lower(value); }
 
   __device__ Value fold(const Vector &vector) const {
-    if constexpr (sizeof(T) >= 4) {
+    if constexpr (std::is_same_v<T, double>) {
+      return combine(combine(identity(), lift(item_of<T>(vector, 0))), lift(item_of<T>(vector, 1)));
+    } else if constexpr (sizeof(T) >= 4) {
       return fold_pairwise<0, VECTOR_ITEMS<T>>(*this, vector);
     } else {
       uint32_t pair[4];

@@ -6,9 +6,12 @@
 #include "common/fold.cuh"
 #include "common/launch.cuh"
 
-// ptxas aims at 32 registers, which suits the other operators, but makes an argmin wait for two
-// loads at a time. Asking for one block per SM frees it to use more.
-#define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, IS_ARG<Op> ? 1 : 0)
+// Hopper holds 2,048 threads on an SM if each has 32 registers, which is enough for all but argmin.
+#if __CUDA_ARCH__ == 900
+#define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, IS_ARG<Op> ? 1 : 2)
+#else
+#define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1)
+#endif
 
 namespace coopbench {
 
@@ -29,8 +32,11 @@ template <class Op> struct ReduceJob {
     Op weighted = op;
     if constexpr (IS_WEIGHTED<Op>)
       if (step > 0) weighted.follow(out[-1], step);
+    // The vectors of a long row start on a cache line, so that a warp's load touches only four.
+    const Split row(in + (blockIdx.y * row_length), row_length,
+                    gridDim.x > 1 ? LINE_BYTES : VECTOR_BYTES);
     const Team team{threadIdx.x, blockDim.x, blockIdx.x, gridDim.x};
-    return block_fold(op, fold_share(weighted, in + (blockIdx.y * row_length), row_length, team));
+    return block_fold(op, fold_share(weighted, row, team));
   }
 
   __device__ void write_result(ValueOf<Op> total) const {
@@ -45,8 +51,9 @@ template <class Op> struct ReduceJob {
 // Shapes a reduction whose blocks may come in waves.
 inline void plan_streamed_parts(const Planning &planning) {
   const auto &[problem, device, plan] = planning;
-  plan.block = block_for(&problem, row_frame_bytes(&problem));
-  plan.grid = reduce_grid_for(&problem, plan.block, streaming_reduce_blocks(&problem, &device));
+  const GridLimit shape = streaming_reduce_shape(&problem, &device);
+  plan.block = shape.block;
+  plan.grid = reduce_grid_for(&problem, plan.block, shape.most_blocks);
 }
 
 // Shapes a reduction whose blocks must all be resident at once.

@@ -6,7 +6,8 @@
 
 namespace coopbench {
 
-// This warp's span of a kept tile. Only the lane that wrote a vector reads it: no barrier is needed.
+// This warp's span of a kept tile. Only the lane that wrote a vector reads it: no barrier is
+// needed.
 inline __device__ Vector *kept_span(unsigned tile) {
   extern __shared__ Vector kept_tiles[];
   return kept_tiles + (((tile * warp_count()) + warp_id()) * SPAN_VECTORS);
@@ -37,8 +38,37 @@ inline int plan_resident_chunks(const Planning &planning, KernelAddress kernel,
   return CB_OK;
 }
 
+// Totals the chunk [start, end), and copies its first `kept` tiles to shared memory on the way.
+template <class Op>
+__device__ ValueOf<Op> total_and_keep(const ScanJob<Op> &job, uint64_t start, uint64_t end,
+                                      unsigned kept) {
+  constexpr uint64_t SPAN = ScanJob<Op>::SPAN;
+  const uint64_t counted = job.rows.first_counted(start, end);
+  ValueOf<Op> total = job.op.identity();
+  for (unsigned tile = 0; tile < kept; tile++, start += tile_items<Op>()) {
+    const uint64_t span_start = own_span_start<Op>(start);
+    const Span span = job.load(span_start);
+    span.write(kept_span(tile));
+    const unsigned skipped = counted > span_start ? min(counted - span_start, SPAN) : 0;
+    total = job.op.combine(total, fold_span_share(job.op, span, skipped));
+  }
+  total = job.op.combine(total, fold_positions(job.op, job.in, max(start, counted), end));
+  return block_fold(job.op, total);
+}
+
+// Scans the chunk that total_and_keep totalled.
+template <class Op>
+__device__ void scan_kept(const ScanJob<Op> &job, uint64_t start, uint64_t end, unsigned kept,
+                          ValueOf<Op> carry) {
+  for (unsigned i = 0; start < min(end, job.in.end); i++, start += tile_items<Op>()) {
+    const Tile<Op> tile(job, start,
+                        i < kept ? Span::read(kept_span(i)) : job.load(own_span_start<Op>(start)));
+    carry = tile.scan_and_store(carry);
+  }
+}
+
 inline int plan_steps(const Planning &planning, KernelAddress kernel) {
-  const StepsShape shape = steps_shape(&planning.problem, &planning.device);
+  const GridLimit shape = steps_shape(&planning.problem, &planning.device);
   planning.plan.block = shape.block;
   return plan_resident_chunks(planning, kernel, shape.most_blocks);
 }

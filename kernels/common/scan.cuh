@@ -31,43 +31,51 @@ template <class Op> struct ScanJob {
     return warp_fold(op, fold_span_share(op, span, skipped));
   }
 
-  __device__ void scan_and_store(uint64_t start, Span span, Value carry, int knob = 0) const {
+  // Lane j gives the total of the tile's span j, and gets that of its spans up to and including j.
+  __device__ Value scan_span_totals(uint64_t tile_start, Value total) const {
+    const bool restarts = rows.column(tile_start + ((lane_id() + 1) * SPAN)) <= SPAN;
+    return warp_scan(op, op.identity(), total, restarts);
+  }
+
+  __device__ void scan_and_store(uint64_t start, Span span, Value carry) const {
     if (rows.any_begins(start, SPAN)) {
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
         scan_with_restarts(span.vector[k], carry, start + Span::offset_of<Item>(k));
     } else {
-#pragma unroll
-      for (Vector &vector : span.vector) scan_within_row(vector, carry);
+      scan_within_row(span, carry);
     }
-    if (knob && in.holds(start, SPAN)) { for (int k = 0; k < 4; k++) { uint4 *p = (uint4 *)(out + start) + k * 32 + lane_id(); uint4 v = bit_cast<uint4>(span.vector[k]); if (knob == 1) __stcs(p, v); else if (knob == 2) __stwt(p, v); else __stcg(p, v); } return; } //KNOB
     store_span(in, out, start, span);
   }
 
 private:
   static constexpr int ITEMS = VECTOR_ITEMS<Item>;
 
-  // Gives the carry into this lane's vector, and moves `carry` past the whole warp's.
-  __device__ Value carry_into_lane(Value &carry, Value total, unsigned restarts) const {
-    const Value through = warp_scan(op, carry, total, restarts);
-    const Value previous = __shfl_up_sync(ALL_LANES, through, 1);
-    const Value into = lane_id() == 0 ? carry : previous;
-    carry = __shfl_sync(ALL_LANES, through, WARP_THREADS - 1);
-    return into;
+  __device__ void scan_within_row(Span &span, Value carry) const {
+    Value through[THREAD_VECTORS];
+#pragma unroll
+    for (int k = 0; k < THREAD_VECTORS; k++) through[k] = op.fold(span.vector[k]);
+    warp_scans(op, through);
+#pragma unroll
+    for (int k = 0; k < THREAD_VECTORS; k++) {
+      const Value before = op.combine(carry, from_previous_lane(through[k], op.identity()));
+      carry = op.combine(carry, from_last_lane(through[k]));
+      span.vector[k] = scan_vector(span.vector[k], before);
+    }
   }
 
-  __device__ void scan_within_row(Vector &vector, Value &carry) const {
-    const Value into = carry_into_lane(carry, op.fold(vector), 0);
-    Value running = into;
+  __device__ Vector scan_vector(const Vector &vector, Value before) const {
+    Value running = before;
     Vector scanned{};
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
       running = op.combine(running, op.lift(item_of<Item>(vector, i)));
       set_item(scanned, i, op.lower(running));
     }
-    vector = exclusive ? shift_in(scanned, op.lower(into)) : scanned;
+    return exclusive ? shift_in(scanned, op.lower(before)) : scanned;
   }
 
+  // Also moves `carry` past the warp's 32 vectors.
   __device__ void scan_with_restarts(Vector &vector, Value &carry, uint64_t position) const {
     const unsigned beginnings = rows.beginnings(position, ITEMS);
     const auto carry_into = [&](int i, Value running) {
@@ -78,7 +86,10 @@ private:
     for (int i = 0; i < ITEMS; i++)
       running = op.combine(carry_into(i, running), op.lift(item_of<Item>(vector, i)));
 
-    running = carry_into_lane(carry, running, __ballot_sync(ALL_LANES, beginnings != 0));
+    const Value through = warp_scan(op, carry, running, beginnings != 0);
+    running = from_previous_lane(through, carry);
+    carry = from_last_lane(through);
+
     Vector scanned{};
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {

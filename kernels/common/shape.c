@@ -33,25 +33,32 @@ int block_for(const cb_problem *problem, uint64_t bytes) {
 int reduce_grid_for(const cb_problem *problem, int block, unsigned most_blocks) {
   const uint64_t rows = problem->segments;
   if (problem->grid) return (int)(rows * clamp(problem->grid / rows, 1, INT32_MAX));
-  /* The fewest blocks that need no more rounds, so that all get the same number of tiles. */
   const uint64_t tiles = divide_up(row_frame_bytes(problem), tile_bytes(block));
-  const uint64_t rounds = divide_up(tiles, clamp(most_blocks / rows, 1, tiles));
-  return (int)(rows * divide_up(tiles, rounds));
+  return (int)(rows * clamp(most_blocks / rows, 1, tiles));
 }
 
-unsigned streaming_reduce_blocks(const cb_problem *problem, const cb_device *device) {
-  const uint64_t one_wave = (uint64_t)4 * device->sm_count;
-  return (unsigned)clamp(frame_bytes(problem) / ((uint64_t)256 * KIB), one_wave, 32 * one_wave);
+GridLimit streaming_reduce_shape(const cb_problem *problem, const cb_device *device) {
+  const uint64_t bytes = row_frame_bytes(problem);
+  GridLimit shape = {block_for(problem, bytes), 4U * device->sm_count};
+  /* An argmin's registers leave room for only one block of 1,024 on an SM, which then idles. */
+  if (bytes > (uint64_t)256 * MIB && !problem->block && !cb_op_is_arg(problem->op))
+    shape.block = MAX_BLOCK_THREADS;
+  /* Short-lived blocks sweep memory in order, which some cards' DRAM rewards by 2%. Long-lived
+   * ones drift apart, but leave fewer partials. */
+  if (frame_bytes(problem) > (uint64_t)512 * MIB)
+    shape.most_blocks = (unsigned)least(frame_bytes(problem) / ((uint64_t)128 * KIB), 65536);
+  return shape;
 }
 
 unsigned streaming_scan_blocks(const cb_device *device) { return 32U * device->sm_count; }
 
-StepsShape steps_shape(const cb_problem *problem, const cb_device *device) {
+GridLimit steps_shape(const cb_problem *problem, const cb_device *device) {
   /* A meeting costs more than one SM takes to read its shared memory, and grows with the grid. */
   const uint64_t bytes = frame_bytes(problem);
-  StepsShape shape = {512, (bytes <= (uint64_t)32 * MIB ? 1U : 2U) * device->sm_count};
-  if (bytes <= (uint64_t)4 * MIB) shape.block = 256;
-  if (bytes <= (uint64_t)192 * KIB) shape.most_blocks = 1;
+  GridLimit shape = {512, (bytes <= (uint64_t)32 * MIB ? 1U : 2U) * device->sm_count};
+  if (bytes <= (uint64_t)4 * MIB)
+    shape = (GridLimit){128, least(divide_up(bytes, (uint64_t)16 * KIB), shape.most_blocks)};
+  if (bytes <= (uint64_t)192 * KIB) shape = (GridLimit){256, 1};
   if (problem->block) shape.block = problem->block;
   return shape;
 }
@@ -67,7 +74,7 @@ bool rows_are_independent(const cb_problem *problem, const cb_device *device) {
          (problem->segments >= (uint64_t)device->sm_count || row_bytes(problem) <= ONE_BLOCK_BYTES);
 }
 
-RowShape row_shape(const cb_problem *problem, const cb_device *device) {
+RowShape row_shape(const cb_problem *problem) {
   const uint64_t threads = divide_up(row_bytes(problem), THREAD_BYTES);
   RowShape shape = {.block = problem->block};
   if (threads <= WARP_THREADS) {
@@ -76,9 +83,7 @@ RowShape row_shape(const cb_problem *problem, const cb_device *device) {
     while (shape.lanes < threads) shape.lanes *= 2;
     if (!shape.block) shape.block = 256;
   } else {
-    const bool few_rows = problem->segments < (uint64_t)4 * device->sm_count;
-    if (!shape.block)
-      shape.block = (int)least(round_up(threads, WARP_THREADS), few_rows ? 1024 : 512);
+    if (!shape.block) shape.block = (int)least(round_up(threads, WARP_THREADS), 512);
     shape.lanes = (unsigned)shape.block;
   }
   shape.grid = (int)divide_up(problem->segments, (unsigned)shape.block / shape.lanes);

@@ -37,17 +37,17 @@ int cluster_block_for(const cb_problem *problem, uint64_t bytes);
 /* The grid of a reduction: the same number of blocks for each row, at most `most_blocks` in all. */
 int reduce_grid_for(const cb_problem *problem, int block, unsigned most_blocks);
 
-/* How many blocks to launch when they need not be co-resident. */
-unsigned streaming_reduce_blocks(const cb_problem *problem, const cb_device *device);
-unsigned streaming_scan_blocks(const cb_device *device);
-
 typedef struct {
   int block;
   unsigned most_blocks;
-} StepsShape;
+} GridLimit;
+
+/* For kernels whose blocks need not be co-resident. */
+GridLimit streaming_reduce_shape(const cb_problem *problem, const cb_device *device);
+unsigned streaming_scan_blocks(const cb_device *device);
 
 /* For a kernel whose blocks meet after every dependent step. */
-StepsShape steps_shape(const cb_problem *problem, const cb_device *device);
+GridLimit steps_shape(const cb_problem *problem, const cb_device *device);
 
 typedef struct {
   int grid;
@@ -63,7 +63,7 @@ typedef struct {
 
 /* Whether a reduction's rows are so short, or so many, that none should span blocks. */
 bool rows_are_independent(const cb_problem *problem, const cb_device *device);
-RowShape row_shape(const cb_problem *problem, const cb_device *device);
+RowShape row_shape(const cb_problem *problem);
 
 #ifdef __cplusplus
 }

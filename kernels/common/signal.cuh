@@ -14,16 +14,26 @@ namespace coopbench {
 #if __CUDA_ARCH__ >= 900
 constexpr bool HAS_BULK_COPY = true;
 // The copy engine is not a thread: it needs this fence to see a thread's shared-memory writes.
-inline __device__ void order_before_copies() { cuda::ptx::fence_proxy_async(cuda::ptx::space_shared); }
+inline __device__ void order_before_copies() {
+  cuda::ptx::fence_proxy_async(cuda::ptx::space_shared);
+}
+inline __device__ void prefetch_bulk(const void *from, uint32_t bytes) {
+  if (lane_id() == 0)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(from)),
+                 "r"(bytes));
+}
 #else
 constexpr bool HAS_BULK_COPY = false;
+inline __device__ void prefetch_bulk(const void *, uint32_t) {}
 inline __device__ void order_before_copies() {}
 #endif
 
 class Signal {
 public:
 #if __CUDA_ARCH__ >= 900
-  __device__ void init(unsigned senders) { cuda::ptx::mbarrier_init(&state, senders * WARP_THREADS); }
+  __device__ void init(unsigned senders) {
+    cuda::ptx::mbarrier_init(&state, senders * WARP_THREADS);
+  }
 
   // A whole warp sends, and each lane's earlier accesses happen before the signal.
   __device__ void send() { cuda::ptx::mbarrier_arrive(&state); }
@@ -35,16 +45,11 @@ public:
   }
 
   // Sends, and holds the signal back until the copy engine has brought `bytes` to shared memory.
-  __device__ void send_after_copy(void *to, const void *from, uint32_t bytes, int knob) {
+  __device__ void send_after_copy(void *to, const void *from, uint32_t bytes) {
     namespace ptx = cuda::ptx;
     if (lane_id() > 0) return send();
     ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state,
                                    bytes);
-    if (knob & 3) { uint64_t pol;
-      if (knob & 1) asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(pol));
-      else asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(pol));
-      asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint [%0], [%1], %2, [%3], %4;" ::"r"((unsigned)__cvta_generic_to_shared(to)), "l"(from), "r"(bytes), "r"((unsigned)__cvta_generic_to_shared(&state)), "l"(pol) : "memory");
-      return; }
     ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, to, from, bytes, &state);
   }
 
@@ -65,7 +70,7 @@ private:
     }
   }
 
-  __device__ void send_after_copy(void *to, const void *from, uint32_t bytes, int knob); // never called
+  __device__ void send_after_copy(void *, const void *, uint32_t) { __trap(); } // no copy engine
 
 private:
   using Counter = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;

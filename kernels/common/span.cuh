@@ -114,7 +114,8 @@ __device__ ValueOf<Op> fold_span_share(const Op &op, const Span &span, unsigned 
   const Vector padding = repeat(op.padding());
 #pragma unroll
   for (int k = 0; k < THREAD_VECTORS; k++) {
-    const int skipped_bits = 8 * static_cast<int>(skipped * sizeof(Item) - Span::offset_of<char>(k));
+    const int skipped_bits =
+        8 * static_cast<int>(skipped * sizeof(Item) - Span::offset_of<char>(k));
     Vector kept = span.vector[k];
 #pragma unroll
     for (int i = 0; i < 4; i++) {

@@ -16,10 +16,10 @@ struct alignas(VECTOR_BYTES) Vector {
 template <class T> constexpr int VECTOR_ITEMS = VECTOR_BYTES / sizeof(T);
 
 template <class T>
-using Bits = std::conditional_t<
-    sizeof(T) == 1, uint8_t,
-    std::conditional_t<sizeof(T) == 2, uint16_t,
-                       std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
+using Bits =
+    std::conditional_t<sizeof(T) == 1, uint8_t,
+                       std::conditional_t<sizeof(T) == 2, uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
 // By value: a memcpy straight from memory would be compiled to byte loads.
 template <class To, class From> __host__ __device__ To bit_cast(From from) {
@@ -42,12 +42,6 @@ inline __device__ Vector load_vector(const void *address) {
 
 inline __device__ void store_vector(void *address, const Vector &vector) {
   *static_cast<uint4 *>(address) = {vector.word[0], vector.word[1], vector.word[2], vector.word[3]};
-}
-
-inline __device__ Vector choose(bool first, const Vector &a, const Vector &b) {
-  Vector chosen;
-  for (int i = 0; i < 4; i++) chosen.word[i] = first ? a.word[i] : b.word[i];
-  return chosen;
 }
 
 // In item_of and set_item, `index` must be known at compile time, or the vector leaves registers.

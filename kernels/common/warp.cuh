@@ -40,19 +40,38 @@ template <class Op> __device__ ValueOf<Op> warp_fold(const Op &op, ValueOf<Op> v
   return group_fold(op, value, WARP_THREADS);
 }
 
-// The inclusive scan of the lanes' values, after `carry`. A lane whose bit is set in `restarts`
-// takes nothing from the lanes before it.
-template <class Op>
-__device__ ValueOf<Op> warp_scan(const Op &op, ValueOf<Op> carry, ValueOf<Op> value,
-                                 unsigned restarts) {
-  const unsigned restarts_so_far = restarts & (ALL_LANES >> (31 - lane_id()));
-  const unsigned first_lane = restarts_so_far ? 31 - __clz(static_cast<int>(restarts_so_far)) : 0;
+// Inclusive scans across the lanes, COUNT of them side by side so that their shuffles overlap.
+// A lane takes nothing from those before `first_lane`.
+template <class Op, int COUNT>
+__device__ void warp_scans(const Op &op, ValueOf<Op> (&values)[COUNT], unsigned first_lane = 0) {
 #pragma unroll
   for (unsigned distance = 1; distance < WARP_THREADS; distance *= 2) {
-    const auto earlier = __shfl_up_sync(ALL_LANES, value, distance);
-    if (lane_id() >= first_lane + distance) value = op.combine(earlier, value);
+#pragma unroll
+    for (auto &value : values) {
+      const auto earlier = __shfl_up_sync(ALL_LANES, value, distance);
+      if (lane_id() >= first_lane + distance) value = op.combine(earlier, value);
+    }
   }
-  return restarts_so_far ? value : op.combine(carry, value);
+}
+
+// An inclusive scan after `carry`, which begins afresh at each lane that `restarts`.
+template <class Op>
+__device__ ValueOf<Op> warp_scan(const Op &op, ValueOf<Op> carry, ValueOf<Op> value,
+                                 bool restarts) {
+  const int so_far = __ballot_sync(ALL_LANES, restarts) & (ALL_LANES >> (31 - lane_id()));
+  ValueOf<Op> values[] = {value};
+  warp_scans(op, values, so_far ? 31 - __clz(so_far) : 0);
+  return so_far ? values[0] : op.combine(carry, values[0]);
+}
+
+// The previous lane's value, or `first` in lane 0.
+template <class T> __device__ T from_previous_lane(T value, T first) {
+  const T previous = __shfl_up_sync(ALL_LANES, value, 1);
+  return lane_id() == 0 ? first : previous;
+}
+
+template <class T> __device__ T from_last_lane(T value) {
+  return __shfl_sync(ALL_LANES, value, WARP_THREADS - 1);
 }
 
 } // namespace coopbench

@@ -6,26 +6,28 @@
 #include "strategies/strategies.h"
 
 #include <cstdio>
-#include <cstring>
 
 namespace coopbench {
 namespace {
 
-// The first rule whose size covers the input, and whose strategy this GPU can run, wins.
+bool always(const cb_problem &) { return true; }
+bool one_row(const cb_problem &problem) { return problem.segments == 1; }
+bool finds_index(const cb_problem &problem) { return cb_op_is_arg(problem.op); }
+bool narrow(const cb_problem &problem) { return cb_dtype_size(problem.dtype) <= 4; }
+
+// The first rule that covers the input, and whose strategy this GPU can run, wins.
 struct Rule {
-  uint64_t most_bytes;
+  uint64_t most_kib;
   const cb_strategy *strategy;
+  bool (*applies)(const cb_problem &) = always;
 };
 
 constexpr uint64_t ANY = UINT64_MAX;
-constexpr uint64_t KIBI = KIB;
-constexpr uint64_t MEBI = MIB;
 
 const Rule REDUCE_RULES[] = {
-    {32 * KIBI, &cb_block_draining}, // one block, which meets nobody
-    {512 * KIBI, &cb_cluster},
-    {128 * MEBI, &cb_mailbox},
-    {ANY, &cb_dependent_launch},
+    {64, &cb_single_block, one_row},
+    {524288, &cb_mailbox},
+    {ANY, &cb_dependent_launch, finds_index}, // with few blocks on an SM, tickets stall it
     {ANY, &cb_block_draining},
 };
 const Rule STEPS_RULES[] = {
@@ -33,17 +35,20 @@ const Rule STEPS_RULES[] = {
     {ANY, &cb_block_draining},
 };
 const Rule SCAN_RULES[] = {
-    {16 * KIBI, &cb_block_draining}, // one block
-    {512 * KIBI, &cb_cluster},
+    {16, &cb_block_draining},       // one block, which meets nobody
+    {512, &cb_cluster},             // one round of one cluster
+    {8192, &cb_mailbox},            // all in registers
+    {20480, &cb_grid_sync, narrow}, // all in shared memory
     {ANY, &cb_pipeline},
     {ANY, &cb_block_draining},
 };
 
 template <size_t COUNT> int plan_by(const Rule (&rules)[COUNT], const Planning &planning) {
   const auto &[problem, device, plan] = planning;
+  const uint64_t kib = divide_up(problem.n * cb_dtype_size(problem.dtype), KIB);
   int status = CB_SKIP;
   for (const Rule &rule : rules) {
-    if (problem.n * cb_dtype_size(problem.dtype) > rule.most_bytes) continue;
+    if (kib > rule.most_kib || !rule.applies(problem)) continue;
     plan = {};
     status = rule.strategy->plan(&problem, &device, &plan);
     if (status == CB_SKIP) continue;

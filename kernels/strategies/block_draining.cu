@@ -19,7 +19,7 @@ template <class Op> CB_REDUCE_KERNEL void reduce(ReduceJob<Op> job, Scratch<Valu
 }
 
 template <class Op>
-CB_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, Scratch<ValueOf<Op>> scratch) {
+CB_REDUCE_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, Scratch<ValueOf<Op>> scratch) {
   const Drain<ValueOf<Op>> drain(scratch, blockIdx.x, gridDim.x);
   if (drain.hand_in(chunk_total(job, blockIdx.x * chunk, (blockIdx.x + 1) * chunk)))
     scan_chunk_totals(job, chunk, drain.totals, gridDim.x);

@@ -110,5 +110,5 @@ const cb_strategy CEILINGS[] = {
 
 using coopbench::CEILINGS;
 
-const cb_strategy *const cb_gpu_ceilings[] = {&CEILINGS[0], &CEILINGS[1], &CEILINGS[2], &CEILINGS[3],
-                                              &CEILINGS[4], &CEILINGS[5], nullptr};
+const cb_strategy *const cb_gpu_ceilings[] = {
+    &CEILINGS[0], &CEILINGS[1], &CEILINGS[2], &CEILINGS[3], &CEILINGS[4], &CEILINGS[5], nullptr};

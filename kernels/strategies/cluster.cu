@@ -40,8 +40,9 @@ template <class Op> CB_KERNEL void scan(ScanJob<Op> job) {
     const auto carry_past = [&](unsigned tiles) {
       return Reach(job.rows, start, tile_size, tiles).carry_out(job.op, carry, totals);
     };
-    tile.scan_and_store(carry_past(blockIdx.x));
-    carry = carry_past(gridDim.x);
+    const auto into_tile = carry_past(blockIdx.x);
+    if (start + (gridDim.x * tile_size) < job.in.end) carry = carry_past(gridDim.x);
+    tile.scan_and_store(into_tile);
   }
 #endif
 }
@@ -66,8 +67,9 @@ struct Reduce {
     unsigned largest = 0;
     CB_TRY(plan_block(planning, reduce<Op>, row_frame_bytes(&problem), largest));
     const unsigned rows = problem.segments;
-    unsigned parts =
-        reduce_grid_for(&problem, plan.block, streaming_reduce_blocks(&problem, &device)) / rows;
+    unsigned parts = reduce_grid_for(&problem, plan.block,
+                                     streaming_reduce_shape(&problem, &device).most_blocks) /
+                     rows;
     // Many clusters pack the GPU best when they are small.
     unsigned cluster = parts <= largest ? parts : std::min(largest, 4U);
     if (!problem.grid) parts = round_up(parts, cluster);

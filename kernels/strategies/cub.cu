@@ -20,7 +20,8 @@ cudaError_t call_cub(const CubCall &call) {
   return cb_op_is_arg(problem.op) ? cub_arg_reduce(call) : cub_reduce(call);
 }
 
-template <CubFunction FUNCTION> int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
+template <CubFunction FUNCTION>
+int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
   const CubCall query{*problem, nullptr, nullptr, nullptr, plan->scratch_bytes, nullptr};
   if (problem->has_nan && problem->op != CB_SUM)
     return skip(*plan, "CUB leaves the min or max of a NaN undefined");

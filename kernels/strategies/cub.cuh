@@ -105,7 +105,8 @@ template <class Visit> cudaError_t with_cub_scan_op(const cb_problem &problem, V
 }
 
 template <class Op>
-constexpr bool IS_SUM = !std::is_same_v<Op, cuda::minimum<>> && !std::is_same_v<Op, cuda::maximum<>>;
+constexpr bool IS_SUM =
+    !std::is_same_v<Op, cuda::minimum<>> && !std::is_same_v<Op, cuda::maximum<>>;
 
 // Calls visit(n) with the narrowest count that holds it. Each instance of CUB costs seconds of
 // build time, so only sums get the wide one; the strategy's plan skips the rest.

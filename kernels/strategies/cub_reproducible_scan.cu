@@ -33,7 +33,8 @@ template <class T> cudaError_t scan(const CubCall &call) {
   namespace execution = cuda::execution;
   const cuda::std::execution::env environment{
       cuda::stream_ref{call.stream},
-      cuda::std::execution::prop{cuda::mr::get_memory_resource, LentStorage{call.storage, call.bytes}},
+      cuda::std::execution::prop{cuda::mr::get_memory_resource,
+                                 LentStorage{call.storage, call.bytes}},
       execution::require(execution::determinism::run_to_run)};
   const auto *in = static_cast<const T *>(call.in);
   auto *out = static_cast<T *>(call.out);

@@ -16,11 +16,10 @@ namespace {
 __device__ void grid_sync() { cooperative_groups::this_grid().sync(); }
 
 template <class Op> CB_REDUCE_KERNEL void reduce(ReduceJob<Op> job, ValueOf<Op> *partials) {
-  ValueOf<Op> *row_partials = partials + (blockIdx.y * gridDim.x);
-  if (gridDim.x > 1 && threadIdx.x == 0) prefetch(row_partials + blockIdx.x);
   const auto total = job.fold_part();
   if (gridDim.x == 1) return job.write_result(total);
 
+  ValueOf<Op> *row_partials = partials + (blockIdx.y * gridDim.x);
   if (threadIdx.x == 0) row_partials[blockIdx.x] = total;
   grid_sync();
   if (blockIdx.x == 0) job.finish_row(row_partials, gridDim.x);
@@ -37,28 +36,9 @@ template <class Op> CB_KERNEL void reduce_in_steps(StepsJob<Op> job, ValueOf<Op>
   });
 }
 
-// Totals the block's chunk, and copies its first `kept` tiles to shared memory on the way.
-template <class Op>
-__device__ ValueOf<Op> total_and_keep(const ScanJob<Op> &job, uint64_t start, uint64_t end,
-                                      unsigned kept) {
-  constexpr uint64_t SPAN = ScanJob<Op>::SPAN;
-  const uint64_t counted = job.rows.first_counted(start, end);
-  ValueOf<Op> total = job.op.identity();
-  for (unsigned tile = 0; tile < kept; tile++, start += tile_items<Op>()) {
-    const uint64_t span_start = own_span_start<Op>(start);
-    const Span span = job.load(span_start);
-    span.write(kept_span(tile));
-    const unsigned skipped = counted > span_start ? min(counted - span_start, SPAN) : 0;
-    total = job.op.combine(total, fold_span_share(job.op, span, skipped));
-  }
-  total = job.op.combine(total, fold_positions(job.op, job.in, max(start, counted), end));
-  return block_fold(job.op, total);
-}
-
 template <class Op>
 CB_KERNEL void scan(ScanJob<Op> job, uint64_t chunk, unsigned kept, ValueOf<Op> *totals) {
-  uint64_t start = blockIdx.x * chunk;
-  const uint64_t end = min(start + chunk, job.in.end);
+  const uint64_t start = blockIdx.x * chunk;
   const auto total = total_and_keep(job, start, start + chunk, kept);
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
   if (gridDim.x > 1) grid_sync();
@@ -67,14 +47,7 @@ CB_KERNEL void scan(ScanJob<Op> job, uint64_t chunk, unsigned kept, ValueOf<Op> 
   ValueOf<Op> carry = job.op.identity();
   for (unsigned i = threadIdx.x; i < blockIdx.x; i += blockDim.x)
     if (earlier.includes(i)) carry = job.op.combine(carry, totals[i]);
-  carry = block_fold(job.op, carry);
-
-  for (unsigned i = 0; start < end; i++, start += tile_items<Op>()) {
-    const Tile<Op> tile(job, start,
-                        i < kept ? Span::read(kept_span(i)) : job.load(own_span_start<Op>(start)));
-    tile.scan_and_store(carry);
-    carry = tile.carry_out(carry);
-  }
+  scan_kept(job, start, start + chunk, kept, block_fold(job.op, carry));
 }
 
 struct Reduce {

@@ -26,7 +26,7 @@ CB_KERNEL void fold_partials(ReduceJob<Op> job, const ValueOf<Op> *partials, uns
 }
 
 template <class Op>
-CB_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, ValueOf<Op> *totals) {
+CB_REDUCE_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, ValueOf<Op> *totals) {
   await_previous_kernel();
   const auto total = chunk_total(job, blockIdx.x * chunk, (blockIdx.x + 1) * chunk);
   if (threadIdx.x == 0) totals[blockIdx.x] = total;

@@ -14,7 +14,6 @@
 #include "common/scan.cuh"
 #include "common/signal.cuh"
 #include "strategies/strategies.h"
-#include <cstdio>
 
 namespace coopbench {
 namespace {
@@ -24,6 +23,8 @@ enum Warp { LOADER, POSTER, FIRST_GATHERER, FIRST_SUMMER = FIRST_GATHERER + 2 };
 // A gather is a trip to a busy L2, which can take longer than a round. Two warps take turns.
 constexpr unsigned GATHERERS = FIRST_SUMMER - FIRST_GATHERER;
 constexpr unsigned MAX_SPANS = ((MAX_BLOCK_THREADS / WARP_THREADS) - FIRST_SUMMER) / 2;
+// Two keep DRAM busy. More only lengthen the queues in which the letters wait too.
+constexpr unsigned COPIES_IN_FLIGHT = 2;
 constexpr unsigned MAX_STAGES = 16;
 // A block can post a ring's length ahead of its own gathers, and those can be as far ahead of
 // another block's.
@@ -40,8 +41,8 @@ template <class Op> using Mail = Scratch<Letterbox<ValueOf<Op>>>;
 // What a block knows about one tile in its ring.
 template <class Value> struct Stage {
   Signal loaded, summed, carried, freed;
-  Value span_totals[MAX_SPANS];
-  Value before_tile; // from the round's tiles before this one
+  Value spans[MAX_SPANS]; // each span's total, which the poster turns into what comes before it
+  Value before_tile;      // from the round's tiles before this one
   Value whole_round;
 };
 
@@ -64,7 +65,7 @@ template <class Op> struct Pipeline {
   ScanJob<Op> job;
   Mail<Op> mail;
   unsigned spans, stages, rounds;
-  int knob;
+  bool prefetches;
 
   __device__ unsigned tile_size() const { return spans * SPAN; }
   __device__ uint64_t round_start(Turn turn) const {
@@ -73,15 +74,13 @@ template <class Op> struct Pipeline {
   __device__ uint64_t tile_start(Turn turn) const {
     return round_start(turn) + (blockIdx.x * tile_size());
   }
+  __device__ const void *tile_source(Turn turn) const { return job.in.origin + tile_start(turn); }
   __device__ Vector *stored_span(Turn turn, unsigned span) const {
     extern __shared__ __align__(LINE_BYTES) Vector ring[];
     return ring + (((turn.slot * spans) + span) * SPAN_VECTORS);
   }
   __device__ Letterbox<Value> *boxes(Turn turn) const {
     return mail.values + (turn.number % MAIL_ROUNDS * gridDim.x);
-  }
-  __device__ Value span_total_of_lane(const Stage<Value> &stage) const {
-    return lane_id() < spans ? stage.span_totals[lane_id()] : job.op.identity();
   }
 
   // The copy engine brings whole tiles. The summers load ragged ones, and all before sm_90.
@@ -90,16 +89,23 @@ template <class Op> struct Pipeline {
   }
 
   __device__ void load(Stage<Value> *ring) const {
-    const unsigned flight = knob >> 4 & 7;
+    Turn oldest_in_flight;
     for (Turn turn; turn.number < rounds; turn.advance(stages)) {
       Stage<Value> &stage = ring[turn.slot];
+      if (turn.number >= COPIES_IN_FLIGHT) {
+        ring[oldest_in_flight.slot].loaded.await(oldest_in_flight.lap);
+        oldest_in_flight.advance(stages);
+      }
       if (turn.lap > 0) stage.freed.await(turn.lap - 1);
-      if (flight && turn.number >= flight) ring[(turn.number - flight) % stages].loaded.await((turn.number - flight) / stages);
-      if (!comes_by_copy(turn))
+      if (comes_by_copy(turn))
+        stage.loaded.send_after_copy(stored_span(turn, 0), tile_source(turn), spans * SPAN_BYTES);
+      else
         stage.loaded.send();
-      else if constexpr (HAS_BULK_COPY)
-        stage.loaded.send_after_copy(stored_span(turn, 0), job.in.origin + tile_start(turn),
-                                     spans * SPAN_BYTES, knob);
+
+      // The next tile may have to wait for its stage, but DRAM need not wait with it.
+      const Turn next{turn.number + 1};
+      if (prefetches && next.number >= stages && comes_by_copy(next))
+        prefetch_bulk(tile_source(next), spans * SPAN_BYTES);
     }
   }
 
@@ -113,7 +119,7 @@ template <class Op> struct Pipeline {
         order_before_copies();
       }
       const Value total = job.span_total(start, Span::read(stored_span(turn, own)));
-      if (lane_id() == 0) stage.span_totals[own] = total;
+      if (lane_id() == 0) stage.spans[own] = total;
       stage.summed.send();
     }
   }
@@ -123,10 +129,13 @@ template <class Op> struct Pipeline {
     for (Turn turn; turn.number < rounds; turn.advance(stages)) {
       Stage<Value> &stage = ring[turn.slot];
       stage.summed.await(turn.lap);
-      const Value total = Reach(job.rows, tile_start(turn), SPAN, spans)
-                              .carry_out(job.op, job.op.identity(), span_total_of_lane(stage));
-      if (lane_id() == 0) boxes(turn)[blockIdx.x].post(total, tag_of(past_rounds + turn.number));
-      stage.carried.send(); // done with the span totals
+      const Value total = lane_id() < spans ? stage.spans[lane_id()] : job.op.identity();
+      const Value through = job.scan_span_totals(tile_start(turn), total);
+      if (lane_id() == spans - 1)
+        boxes(turn)[blockIdx.x].post(through, tag_of(past_rounds + turn.number));
+      const Value before = from_previous_lane(through, job.op.identity());
+      if (lane_id() < spans) stage.spans[lane_id()] = before;
+      stage.carried.send();
     }
   }
 
@@ -164,9 +173,6 @@ template <class Op> struct Pipeline {
           if (letters[k].tag != tag) letters[k] = boxes(turn)[first + (k * WARP_THREADS)].peek();
         complete = true;
         for (const auto &letter : letters) complete &= letter.tag == tag;
-#if __CUDA_ARCH__ >= 700
-        if (!complete && (knob & 4)) __nanosleep(300);
-#endif
       }
 #pragma unroll
       for (int k = 0; k < IN_FLIGHT; k++) {
@@ -191,17 +197,16 @@ template <class Op> struct Pipeline {
       stage.loaded.await(turn.lap);
       stage.carried.await(turn.lap);
       const Span span = Span::read(stored_span(turn, own));
-      const Value span_totals = span_total_of_lane(stage);
       const Value into_tile = Reach(job.rows, round_start(turn), tile_size(), blockIdx.x)
                                   .after(op, into_round, stage.before_tile);
       into_round = Reach(job.rows, round_start(turn), tile_size(), gridDim.x)
                        .after(op, into_round, stage.whole_round);
-      order_before_copies();
-      stage.freed.send(); // all is in registers, so the next load can start
-
       const Value into_span =
-          Reach(job.rows, tile_start(turn), SPAN, own).carry_out(op, into_tile, span_totals);
-      job.scan_and_store(tile_start(turn) + (own * SPAN), span, into_span, knob >> 7 & 3);
+          Reach(job.rows, tile_start(turn), SPAN, own).after(op, into_tile, stage.spans[own]);
+      // Without the fence, the next copy can overtake these reads.
+      order_before_copies();
+      stage.freed.send();
+      job.scan_and_store(tile_start(turn) + (own * SPAN), span, into_span);
     }
     // The poster and the gatherers have signalled since they read this.
     if (own == 0 && lane_id() == 0) atomicAdd(&mail.counters[blockIdx.x], rounds);
@@ -248,9 +253,7 @@ int default_block(const Planning &planning, size_t shared_bytes) {
 }
 
 struct Scan {
-  template <class Op> static int plan(Op, const Planning &asked) {
-    cb_problem hacked = asked.problem; asked.plan.state[8] = hacked.grid / 1000; hacked.grid %= 1000;
-    const Planning planning{hacked, asked.device, asked.plan};
+  template <class Op> static int plan(Op, const Planning &planning) {
     const auto &[problem, device, plan] = planning;
     constexpr int SMALLEST_BLOCK = (FIRST_SUMMER + 2) * WARP_THREADS;
     if (problem.block && problem.block < SMALLEST_BLOCK)
@@ -268,7 +271,10 @@ struct Scan {
     unsigned resident = 0;
     CB_TRY(co_resident_blocks(planning, scan<Op>, plan.state[SHARED_TILES] * tile, resident));
     plan.scratch_bytes = Mail<Op>::bytes(plan.grid, size_t{MAIL_ROUNDS} * plan.grid);
-    if (plan.state[8]) snprintf(plan.note, 100, "knob=%d", (int)plan.state[8]);
+    // A prefetched tile must outlast several rounds' traffic in L2. It does in an H200's 60 MiB,
+    // but in an H100's 50 MiB it is sometimes evicted and read twice.
+    plan.state[PREFETCHES] =
+        device.l2_bytes >= size_t{15} * MAX_SPANS * SPAN_BYTES * device.sm_count;
     return CB_OK;
   }
 
@@ -277,7 +283,8 @@ struct Scan {
                                 {call, static_cast<size_t>(call.plan.grid)},
                                 spans_in(call.plan.block),
                                 static_cast<unsigned>(call.plan.state[SHARED_TILES]),
-                                static_cast<unsigned>(rounds_of(call.problem, call.plan)), (int)call.plan.state[8]};
+                                static_cast<unsigned>(rounds_of(call.problem, call.plan)),
+                                call.plan.state[PREFETCHES] != 0};
     return Launch(call, call.plan.grid)
         .cooperative()
         .shared(size_t{pipeline.stages} * pipeline.spans * SPAN_BYTES)(scan<Op>, pipeline);

@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cub, cb_pipeline,
-    cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_auto,
+    cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_single_block, cb_auto,
     cb_cub_reproducible;
 
 /* What the strategies that share all their load, warp and block code can do. */

@@ -131,6 +131,8 @@ def test_sanitizer_is_clean(coopbench, tmp_path, tool):
     )
     log = tmp_path / "log"
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--log-file", log]
+    if tool == "memcheck":
+        sanitizer += ["--padding", "256"]  # or a neighbouring allocation could hide an overread
     command = coopbench.command("--suite", suite, "--profile", "--cache", "warm", "--no-tuning")
     result = subprocess.run([*sanitizer, *command], capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr + log.read_text()[:4000]
