@@ -42,6 +42,24 @@ def test_verdicts_come_from_the_intervals(compare):
     assert overall["ratio"] == pytest.approx((0.5 * 1.015 * 4) ** (1 / 3))
 
 
+@pytest.mark.parametrize(("before", "after"), [(5, 31), (31, 5), (1, 1)])
+def test_too_few_samples_give_no_verdict_and_no_way_through_the_gate(compare, before, after):
+    files = (sweep(100, 100, 100, samples=before), sweep(50, 104, 200, samples=after))
+    report = compare(*files, "--fail-above", 5, status=1).report
+    assert pick(report["cases"], "verdict") == [("unsure",)] * 3
+    assert pick(report["means"][-1:], "faster", "slower", "same", "unsure") == [(0, 0, 0, 3)]
+    assert pick(report["regressions"], "n", "verdict") == [(3000, "unsure")]
+    assert "fewer than 6 samples" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(("samples", "repeats", "judged"), [(5, 1, 0), (6, 1, 1), (3, 2, 1)])
+def test_winners_need_six_samples_in_all(compare, samples, repeats, judged):
+    rows = sweep(10, 40, samples=samples) + sweep(20, 20, strategy="atomic", samples=samples)
+    report = compare(rows * repeats).report
+    assert [row["tied_with"] is None for row in report["best"]] == [judged] * 2
+    assert len(report["crossovers"]) == judged
+
+
 def test_devices_in_one_file_and_the_choice_of_baseline(compare):
     rows = sweep(100) + sweep(50, device="GPU B")
     assert pick(compare(rows).report["cases"], "side", "ratio") == [("GPU B", 0.5)]

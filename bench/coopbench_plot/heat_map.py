@@ -44,6 +44,8 @@ def speedup(results: Results) -> Picture | None:
         "CUB's median time over ours: above 1 is faster than CUB. "
         "≈ marks a tie, where the 95% intervals overlap. "
     )
+    if any(part["speedup_low"].isna().any() for part in shown):
+        caption += "? marks a figure with no interval. "
     if any(len(part) < part["dtype"].nunique() * part["n"].nunique() for part in shown):
         caption += "Grey cells have no measurement."
     title = f"Speed-up of {champion} over CUB"
@@ -63,12 +65,13 @@ def draw_cells(axes: Axes, points: pd.DataFrame, reach: float) -> None:
     cells = np.ma.masked_invalid(np.log2(table.to_numpy()))
     axes.pcolormesh(cells, cmap=COLOURS, vmin=-reach, vmax=reach, edgecolors="white", linewidth=1)
     for point in points.itertuples():
-        tie = point.speedup_low <= 1 <= point.speedup_high
+        mark = "≈" if point.speedup_low <= 1 <= point.speedup_high else ""
+        doubt = "?" if np.isnan(point.speedup_low) else ""
         dark = abs(np.log2(point.speedup_vs_cub)) > 0.66 * reach
         axes.text(
             sizes.index(point.n) + 0.5,
             dtypes.index(point.dtype) + 0.5,
-            f"{'≈' if tie else ''}{point.speedup_vs_cub:.2f}",
+            f"{mark}{point.speedup_vs_cub:.2f}{doubt}",
             ha="center",
             va="center",
             size=8.5,

@@ -16,6 +16,9 @@ SHAPE = ["block_asked", "grid_asked"]
 SYNC_CASE = ["mechanism", "scope", "block", "blocks_per_sm", "grid"]
 CARD = ["host", "device_id"]
 
+# As in src/measure/stats.h, which says why; a test holds the two together.
+SAMPLES_FOR_INTERVAL = 6
+
 # Runs of one GPU model that differ in any of these are never pooled.
 RUN_MARKS = {"label": "{}", "version": "coopbench {}", "cub_version": "CUB {}"}
 
@@ -69,13 +72,20 @@ def measured(rows: pd.DataFrame, median: str) -> pd.DataFrame:
 
 
 def pool(rows: pd.DataFrame, keys: list[str], unit: str, others: list[str]) -> pd.DataFrame:
-    """Repeats of a case become their median, in an interval that covers all of theirs."""
-    return rows.groupby(keys, sort=False, as_index=False).agg(
+    """Repeats of a case become their median, in an interval that covers all of theirs. A point
+    with too few samples for an interval has none, and is `unsure`."""
+    rows = rows.fillna({"samples": SAMPLES_FOR_INTERVAL})
+    points = rows.groupby(keys, sort=False, as_index=False).agg(
         time=(f"median_{unit}", "median"),
         low=(f"ci_low_{unit}", "min"),
         high=(f"ci_high_{unit}", "max"),
         repeats=(f"median_{unit}", "size"),
+        samples=("samples", "sum"),
         **{column: (column, "median") for column in others},
+    )
+    unsure = points["samples"] < SAMPLES_FOR_INTERVAL
+    return points.assign(
+        low=points["low"].mask(unsure), high=points["high"].mask(unsure), unsure=unsure
     )
 
 
@@ -89,8 +99,10 @@ def run_points(rows: pd.DataFrame) -> pd.DataFrame:
     # CUB's own interval widens that of every speed-up in its case.
     cub = points[points["strategy"] == "cub"]
     cub = cub.assign(cub_low=cub["low"] / cub["time"], cub_high=cub["high"] / cub["time"])
-    points = points.merge(cub[["gpu", *CASE, "cub_low", "cub_high"]], how="left")
-    speedup = points["speedup_vs_cub"] * points["time"]
+    cub = cub.assign(cub_unsure=cub["unsure"])
+    points = points.merge(cub[["gpu", *CASE, "cub_low", "cub_high", "cub_unsure"]], how="left")
+    unsure = points["unsure"] | points["cub_unsure"].eq(True)
+    speedup = (points["speedup_vs_cub"] * points["time"]).mask(unsure)
     return points.assign(
         speedup_low=speedup * points["cub_low"].fillna(1) / points["high"],
         speedup_high=speedup * points["cub_high"].fillna(1) / points["low"],

@@ -47,6 +47,8 @@ static void read_time(Loader *loader, const Record *record, Timing *timing) {
     return;
   }
   timing->median = median;
+  /* A file without the column is taken at its word: fmin passes over NAN. */
+  timing->samples = (int)fmin(cell_value(record->cells[FIELD_SAMPLES]), SAMPLES_FOR_INTERVAL);
   timing->low = cell_value(record->cells[FIELD_CI_LOW]);
   timing->high = cell_value(record->cells[FIELD_CI_HIGH]);
   if (timing->low <= median && median <= timing->high) return;
@@ -121,6 +123,7 @@ static Timing pooled(const Timing *repeats, size_t count) {
   for (; alike < count && repeats[alike].outcome == pool.outcome; alike++) {
     pool.low = fmin(pool.low, repeats[alike].low);
     pool.high = fmax(pool.high, repeats[alike].high);
+    pool.samples = (int)fmin(pool.samples + repeats[alike].samples, SAMPLES_FOR_INTERVAL);
   }
   pool.median = (repeats[(alike - 1) / 2].median + repeats[alike / 2].median) / 2;
   return pool;
@@ -137,6 +140,30 @@ static size_t pool_repeats(Dataset *data) {
   }
   data->timings.count = kept;
   return repeated;
+}
+
+static Summary summary_of(const Timing *timing) {
+  return (Summary){.samples = timing->samples,
+                   .median = timing->median,
+                   .ci_low = timing->low,
+                   .ci_high = timing->high};
+}
+
+static bool has_too_few(const Timing *timing) {
+  const Summary summary = summary_of(timing);
+  return timing->outcome == TIMED && !has_interval(&summary);
+}
+
+static void warn_of_few_samples(const Dataset *data, Report *report) {
+  size_t count = 0;
+  for (size_t i = 0; i < data->timings.count; i++) count += has_too_few(&data->timings.items[i]);
+  if (!count) return;
+  Buffer text = {0};
+  buffer_printf(&text,
+                "times from fewer than %d samples have no 95%% interval, so they neither win nor "
+                "lose (%zu); measure with more --reps",
+                SAMPLES_FOR_INTERVAL, count);
+  add_warning(report, &text);
 }
 
 static Status load_file(Loader *loader, Error *error) {
@@ -174,6 +201,7 @@ Status dataset_load(Dataset *data, const CompareOptions *options, Report *report
                   loader.without_interval);
     add_warning(report, &text);
   }
+  warn_of_few_samples(data, report);
   return STATUS_OK;
 }
 
@@ -184,9 +212,12 @@ void dataset_free(Dataset *data) {
   free(data->timings.items);
 }
 
+bool can_judge(const Timing *a, const Timing *b) { return !has_too_few(a) && !has_too_few(b); }
+
 bool beats(const Timing *a, const Timing *b) {
-  return clearly_faster(&(Summary){.median = a->median, .ci_low = a->low, .ci_high = a->high},
-                        &(Summary){.median = b->median, .ci_low = b->low, .ci_high = b->high});
+  const Summary first = summary_of(a);
+  const Summary second = summary_of(b);
+  return clearly_faster(&first, &second);
 }
 
 double time_ratio(double time, double baseline) {

@@ -14,6 +14,7 @@ typedef struct {
   uint64_t n; /* 0 for sync results */
   uint32_t setting, entrant, side;
   Outcome outcome;
+  int samples; /* counted no further than is enough for an interval */
   double median, low, high;
 } Timing;
 
@@ -41,6 +42,9 @@ bool same_race_on_side(const Timing *a, const Timing *b);
 
 /* How many timings from `start` on are `alike`. */
 size_t run_length(const Dataset *data, size_t start, bool (*alike)(const Timing *, const Timing *));
+
+/* Whether both had enough samples for a verdict. */
+bool can_judge(const Timing *a, const Timing *b);
 
 bool beats(const Timing *a, const Timing *b);
 

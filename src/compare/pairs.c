@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const verdict_names[VERDICT_COUNT] = {"faster", "slower", "same"};
+static const char *const verdict_names[VERDICT_COUNT] = {"faster", "slower", "same", "unsure"};
 static const char *const outcome_names[] = {[WRONG] = "wrong",
                                             [TIMED] = "timed",
                                             [FAILED] = "error",
@@ -89,9 +89,11 @@ static void count_in(Pairs *pairs, TallyKey key, Verdict verdict, double log_rat
 static void judge_times(Pairs *pairs, const Timing *baseline, const Timing *timing) {
   Verdict verdict = beats(baseline, timing) ? SLOWER : SAME;
   if (beats(timing, baseline)) verdict = FASTER;
+  if (!can_judge(baseline, timing)) verdict = UNSURE;
   add_pair(pairs, SECTION_CASES, baseline, timing, verdict_names[verdict]);
   const double allowed = fabs(baseline->median) * pairs->data->options->fail_above / 100;
-  if (verdict == SLOWER && timing->median - baseline->median > allowed)
+  /* Taking too few samples must not be a way through the gate. */
+  if ((verdict == SLOWER || verdict == UNSURE) && timing->median - baseline->median > allowed)
     add_pair(pairs, SECTION_REGRESSIONS, baseline, timing, verdict_names[verdict]);
 
   const double log_ratio = log(time_ratio(timing->median, baseline->median));
@@ -139,7 +141,7 @@ void pairs_judge(Pairs *pairs, const Timing *baseline, const Timing *timing) {
 }
 
 void pairs_judge_alone(Pairs *pairs, const Timing *timing) {
-  const Timing none = {0, NO_ID, NO_ID, NO_ID, UNTIMED, NAN, NAN, NAN};
+  const Timing none = {0, NO_ID, NO_ID, NO_ID, UNTIMED, 0, NAN, NAN, NAN};
   gate_outcome(pairs, &none, timing);
 }
 

@@ -4,7 +4,7 @@
 
 #include "compare/dataset.h"
 
-typedef enum { FASTER, SLOWER, SAME, VERDICT_COUNT } Verdict;
+typedef enum { FASTER, SLOWER, SAME, UNSURE, VERDICT_COUNT } Verdict;
 
 typedef struct {
   size_t verdicts[VERDICT_COUNT], ratio_count;

@@ -45,6 +45,10 @@ bool summary_is_tight(const Summary *summary, double tick) {
          summary->ci_high - summary->median <= allowed;
 }
 
-bool clearly_faster(const Summary *a, const Summary *b) { return a->ci_high < b->ci_low; }
+bool has_interval(const Summary *summary) { return summary->samples >= SAMPLES_FOR_INTERVAL; }
+
+bool clearly_faster(const Summary *a, const Summary *b) {
+  return has_interval(a) && has_interval(b) && a->ci_high < b->ci_low;
+}
 
 Summary no_summary(void) { return (Summary){0, NAN, NAN, NAN, NAN, NAN, NAN}; }

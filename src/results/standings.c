@@ -58,7 +58,7 @@ void add_verdict(Buffer *out, Standing *rows, size_t count) {
     if (repeats_another(&rows[i], rows, count)) swap(&rows[i], &rows[--count]);
   if (count < 2) return;
   for (size_t i = 0; i < count; i++) {
-    if (rows[i].time.samples >= SAMPLES_FOR_INTERVAL) continue;
+    if (has_interval(&rows[i].time)) continue;
     buffer_printf(out, "No verdict: a 95%% interval needs at least %d samples.",
                   SAMPLES_FOR_INTERVAL);
     return;

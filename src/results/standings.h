@@ -5,9 +5,6 @@
 #include "base/buffer.h"
 #include "results/row.h"
 
-/* Even the whole range of five samples holds the true median less than 95% of the time. */
-enum { SAMPLES_FOR_INTERVAL = 6 };
-
 typedef struct {
   char *strategy, *note;
   int block, grid; /* as asked for, or 0 */

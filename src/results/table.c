@@ -2,6 +2,7 @@
 
 #include "base/terminal.h"
 #include "base/utf8.h"
+#include "measure/stats.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +37,7 @@ static Figure cell_figure(const Record *record, Field field, int decimals, const
 /* The wider side of the interval, as a share of the median. */
 static Figure uncertainty(const Record *record, const Summary *time) {
   const double reach = fmax(time->ci_high - time->median, time->median - time->ci_low);
-  const bool known = *record->cells[FIELD_MEDIAN] && time->samples >= SAMPLES_FOR_INTERVAL;
+  const bool known = *record->cells[FIELD_MEDIAN] && has_interval(time);
   return figure(known ? 100 * reach / fabs(time->median) : NAN, 1, "%");
 }
 

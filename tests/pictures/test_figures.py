@@ -198,3 +198,18 @@ def test_sparse_results_still_make_a_report(load, rows):
     page = report_page(load(rows), "")
     assert ("<figure" in page) == (rows[0]["status"] == "ok")
     assert ">nan<" not in page and "nan×" not in page
+
+
+@pytest.mark.parametrize(("ours", "cub"), [(5, 31), (31, 5), (6, 6)])
+def test_too_few_samples_give_no_winner_and_no_tie(load, ours, cub):
+    entrants = (("grid-sync", 60.0, ours), ("cub", 120.0, cub))
+    results = load(
+        [run_row(t, strategy=name, samples=k, n=n) for name, t, k in entrants for n in SIZES]
+    )
+    judged = ours == cub
+    page = report_page(results, "")
+    assert ("grid-sync is fastest" in page) == ("faster in 3, tied in 0" in page) == judged
+    assert ("too few samples for a verdict" in page) == ("(too few samples)" in page) != judged
+    assert "(tie)" not in page
+    (cells,) = panels("speedup", results).values()
+    assert {text.get_text() for text in cells.texts} == {"2.00" if judged else "2.00?"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..points import Results
+from ..points import SAMPLES_FOR_INTERVAL, Results
 from .markup import Html, tag
 
 MODES = {
@@ -41,7 +41,8 @@ SYNC_TERMS = {
 STATISTICS = {
     "Statistics": (
         "Times are medians, with the 95% interval of the median. One strategy beats another only "
-        "where their intervals do not overlap. Repeats of a case on one GPU model are pooled: "
+        "where their intervals do not overlap, and an interval needs at least "
+        f"{SAMPLES_FOR_INTERVAL} samples. Repeats of a case on one GPU model are pooled: "
         "their median, in an interval that covers them all."
     ),
 }

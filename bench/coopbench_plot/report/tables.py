@@ -97,8 +97,12 @@ def winners_table(results: Results) -> Html:
     if results.run.empty:
         return Html()
     best = winners(results.run)
+    endings = best["unsure"].map({False: " (tie)", True: " (too few samples)"})
     best = best.assign(
-        leaders=[", ".join(names) + " (tie)" * (len(names) > 1) for names in best["leaders"]],
+        leaders=[
+            ", ".join(names) + ending * (len(names) > 1)
+            for names, ending in zip(best["leaders"], endings)
+        ],
         gbps=gbps(best),
         pct_ceiling=100 * best["ceiling_us"] / best["time"],
     )

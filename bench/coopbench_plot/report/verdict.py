@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 import pandas as pd
 
 from ..bars import largest_cases
@@ -17,12 +18,15 @@ MOST_GPUS = 8
 
 def winners(points: pd.DataFrame) -> pd.DataFrame:
     """The fastest point of each race, with `leaders`: every strategy that it does not clearly
-    beat. `auto` only repeats another strategy, so it is left out where a named one keeps up."""
+    beat, and `unsure` if that is for lack of samples. `auto` only repeats another strategy, so it
+    is left out where a named one keeps up."""
     points = points.sort_values("time")
-    reach = points.assign(high=points["high"].fillna(points["time"])).groupby(RACE)["high"]
-    close = points[points["low"].fillna(points["time"]) <= reach.transform("first")]
+    low = points["low"].fillna(points["time"]).mask(points["unsure"], -np.inf)
+    high = points["high"].fillna(points["time"]).mask(points["unsure"], np.inf)
+    close = points[low <= points.assign(high=high).groupby(RACE)["high"].transform("first")]
     named = close.assign(named=~close["strategy"].isin(["auto", "cub"])).groupby(RACE)["named"]
     close = close[(close["strategy"] != "auto") | ~named.transform("any")]
+    close = close.assign(unsure=close.groupby(RACE)["unsure"].transform("any"))
     close = close.drop_duplicates([*RACE, "strategy"])
     leaders = close.groupby(RACE)["strategy"].agg(tuple).rename("leaders").reset_index()
     return close.drop_duplicates(RACE).sort_index().merge(leaders, on=RACE)
@@ -48,6 +52,8 @@ def correctness(rows: Rows) -> tuple[bool, str]:
 def race_sentence(winner: pd.Series) -> str:
     leaders = winner["leaders"]
     who = f"{leaders[0]} is fastest" if len(leaders) == 1 else f"{listed(leaders)} tie"
+    if winner["unsure"] and len(leaders) > 1:
+        who = f"too few samples for a verdict; {leaders[0]} has the lowest median"
     figures = [duration(winner["time"] * 1e3)]
     if winner["bytes"] > 0:
         figures.append(f"{three_figures(gbps(winner))} GB/s")
@@ -64,11 +70,17 @@ def cub_sentences(points: pd.DataFrame) -> list[str]:
         return []
     speedups = points["speedup_vs_cub"]
     faster, slower = (points["speedup_low"] > 1).sum(), (points["speedup_high"] < 1).sum()
+    unsure = points["speedup_low"].isna().sum()
+    counts = [
+        f"faster in {faster:,}",
+        f"tied in {len(points) - faster - slower - unsure:,}",
+        f"slower in {slower:,}",
+        *([f"not judged, for lack of an interval, in {unsure:,}"] if unsure else []),
+    ]
     worst = points.loc[speedups.idxmin()]
     return [
         f"Over {counted(len(points), 'case')}, {champion} runs at {geometric_mean(speedups):.2f}× "
-        f"CUB (geometric mean): faster in {faster:,}, tied in {len(points) - faster - slower:,} "
-        f"and slower in {slower:,}. Its worst is {speedups.min():.2f}×, "
+        f"CUB (geometric mean): {listed(counts)}. Its worst is {speedups.min():.2f}×, "
         f"on {case_name(worst.to_dict())}."
     ]
 
