@@ -147,6 +147,17 @@ def test_each_card_of_a_node_meets_its_earlier_self(compare):
     ]
 
 
+@pytest.mark.parametrize("present", [(0,), (0, 1), (1, 2)])
+def test_a_card_that_left_the_node_is_named_and_stops_the_gate(compare, present):
+    node = [run_row(median=100 * (card + 1), device_id=card) for card in range(3)]
+    after = [node[card] for card in present]
+    lost = [f"a.csv node1 {card}" for card in range(3) if card not in present]
+    report = compare(node, after).report
+    assert pick(report["cases"], "ratio") == [(1,)] * len(present)
+    assert pick(report["unmatched"], "reason") == [(f"only in {name}",) for name in lost]
+    assert lost[0] in compare(node, after, "--fail-above", 5, status=2).stderr
+
+
 def test_other_methods_warn_and_match_only_on_request(compare):
     files = (sweep(100, version="1.0"), sweep(50, cache="warm", version="1.1"))
     refused = compare(*files, status=2).stderr
@@ -202,6 +213,15 @@ def test_outliers_include_a_card_that_is_wrong_or_slow_at_large_sizes_only(compa
     cards = [sweep(1, 2, 3, 100, host=f"node{i}") for i in range(3)]
     cards += [sweep(1, 2, 3, 112, host="memory"), sweep(None, host="bits", status="wrong")]
     assert verdicts(compare(*cards, "--outliers")) == {("memory", "slow"), ("bits", "failed")}
+
+
+def test_outliers_name_a_card_that_lacks_cases(compare):
+    rows = cluster(1, 1, 1) + sweep(10, host="died") + sweep(None, host="full", status="skipped")
+    assert compare(rows, "--outliers").report["warnings"] == [
+        "full 0 is judged on only 0 of the 2 cases that are usual for its model",
+        "died 0 is judged on only 1 of the 2 cases that are usual for its model",
+    ]
+    assert compare(cluster(1, 1, 1), "--outliers").report["warnings"] == []
 
 
 def test_every_format_keeps_text_as_text(compare):

@@ -39,8 +39,8 @@ static Status analyse_sides(Dataset *data, Report *report, Error *nothing, Error
       !row_count(&report->sections[SECTION_CASES]) || !isnan(data->options->fail_above);
   if (lonely != NO_ID && is_fatal)
     fail(nothing, STATUS_USAGE,
-         "nothing matched: %s and its baseline timed no case in common; --ignore matches across "
-         "settings",
+         "nothing matched: %s has no counterpart that timed any of its cases; --ignore matches "
+         "across settings",
          side_name(&data->sides, lonely));
   return STATUS_OK;
 }

@@ -10,6 +10,7 @@ typedef struct {
   uint32_t follower_count, followers_present;
   const Timing *timing; /* of the case at hand, or NULL */
   bool has_matched;
+  bool is_unpaired; /* a card of the baseline's file that no other file has */
 } SideState;
 
 static void list_followers(const uint32_t *baselines, uint32_t count, SideState *states) {
@@ -20,6 +21,8 @@ static void list_followers(const uint32_t *baselines, uint32_t count, SideState 
     baseline->first_follower = side;
     baseline->follower_count++;
   }
+  for (uint32_t side = 0; side < count; side++)
+    states[side].is_unpaired = baselines[side] == NO_ID && !states[side].follower_count;
 }
 
 /* One row however many sides lack the case, so that the report cannot outgrow its input. */
@@ -27,14 +30,15 @@ static void report_missing(Pairs *pairs, const SideState *states, const Timing *
   const Sides *sides = &pairs->data->sides;
   const SideState *state = &states[timing->side];
   const uint32_t missing = state->follower_count - state->followers_present;
-  if (!missing) return;
-  uint32_t side = state->first_follower;
-  while (states[side].timing) side = states[side].next_follower;
+  if (!missing && !state->is_unpaired) return;
   Buffer reason = {0};
-  if (sides->all.count == 2)
+  if (sides->all.count == 2 || state->is_unpaired) {
     buffer_printf(&reason, "only in %s", side_name(sides, timing->side));
-  else
+  } else {
+    uint32_t side = state->first_follower;
+    while (states[side].timing) side = states[side].next_follower;
     buffer_printf(&reason, "missing from %s", side_name(sides, side));
+  }
   if (missing > 1) buffer_printf(&reason, " and %u more", missing - 1);
   pairs_leave_unmatched(pairs, timing, &reason);
 }
@@ -82,7 +86,8 @@ static uint32_t match_all_cases(const Dataset *data, const uint32_t *baselines, 
   pairs_finish(&pairs);
   uint32_t lonely = NO_ID;
   for (uint32_t side = side_count; side-- > 0;)
-    if (baselines[side] != NO_ID && !states[side].has_matched) lonely = side;
+    if (states[side].is_unpaired || (baselines[side] != NO_ID && !states[side].has_matched))
+      lonely = side;
   free(states);
   return lonely;
 }

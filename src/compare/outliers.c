@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
   const Dataset *data;
+  Report *report;
   Card *cards;
   ARRAY(Sample) samples;
 } Survey;
@@ -144,9 +145,20 @@ static void add_card(const Survey *survey, uint32_t id, Section *section) {
   add_cell(section, verdict_of(card));
 }
 
-static void list_cards(Survey *survey, Report *report) {
+/* A job that died early, or memory that was in use, leaves a card with only its easy cases. */
+static void warn_of_partial(Survey *survey, Sample *peers, size_t count) {
+  const double usual = peers[count / 2].value;
+  for (const Sample *peer = peers; peer->value < usual; peer++) {
+    Buffer text = {0};
+    buffer_printf(&text, "%s is judged on only %.0f of the %.0f cases that are usual for its model",
+                  side_name(&survey->data->sides, peer->side), peer->value, usual);
+    add_warning(survey->report, &text);
+  }
+}
+
+static void list_cards(Survey *survey) {
   const double fail_above = survey->data->options->fail_above;
-  Section *sections = report->sections;
+  Section *sections = survey->report->sections;
   start_section(&sections[SECTION_CARDS],
                 "Each card against the median of its model, slowest first");
   if (!isnan(fail_above)) start_section(&sections[SECTION_REGRESSIONS], "Regressions");
@@ -162,14 +174,18 @@ static void list_cards(Survey *survey, Report *report) {
 }
 
 size_t find_outliers(const Dataset *data, Report *report) {
-  Survey survey = {.data = data, .cards = allocate(data->sides.all.count, sizeof(Card))};
+  Survey survey = {
+      .data = data, .report = report, .cards = allocate(data->sides.all.count, sizeof(Card))};
   score_cards(&survey);
   for (uint32_t side = 0; side < data->sides.all.count; side++)
     if (survey.cards[side].cases) add_sample(&survey, side, survey.cards[side].ratio, NULL);
   const size_t judged = survey.samples.count;
   for_each_model(&survey, set_limit);
   score_cards(&survey); /* again, now that each card has its limit */
-  list_cards(&survey, report);
+  for (uint32_t side = 0; side < data->sides.all.count; side++)
+    add_sample(&survey, side, (double)survey.cards[side].cases, NULL);
+  for_each_model(&survey, warn_of_partial);
+  list_cards(&survey);
   free(survey.cards);
   free(survey.samples.items);
   return judged;

@@ -128,14 +128,16 @@ Status choose_baselines(const Sides *sides, const CompareOptions *options, uint3
   for (uint32_t i = 0; i < sides->all.count; i++)
     if (all[i].file == all[first].file) owners[intern_card(&cards, &all[i])] = i;
   const size_t known = cards.keys.count;
+  bool has_pairs = false;
   for (uint32_t i = 0; i < sides->all.count; i++) {
     const uint32_t card = intern_card(&cards, &all[i]);
     if (all[i].file == all[first].file || card >= known) continue;
     baselines[i] = owners[card];
-    /* Before and after on a whole node: its cards are not also judged against each other. */
-    for (uint32_t other = 0; baselines[owners[card]] != NO_ID && other < sides->all.count; other++)
-      if (all[other].file == all[first].file) baselines[other] = NO_ID;
+    has_pairs = true;
   }
+  /* Before and after on a whole node: its cards are not also judged against each other. */
+  for (uint32_t i = 0; has_pairs && i < sides->all.count; i++)
+    if (all[i].file == all[first].file) baselines[i] = NO_ID;
   free(owners);
   intern_free(&cards);
   return STATUS_OK;
