@@ -33,6 +33,16 @@ def test_without_its_barrier_each_proof_fails(coopbench, threads):
     assert "--remove-barrier" in result.stderr
 
 
+@pytest.mark.parametrize("flag", ["--remove-barrier", "--list"])
+def test_a_flag_that_times_nothing_cannot_complete_a_file(coopbench, tmp_path, flag):
+    path = tmp_path / "sync.csv"
+    coopbench(*ON_CPU, "--reps", "1", "-o", path, env=TWO_THREADS)
+    before = path.read_bytes()
+    result = coopbench(*ON_CPU, flag, "-o", path, "--resume", status=2, env=TWO_THREADS)
+    assert flag in result.stderr
+    assert path.read_bytes() == before
+
+
 def test_sampling_that_the_time_limit_ends_says_so(coopbench):
     rows = coopbench.rows(*ON_CPU, "--time-limit", "0.000001", env=TWO_THREADS)
     assert [(row["samples"], row["note"]) for row in rows] == [

@@ -93,10 +93,22 @@ static Status list_mechanisms(const List *chosen, Error *error) {
   return fail(error, STATUS_FILE, "cannot write to standard output: %s", strerror(errno));
 }
 
+static Status check_flags(const Settings *settings, Error *error) {
+  const SinkOptions *sink = &settings->output.sink;
+  if (settings->list && sink->path)
+    return fail(error, STATUS_USAGE, "--list measures nothing, so it has no rows for -o");
+  /* A timed row would count as its proof's failure, and the run would pass having run nothing. */
+  if (settings->sweep.method.remove_barrier && sink->resume)
+    return fail(error, STATUS_USAGE,
+                "--remove-barrier cannot be resumed: its rows name the same cases as timed ones");
+  return STATUS_OK;
+}
+
 static Status run_sync(void *untyped, Operands operands, Error *error) {
   (void)operands;
   const Settings *settings = untyped;
   const OutputFlags *output = &settings->output;
+  TRY(check_flags(settings, error));
   if (settings->list) return list_mechanisms(&settings->sweep.mechanisms, error);
   List devices;
   Sink *sink = NULL;
