@@ -48,6 +48,23 @@ bool is_header(const Cells *cells) {
   return known_names(SCHEMA_RUN, cells) >= needed || known_names(SCHEMA_SYNC, cells) >= needed;
 }
 
+bool remove_joined_header(Cells *row, const Cells *names) {
+  const int last = names->count - 1;
+  if (row->count != last + names->count) return false;
+  for (int i = 1; i < names->count; i++)
+    if (strcmp(cell_at(row, last + i), cell_at(names, i)) != 0) return false;
+  char *joint = row->text.bytes + row->starts[last];
+  const size_t name_length = strlen(cell_at(names, 0));
+  if (strlen(joint) < name_length) return false;
+  char *name = joint + strlen(joint) - name_length;
+  if (strcmp(name, cell_at(names, 0)) != 0) return false;
+  *name = '\0';
+  char *byte_order_mark = strstr(joint, "\uFEFF");
+  if (byte_order_mark) *byte_order_mark = '\0';
+  row->count = names->count;
+  return true;
+}
+
 Status layout_from_header(const Cells *names, char delimiter, Layout *layout, Error *error) {
   const bool is_sync = known_names(SCHEMA_SYNC, names) > known_names(SCHEMA_RUN, names);
   layout->schema = is_sync ? SCHEMA_SYNC : SCHEMA_RUN;

@@ -18,6 +18,10 @@ typedef struct {
 /* Whether enough of the cells name our columns. */
 bool is_header(const Cells *cells);
 
+/* `cat` joins a last row that has no line end to the next file's header. If that header is `names`
+ * again, takes it off the row and returns true. */
+bool remove_joined_header(Cells *row, const Cells *names);
+
 /* Fails, with no file or line in the message, if a column is doubled or a vital one missing. */
 Status layout_from_header(const Cells *names, char delimiter, Layout *layout, Error *error);
 

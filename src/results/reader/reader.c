@@ -148,6 +148,10 @@ static Status read_other_line(Reader *reader, const char *cause, Error *error) {
     return source_fail(source, start.line, error, "%s", source_stop_cause(source, end));
   if (!is_filler(start)) {
     const char delimiter = header_delimiter(reader, &source->cursor);
+    if (delimiter && reader->has_header && names_a_schema(start))
+      return source_fail(source, start.line, error,
+                         "a row runs into a header, as when cat joins a file that is cut short or "
+                         "has no last line end; name the files separately");
     if (delimiter) return take_header(reader, start.line, delimiter, error);
     if (!is_title(reader, start)) return source_fail(source, start.line, error, "%s", cause);
   }
@@ -166,11 +170,14 @@ static Status read_csv_line(Reader *reader, Error *error) {
     reader->cells.count = 0;
     return read_other_line(reader, fault, error);
   }
+  const bool starts_file = remove_joined_header(&reader->cells, &reader->names);
   if (parse_row(&reader->layout, &reader->cells, &reader->row, &cause))
     return read_other_line(reader, cause.message, error);
   const size_t line = source->cursor.line;
   source->cursor = after;
-  return take_row(reader, line, error);
+  TRY(take_row(reader, line, error));
+  if (starts_file) reader->layout.decimal_mark = find_decimal_mark(reader);
+  return STATUS_OK;
 }
 
 static Status read_csv(Reader *reader, Error *error) {
