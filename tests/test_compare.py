@@ -256,6 +256,7 @@ def test_refusals(compare, args, message):
     assert message in compare(*args, status=2).stderr
 
 
-def test_a_file_without_rows_never_passes(compare):
+@pytest.mark.parametrize("flags", [(), ("--schema", "run")])
+def test_a_file_without_rows_never_passes(compare, flags):
     header = to_csv(sweep(1)).splitlines()[0]
-    assert "has no rows" in compare(sweep(1), sweep(1), "-", input=header, status=2).stderr
+    assert "has no rows" in compare(sweep(1), sweep(1), "-", *flags, input=header, status=2).stderr

@@ -18,7 +18,7 @@ typedef struct {
   SchemaChoice choice;
   int file;
   Buffer key;
-  size_t without_interval;
+  size_t rows_read, without_interval;
 } Loader;
 
 static uint32_t intern_cells(Loader *loader, InternTable *table, const Record *record,
@@ -61,6 +61,7 @@ static Status load_row(void *context, const Reading *reading, Error *error) {
   Dataset *data = loader->data;
   const Record *record = reading->record;
   bool wanted = false;
+  loader->rows_read++;
   TRY(choose_schema(&loader->choice, reading, &wanted, error));
   if (!wanted) return STATUS_OK;
   Timing timing = {
@@ -168,9 +169,9 @@ static void warn_of_few_samples(const Dataset *data, Report *report) {
 
 static Status load_file(Loader *loader, Error *error) {
   const char *path = loader->data->options->paths[loader->file];
-  const size_t before = loader->data->timings.count;
+  const size_t before = loader->rows_read;
   TRY(read_results(path, &(ReadHandler){.on_row = load_row, .context = loader}, error));
-  if (loader->data->timings.count > before || loader->choice.asked) return STATUS_OK;
+  if (loader->rows_read > before) return STATUS_OK;
   return fail(error, STATUS_USAGE, "nothing to compare: %s has no rows", path);
 }
 
