@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,6 +20,7 @@ from .wording import size_name
 COLOURS = "RdBu"
 MOST_SIZES = 24
 CELL_WIDTH, CELL_HEIGHT = 0.6, 0.26  # inches
+WIDEST = 18  # inches; a wider row of panels is stacked
 
 
 def speedup(results: Results) -> Picture | None:
@@ -29,8 +32,11 @@ def speedup(results: Results) -> Picture | None:
     shown = [common_sizes(panel.points) for panel in layout.panels]
     # The colours are symmetric in the logarithm: half as fast is as strong as twice as fast.
     reach = float(np.clip(np.log2(pd.concat(shown)["speedup_vs_cub"]).abs().max() * 1.3, 0.3, 2.5))
+    width = CELL_WIDTH * max(part["n"].nunique() for part in shown) + 0.9
+    if width * layout.columns > WIDEST:
+        layout = replace(layout, columns=1)
     rows, columns = len(layout.grid), layout.columns
-    width = max(CELL_WIDTH * max(part["n"].nunique() for part in shown) + 0.9, 6.2 / columns, 3.4)
+    width = max(width, 6.2 / columns, 3.4)
     dtypes = [max(panel.points["dtype"].nunique() for panel in row) for row in layout.grid]
     height = max(CELL_HEIGHT * sum(dtypes) + 0.9 * rows, 1.8)
     figure = Figure(figsize=(width * columns + 1, height))

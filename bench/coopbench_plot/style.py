@@ -30,10 +30,10 @@ STRATEGY_LOOKS = {
     "dependent-launch": Look("#332288", "<"),
     "atomic": Look("#999933", ">"),
     "cluster": Look("#CC79A7", "p"),
-    "mailbox": Look("#44AA99", "*"),
+    "mailbox": Look("#661100", "*"),
     "single-block": Look("#888888", "h"),
 }
-OTHER_COLOURS = ("#AA4499", "#117733", "#CC6677", "#6699CC", "#997700", "#661100")
+OTHER_COLOURS = ("#AA4499", "#117733", "#CC6677", "#6699CC", "#997700", "#DDCC77")
 OTHER_MARKERS = ("d", "H", "8")
 EMPHASISED = ("auto", "cub")
 

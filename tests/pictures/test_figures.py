@@ -170,6 +170,13 @@ def test_strategies_differ_in_colour_and_in_marker():
     assert len(set(colours)) == len(set(markers)) == len(STRATEGY_LOOKS)
 
 
+def test_heat_maps_of_long_sweeps_are_stacked(load):
+    algos = ("reduce", "inclusive-scan")
+    results = load([run_row(algo=algo, n=2**e) for algo in algos for e in range(10, 31)])
+    places = [axes.get_subplotspec().get_geometry() for axes in panels("speedup", results).values()]
+    assert [place[:2] for place in places] == [(2, 1)] * 2
+
+
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("kind", KINDS)
 def test_nothing_overlaps_or_leaves_the_page(two_gpus, kind):
