@@ -121,5 +121,5 @@ def draw_dots(axes: Axes, points: pd.DataFrame) -> None:
         axes.errorbar(gbps(dots), dots["place"], xerr=rate_whiskers(dots), **style)
     ceilings = gbps(points, "ceiling_us").groupby(points["place"]).median()
     axes.vlines(ceilings, ceilings.index - 0.5, ceilings.index + 0.5, **CEILING)
-    axes.set_yticks(range(len(order)), [one_line(gpu, 30) for gpu in order])
+    axes.set_yticks(range(len(order)), [one_line(gpu, 44) for gpu in order])
     axes.set_ylim(len(order) - 0.4, -0.6)

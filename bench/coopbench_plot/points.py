@@ -15,6 +15,8 @@ CASE = ["algo", "op", "dtype", "n", *VARIANTS]
 SHAPE = ["block_asked", "grid_asked"]
 SYNC_CASE = ["mechanism", "scope", "block", "blocks_per_sm", "grid"]
 CARD = ["host", "device_id"]
+DOMAIN = r"\.[A-Za-z].*"
+UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 
 # As in src/measure/stats.h, which says why; a test holds the two together.
 SAMPLES_FOR_INTERVAL = 6
@@ -45,7 +47,16 @@ class Results:
         rows = self.rows.run
         if rows["gpu"].nunique() != 1 or len(rows[CARD].drop_duplicates()) == 1:
             return self.run
-        return run_points(rows.assign(gpu=rows["host"] + " " + rows["device_id"]))
+        return run_points(rows.assign(gpu=short_card_names(rows)))
+
+
+def short_card_names(rows: pd.DataFrame) -> pd.Series:
+    """Host and device id, without a domain or a UUID's tail where they tell nothing apart."""
+    parts = []
+    for column, pattern in zip(CARD, (DOMAIN, UUID_TAIL)):
+        short = rows[column].str.replace(pattern, "", regex=True)
+        parts.append(short if short.nunique() == rows[column].nunique() else rows[column])
+    return parts[0] + " " + parts[1]
 
 
 def name_gpus(rows: Rows) -> Rows:

@@ -220,3 +220,18 @@ def test_too_few_samples_give_no_winner_and_no_tie(load, ours, cub):
     assert "(tie)" not in page
     (cells,) = panels("speedup", results).values()
     assert {text.get_text() for text in cells.texts} == {"2.00" if judged else "2.00?"}
+
+
+def test_the_slowest_card_is_named_readably(load):
+    hosts = [f"research-cluster-gpu-{i:03}" for i in range(5)]
+    ids = [f"GPU-0000000{i}-64cc-4d9c-23ba-ca7499cb2b42" for i in range(5)]
+    times = (100.0, 99.0, 101.0, 115.0, 100.0)
+    results = load(
+        [
+            run_row(time, cub_us=None, host=f"{host}.example.org", device_id=card)
+            for time, host, card in zip(times, hosts, ids, strict=True)
+        ]
+    )
+    (axes,) = panels("gpus", results).values()
+    assert axes.get_yticklabels()[0].get_text() == f"{hosts[3]} GPU-00000003"
+    assert f"slowest, {hosts[3]}.example.org {ids[3]}, takes 1.15×" in report_page(results, "")

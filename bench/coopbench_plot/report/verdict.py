@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..bars import largest_cases
 from ..ladder import RUNG, cost_range
-from ..points import CASE, SHAPE, Results, champions, gbps, geometric_mean
+from ..points import CARD, CASE, SHAPE, Results, champions, gbps, geometric_mean, run_points
 from ..reading import Rows
 from ..wording import case_name, counted, duration, listed, three_figures
 
@@ -96,12 +96,30 @@ def sync_sentences(points: pd.DataFrame) -> list[str]:
     return [f"The cheapest synchronisations by median: {listed(parts)}."] if parts else []
 
 
+def card_sentences(rows: pd.DataFrame) -> list[str]:
+    """Pooling the cards of one model must not hide a slow one."""
+    if len(rows[CARD].drop_duplicates()) < 2:
+        return []
+    points = run_points(rows.assign(gpu=rows["host"] + " " + rows["device_id"]))
+    points = points[points.groupby([*CASE, "strategy"])["time"].transform("size") > 1]
+    if points.empty:
+        return []
+    usual = points.groupby([*CASE, "strategy"])["time"].transform("median")
+    ratios = (points["time"] / usual).groupby(points["gpu"]).agg(geometric_mean)
+    return [
+        f"These figures pool {counted(len(ratios), 'card')}. The slowest, {ratios.idxmax()}, takes "
+        f"{ratios.max():.2f}× the median time (geometric mean); `coopbench compare --outliers` "
+        "judges every card."
+    ]
+
+
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
     points = results.run[results.run["gpu"] == gpu]
     sentences = cub_sentences(points)
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
+        sentences += card_sentences(results.rows.run[results.rows.run["gpu"] == gpu])
     return sentences + sync_sentences(results.sync[results.sync["gpu"] == gpu])
 
 
