@@ -38,6 +38,7 @@ public:
     namespace ptx = cuda::ptx;
     if (round == 0) ptx::barrier_cluster_wait();
     const unsigned blocks = Cluster::num_blocks();
+    if (blocks == 1) return lane_id() == 0 ? value : op.identity(); // st.async needs a neighbour
     uint64_t *barrier = &arrived[round % 2];
     Words<Value> *inbox = inboxes[round % 2];
 

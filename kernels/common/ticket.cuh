@@ -8,19 +8,19 @@
 
 namespace coopbench {
 
+// Call it before the block's work, which then hides the counter's fetch from DRAM.
+template <class T> __device__ void prefetch_tickets(const Scratch<T> &scratch) {
+  if (threadIdx.x == 0 && blockIdx.x == 0) prefetch(scratch.counters);
+}
+
 template <class T> struct Drain {
   unsigned &counter;
   T *totals;
   unsigned index, count;
 
-  // Make it before the block's work, which then hides the fetch of both lines from DRAM.
   __device__ Drain(const Scratch<T> &scratch, unsigned index, unsigned count)
       : counter(scratch.counters[blockIdx.y]), totals(scratch.values + (blockIdx.y * count)),
-        index(index), count(count) {
-    if (threadIdx.x > 0 || count == 1) return;
-    if (index == 0) prefetch(&counter);
-    prefetch(totals + index);
-  }
+        index(index), count(count) {}
 
   // True in every thread of the last block to call it. The ticket's release publishes this block's
   // total, and its acquire shows the last block all the others.

@@ -34,13 +34,11 @@ static uint64_t checksum(const unsigned char *in, Bytes bytes) {
 }
 
 static int enqueue_read(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  for (uint32_t step = 0; step < problem->steps; step++) {
 #pragma omp parallel for num_threads(plan->grid) schedule(static)
-    for (int thread = 0; thread < plan->grid; thread++) {
-      /* Volatile, or the compiler would drop the reads. */
-      volatile uint64_t sum = checksum(buffers->in, slice_bytes(problem, plan, thread));
-      (void)sum;
-    }
+  for (int thread = 0; thread < plan->grid; thread++) {
+    /* Volatile, or the compiler would drop the reads. */
+    volatile uint64_t sum = checksum(buffers->in, slice_bytes(problem, plan, thread));
+    (void)sum;
   }
   return CB_OK;
 }

@@ -35,7 +35,9 @@ size_t coopbench_scratch_bytes(const coopbench_plan *plan);
 int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream);
 
 /* Queues one call on the cudaStream_t. It never allocates or waits, so a graph can capture it.
- * Buffers need only their type's alignment, and a scan may write over its input. */
+ * Buffers need only their type's alignment, and a scan may write over its input. A scan is far
+ * slower unless `in` and `out` are a multiple of 16 bytes apart. Float sums have the same bits on
+ * every call with the same plan and the same `in` modulo 128. */
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
                   void *stream);
 

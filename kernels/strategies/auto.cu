@@ -53,7 +53,8 @@ template <size_t COUNT> int plan_by(const Rule (&rules)[COUNT], const Planning &
     status = rule.strategy->plan(&problem, &device, &plan);
     if (status == CB_SKIP) continue;
     plan.state[AUTO_PICK] = reinterpret_cast<uintptr_t>(rule.strategy);
-    snprintf(plan.note, sizeof plan.note, "picked %s", rule.strategy->name);
+    snprintf(plan.note, sizeof plan.note, "picked %s",
+             plan.state[ROW_LANES] ? "independent rows" : rule.strategy->name);
     break;
   }
   return status;

@@ -12,17 +12,19 @@ namespace coopbench {
 namespace {
 
 template <class Op> CB_REDUCE_KERNEL void reduce(ReduceJob<Op> job, Scratch<ValueOf<Op>> scratch) {
-  const Drain<ValueOf<Op>> drain(scratch, blockIdx.x, gridDim.x);
+  prefetch_tickets(scratch);
   const auto total = job.fold_part();
   if (gridDim.x == 1) return job.write_result(total);
+  const Drain<ValueOf<Op>> drain(scratch, blockIdx.x, gridDim.x);
   if (drain.hand_in(total)) job.finish_row(drain.totals, gridDim.x);
 }
 
 template <class Op>
-CB_REDUCE_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, Scratch<ValueOf<Op>> scratch) {
+CB_KERNEL void total_chunks(ScanJob<Op> job, uint64_t chunk, Scratch<ValueOf<Op>> scratch) {
+  prefetch_tickets(scratch);
+  const auto total = chunk_total(job, blockIdx.x * chunk, (blockIdx.x + 1) * chunk);
   const Drain<ValueOf<Op>> drain(scratch, blockIdx.x, gridDim.x);
-  if (drain.hand_in(chunk_total(job, blockIdx.x * chunk, (blockIdx.x + 1) * chunk)))
-    scan_chunk_totals(job, chunk, drain.totals, gridDim.x);
+  if (drain.hand_in(total)) scan_chunk_totals(job, chunk, drain.totals, gridDim.x);
 }
 
 struct Reduce {

@@ -49,7 +49,6 @@ template <class Op> CB_KERNEL void scan(ScanJob<Op> job) {
 
 // Picks the block size, and finds the largest cluster of such blocks that this GPU can place.
 int plan_block(const Planning &planning, KernelAddress kernel, uint64_t bytes, unsigned &largest) {
-  CB_TRY(require_hopper(planning, "thread-block clusters"));
   planning.plan.block = cluster_block_for(&planning.problem, bytes);
   CB_TRY(cudaFuncSetAttribute(kernel.address, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
   cudaLaunchConfig_t config{};
@@ -107,6 +106,11 @@ struct Scan {
   }
 };
 
+int plan_clusters(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+  CB_TRY(require_hopper({*problem, *device, *plan}, "thread-block clusters"));
+  return plan_hook<Reduce, Scan>(problem, device, plan);
+}
+
 } // namespace
 } // namespace coopbench
 
@@ -116,7 +120,7 @@ const cb_strategy cb_cluster = {
     "cluster",
     "blocks of a cluster meet in distributed shared memory",
     CB_CAN_DO_ALL | CB_REPRODUCIBLE,
-    plan_hook<Reduce, Scan>,
+    plan_clusters,
     zero_scratch,
     enqueue_hook<Reduce, Scan>,
 };

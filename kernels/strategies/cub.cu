@@ -26,10 +26,10 @@ int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
   if (problem->has_nan && problem->op != CB_SUM)
     return skip(*plan, "CUB leaves the min or max of a NaN undefined");
   if (problem->segments > 1 && problem->n > INT32_MAX)
-    return skip(*plan, "CUB's segmented calls are built for n below 2^31");
+    return skip(*plan, "this build calls CUB on rows only for n below 2^31");
   const bool extremum = problem->op == CB_MIN || problem->op == CB_MAX;
   if (query.needs_wide_count() && (extremum || problem->steps > 1))
-    return skip(*plan, "CUB's min, max and steps are built for n up to 2^32 - 2^26");
+    return skip(*plan, "this build calls CUB for min, max and steps only up to n = 2^32 - 2^26");
   return FUNCTION(query);
 }
 

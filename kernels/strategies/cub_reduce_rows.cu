@@ -43,24 +43,34 @@ template <class Visit> cudaError_t with_rows(const CubCall &call, Visit visit) {
 #endif
 }
 
-cudaError_t arg_reduce_rows(const CubCall &call) {
-  return with_item_type(call.problem.dtype, [&](auto item) {
-    const auto *in = static_cast<const decltype(item) *>(call.in);
-    const IndexOutput<decltype(item)> out{static_cast<int64_t *>(call.out)};
-    return with_rows(call, [&](auto... rows) {
-      using cub::DeviceSegmentedReduce;
-      if (call.problem.op == CB_ARGMIN)
-        return DeviceSegmentedReduce::ArgMin(call.storage, call.bytes, in, out, rows...,
-                                             call.stream);
+template <bool LEAST, class T> cudaError_t arg_reduce_rows(const CubCall &call, const T *in) {
+  using cub::DeviceSegmentedReduce;
+  const IndexOutput<T> out{static_cast<int64_t *>(call.out)};
+  return with_rows(call, [&](auto... rows) {
+#if CB_CUB_HAS_EQUAL_ROWS
+    if constexpr (LEAST)
+      return DeviceSegmentedReduce::ArgMin(call.storage, call.bytes, in, out, rows..., call.stream);
+    else
       return DeviceSegmentedReduce::ArgMax(call.storage, call.bytes, in, out, rows..., call.stream);
-    });
+#else
+    // What ArgMin and ArgMax do, but from the true identity: they give 1 for a row of infinities.
+    const cub::KeyValuePair<int, T> identity{0, extremum_identity<LEAST, T>()};
+    return DeviceSegmentedReduce::Reduce(
+        call.storage, call.bytes, cub::ArgIndexInputIterator<const T *, int, T>(in), out, rows...,
+        std::conditional_t<LEAST, cub::ArgMin, cub::ArgMax>{}, identity, call.stream);
+#endif
   });
 }
 
 } // namespace
 
 cudaError_t cub_reduce_rows(const CubCall &call) {
-  if (cb_op_is_arg(call.problem.op)) return arg_reduce_rows(call);
+  if (cb_op_is_arg(call.problem.op))
+    return with_item_type(call.problem.dtype, [&](auto item) {
+      const auto *in = static_cast<const decltype(item) *>(call.in);
+      return call.problem.op == CB_ARGMIN ? arg_reduce_rows<true>(call, in)
+                                          : arg_reduce_rows<false>(call, in);
+    });
   return with_cub_reduce_op(call.problem, [&](auto item, auto op, auto identity) {
     const auto *in = static_cast<const decltype(item) *>(call.in);
     auto *out = static_cast<decltype(identity) *>(call.out);

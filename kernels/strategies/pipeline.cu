@@ -268,6 +268,10 @@ struct Scan {
     plan.grid = problem.grid ? problem.grid : std::min<int64_t>(tiles, device.sm_count);
     const uint64_t fitting = std::clamp<uint64_t>(budget / tile, GATHERERS, MAX_STAGES);
     plan.state[SHARED_TILES] = std::min(fitting, rounds_of(problem, plan));
+    if (plan.state[SHARED_TILES] * tile > budget && problem.grid <= device.sm_count)
+      return skip(plan,
+                  "its tiles of %zu bytes do not fit: the limit is %zu bytes of shared memory",
+                  tile, budget);
     unsigned resident = 0;
     CB_TRY(co_resident_blocks(planning, scan<Op>, plan.state[SHARED_TILES] * tile, resident));
     plan.scratch_bytes = Mail<Op>::bytes(plan.grid, size_t{MAIL_ROUNDS} * plan.grid);

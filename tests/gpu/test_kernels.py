@@ -27,7 +27,8 @@ def around(*edges):
 def assert_right(rows, expected=PORTABLE):
     """No row is wrong, and the strategies that run on any GPU were not skipped."""
     faults = [row for row in rows if row["status"] not in ("ok", "skipped")]
-    assert not faults, faults[:3]
+    columns = ("strategy", "algo", "op", "dtype", "n", "segments", "offset", "block", "note")
+    assert not faults, "\n".join(" ".join(row[name] for name in columns) for row in faults[:30])
     skipped = [row for row in rows if row["strategy"] in expected and row["status"] != "ok"]
     assert not [row for row in skipped if "memory" not in row["note"]], skipped[:3]
     assert expected <= {row["strategy"] for row in rows}
