@@ -103,6 +103,17 @@ def test_best_strategies_and_crossovers_ignore_noise_and_auto(compare):
     ]
 
 
+def test_a_lead_that_was_only_a_tie_makes_no_crossover(compare):
+    rows = sweep(10, 20, 30, 40) + sweep(10.01, 20.01, 15, 80, strategy="atomic")
+    assert pick(compare(rows).report["crossovers"], "before", "after") == [("atomic", "cub")]
+
+
+def test_each_mechanism_has_one_mean(compare):
+    rows = [sync_row("grid"), sync_row("software")]
+    rows += [sync_row(name, scope="kernel") for name in ("launch", "graph")]
+    assert pick(compare(rows).report["means"], "mechanism") == [("software",), ("graph",)]
+
+
 def test_auto_is_best_where_its_pick_did_not_race(compare):
     rows = sweep(10, 20) + sweep(12, strategy="atomic") + sweep(5, 19.9, strategy="auto")
     best = compare(rows).report["best"]

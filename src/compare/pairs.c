@@ -169,9 +169,9 @@ void pairs_finish(Pairs *pairs) {
   add_heading(section, "ratio", STYLE_RATIO);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     add_heading(section, verdict_names[verdict], STYLE_COUNT);
-  /* The overall means come last. Strategies on one algo have no others. */
-  for (int overall = 0; overall < (pairs->by_strategy && pairs->kinds.keys.count == 1 ? 1 : 2);
-       overall++) {
+  /* The overall means come last, unless each strategy has just one algo or scope. */
+  const bool has_one_kind = pairs->kinds.keys.count == 1 || schema == SCHEMA_SYNC;
+  for (int overall = 0; overall < (pairs->by_strategy && has_one_kind ? 1 : 2); overall++) {
     for (uint32_t id = 0; id < pairs->tallies.count; id++) {
       TallyKey key;
       memcpy(&key, interned(&pairs->tally_keys, id), sizeof key);

@@ -11,6 +11,13 @@ static bool contends(Lineup race, const Timing *timing) {
   return timing->outcome == TIMED && timing != race.left_out;
 }
 
+/* NULL if the entrant has no time in the race. */
+static const Timing *time_of(Lineup race, uint32_t entrant) {
+  for (const Timing *timing = race.first; timing < race.end; timing++)
+    if (timing->entrant == entrant && timing->outcome == TIMED) return timing;
+  return NULL;
+}
+
 /* NULL unless at least two contend. */
 static const Timing *fastest(Lineup race) {
   const Timing *best = NULL;
@@ -48,22 +55,43 @@ static void add_best(const Dataset *data, Lineup race, const Timing *best, Secti
   add_cell(section, "");
 }
 
+/* An entrant's first and latest times as leader. */
+typedef struct {
+  const Timing *first, *latest;
+} Reign;
+
+/* Whether the leader never clearly beat `rival`, and so led only by the luck of a tie. */
+static bool only_tied(const Dataset *data, Reign reign, uint32_t rival) {
+  const Timing *start = reign.first;
+  while (start > data->timings.items && same_race_on_side(start - 1, start)) start--;
+  for (size_t count = 0; start <= reign.latest; start += count) {
+    count = run_length(data, (size_t)(start - data->timings.items), same_race_on_side);
+    const Lineup race = {start, start + count, NULL};
+    const Timing *leader = time_of(race, reign.first->entrant);
+    const Timing *other = time_of(race, rival);
+    if (leader && (!other || beats(leader, other))) return false;
+  }
+  return true;
+}
+
 /* A leader keeps its place until another's interval lies wholly below its own, so that noise among
- * tied strategies makes no crossovers. Returns the leader after this race. */
-static const Timing *follow_leader(const Dataset *data, const Timing *leader, Lineup race,
-                                   const Timing *best, Section *section) {
-  if (!leader || leader->side != best->side || leader->setting != best->setting) return best;
-  const Timing *now = race.first;
-  while (now < race.end && now->entrant != leader->entrant) now++;
-  if (now == race.end || now->outcome != TIMED) return best;
-  if (!beats(best, now)) return now;
+ * tied strategies makes no crossovers. Returns the reign after this race. */
+static Reign follow_leader(const Dataset *data, Reign reign, Lineup race, const Timing *best,
+                           Section *section) {
+  const Timing *leader = reign.latest;
+  const Reign next = {best, best};
+  if (!leader || leader->side != best->side || leader->setting != best->setting) return next;
+  const Timing *now = time_of(race, leader->entrant);
+  if (!now) return next;
+  if (!beats(best, now)) return (Reign){reign.first, now};
+  if (only_tied(data, reign, best->entrant)) return next;
   add_cell(section, side_name(&data->sides, best->side));
   add_setting_cells(data, best, section);
   add_entrant_cell(data, leader->entrant, section);
   add_count(section, leader->n);
   add_entrant_cell(data, best->entrant, section);
   add_count(section, best->n);
-  return best;
+  return next;
 }
 
 static void start_sections(const Dataset *data, Section *best, Section *crossovers) {
@@ -85,13 +113,13 @@ static void start_sections(const Dataset *data, Section *best, Section *crossove
 void find_winners(const Dataset *data, Report *report) {
   Section *sections = report->sections;
   start_sections(data, &sections[SECTION_BEST], &sections[SECTION_CROSSOVERS]);
-  const Timing *leader = NULL;
+  Reign reign = {0};
   for (size_t at = 0, count = 0; at < data->timings.count; at += count) {
     count = run_length(data, at, same_race_on_side);
     const Lineup race = line_up(data, &data->timings.items[at], count);
     const Timing *best = fastest(race);
     if (!best) continue;
     add_best(data, race, best, &sections[SECTION_BEST]);
-    leader = follow_leader(data, leader, race, best, &sections[SECTION_CROSSOVERS]);
+    reign = follow_leader(data, reign, race, best, &sections[SECTION_CROSSOVERS]);
   }
 }
