@@ -20,6 +20,7 @@ from .points import Results, gbps, plain
 from .style import CEILING, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, line_style
 
 CROWD = 4  # more lines than this, and only `auto` and CUB are bold
+STRIP_FLOOR = 0.5  # in a crowd, a far slower line would squeeze the close race flat
 BANDS = "Medians; bands are their 95% intervals."
 BYTES = "Bandwidth counts the least the job must move: input once, output once."
 
@@ -98,14 +99,15 @@ def curves(
         scale_quantity(stack[0], points, quantity)
         if with_strips:
             draw_speedups(stack[1], panel.points, x, crowded)
-            scale_speedups(
-                stack[1], pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
-            )
+            speedups = pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
+            scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
         for axes in stack:
             size_axis(axes, panel.points[x])
             axes.tick_params(labelbottom=axes is stack[-1])
         stack[-1].set_xlabel(X_LABELS[x])
     figure.align_ylabels()
+    if crowded and (points["speedup_vs_cub"] < STRIP_FLOOR).any():
+        caption += f" Lines below {STRIP_FLOOR}× leave the strip."
     legend = legend_lines(points["strategy"], crowded) + [ceiling_line()] * int(with_ceiling)
     return Picture(figure, title, caption, points, legend, layout.left_out)
 
@@ -193,4 +195,6 @@ def mark_l2(axes: Axes, points: pd.DataFrame) -> None:
             ha="right" if on_left else "left",
             size=8,
             color=MUTED,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
+            zorder=4,
         )

@@ -235,3 +235,10 @@ def test_the_slowest_card_is_named_readably(load):
     (axes,) = panels("gpus", results).values()
     assert axes.get_yticklabels()[0].get_text() == f"{hosts[3]} GPU-00000003"
     assert f"slowest, {hosts[3]}.example.org {ids[3]}, takes 1.15×" in report_page(results, "")
+
+
+def test_a_far_slower_line_leaves_a_crowded_strip(load):
+    slow = [run_row(100.0, cub_us=2.0, strategy="single-block", n=n) for n in SIZES]
+    picture = draw("bandwidth", load([row for n in SIZES for row in race(n=n)] + slow))[1]
+    assert 0.3 < picture.figure.axes[1].get_ylim()[0] < 0.5
+    assert "below 0.5× leave the strip" in picture.caption
