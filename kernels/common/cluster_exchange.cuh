@@ -5,7 +5,8 @@
 
 #include "common/warp.cuh"
 
-#if __CUDA_ARCH__ >= 900
+// The host's pass must see whatever device variables these declare.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 #include <cooperative_groups.h>
 #include <cuda/ptx>
 #endif

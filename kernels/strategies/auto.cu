@@ -12,8 +12,10 @@ namespace {
 
 bool always(const cb_problem &) { return true; }
 bool one_row(const cb_problem &problem) { return problem.segments == 1; }
-bool finds_index(const cb_problem &problem) { return cb_op_is_arg(problem.op); }
 bool narrow(const cb_problem &problem) { return cb_dtype_size(problem.dtype) <= 4; }
+bool wide_values(const cb_problem &problem) {
+  return !narrow(problem) && !cb_op_is_arg(problem.op);
+}
 
 // The first rule that covers the input, and whose strategy this GPU can run, wins.
 struct Rule {
@@ -25,9 +27,12 @@ struct Rule {
 constexpr uint64_t ANY = UINT64_MAX;
 
 const Rule REDUCE_RULES[] = {
-    {64, &cb_single_block, one_row},
+    {32, &cb_single_block, one_row},
+    {256, &cb_cluster}, // one cluster
+    {16384, &cb_mailbox},
+    {524288, &cb_block_draining, wide_values},
     {524288, &cb_mailbox},
-    {ANY, &cb_dependent_launch, finds_index}, // with few blocks on an SM, tickets stall it
+    {ANY, &cb_cluster}, // waves of blocks, with one ticket for every four
     {ANY, &cb_block_draining},
 };
 const Rule STEPS_RULES[] = {
@@ -38,7 +43,7 @@ const Rule SCAN_RULES[] = {
     {16, &cb_block_draining},       // one block, which meets nobody
     {512, &cb_cluster},             // one round of one cluster
     {8192, &cb_mailbox},            // all in registers
-    {20480, &cb_grid_sync, narrow}, // all in shared memory
+    {16384, &cb_grid_sync, narrow}, // all in shared memory
     {ANY, &cb_pipeline},
     {ANY, &cb_block_draining},
 };

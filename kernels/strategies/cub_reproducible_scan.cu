@@ -26,7 +26,8 @@ struct LentStorage {
   void deallocate(cuda::stream_ref, void *, size_t, size_t) const noexcept {}
   bool operator==(const LentStorage &other) const { return storage == other.storage; }
   bool operator!=(const LentStorage &other) const { return storage != other.storage; }
-  friend constexpr void get_property(const LentStorage &, cuda::mr::device_accessible) noexcept {}
+  [[maybe_unused]] friend constexpr void get_property(const LentStorage &,
+                                                      cuda::mr::device_accessible) noexcept {}
 };
 
 template <class T> cudaError_t scan(const CubCall &call) {

@@ -3,14 +3,13 @@
 #include "cli/flags.h"
 #include "cli/help.h"
 #include "cli/strategies.h"
+#include "results/output.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_COMMANDS = 32 };
 
@@ -56,15 +55,8 @@ static Status flush_output(Error *error) {
   return fail(error, STATUS_FILE, "cannot write to standard output: %s", strerror(errno));
 }
 
-/* A file opened in the place of a closed standard stream would receive that stream's text. */
-static void occupy_closed_streams(void) {
-  int descriptor = open("/dev/null", O_RDWR);
-  while (descriptor >= 0 && descriptor <= STDERR_FILENO) descriptor = open("/dev/null", O_RDWR);
-  if (descriptor >= 0) close(descriptor);
-}
-
 int main(int argc, char **argv) {
-  occupy_closed_streams();
+  occupy_standard_descriptors();
   signal(SIGXFSZ, SIG_IGN); /* a file size limit then fails a write, as a full disk does */
   learn_strategy_names();
   Error error = {""};

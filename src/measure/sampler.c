@@ -7,7 +7,7 @@
 
 enum {
   PILOT_SAMPLES = 3,
-  FEWEST_SAMPLES = 3, /* even when the time limit is spent */
+  FEWEST_SAMPLES = SAMPLES_FOR_INTERVAL, /* even when the time limit is spent */
   SHORT_CALL_SAMPLES = 100,
   MAX_GATED_LAUNCHES = 256,
   MAX_RETAKES = 16,

@@ -38,7 +38,6 @@ static Status check_options(const SinkOptions *options, Error *error) {
 Status sink_open(SchemaId schema, const SinkOptions *options, Sink **sink, Error *error) {
   *sink = NULL;
   TRY(check_options(options, error));
-  occupy_standard_descriptors();
   *sink = allocate(1, sizeof **sink);
   (*sink)->schema = schema;
   (*sink)->options = *options;

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_SAMPLES = 5 }; /* even when the time limit has passed */
+enum { FEWEST_SAMPLES = SAMPLES_FOR_INTERVAL }; /* even when the time limit has passed */
 
 /* A case in progress. Each step does nothing more once the row has stopped being ok. */
 typedef struct {

@@ -188,6 +188,6 @@ def test_a_dump_survives_a_closed_pipe_and_a_closed_standard_output(run, tmp_pat
     os.close(reader)
     run(*flags, "piped.npy", stdout=writer, status=-signal.SIGPIPE)
     os.close(writer)
-    run(*flags, "closed.npy", preexec_fn=lambda: os.close(1))
+    run(*flags, "closed.npy", status=4, preexec_fn=lambda: os.close(1))
     assert np.load("piped.npy").tolist() == np.load("closed.npy").tolist() == [6]
     assert not list(tmp_path.glob("*.partial"))
