@@ -25,7 +25,7 @@ using Bits =
 template <class To, class From> __host__ __device__ To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(static_cast<void *>(&to), &from, sizeof to);
+  memcpy(static_cast<void *>(&to), static_cast<const void *>(&from), sizeof to);
   return to;
 }
 

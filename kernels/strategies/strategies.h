@@ -13,9 +13,7 @@ extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cu
     cb_cub_reproducible;
 
 /* What the strategies that share all their load, warp and block code can do. */
-enum {
-  CB_CAN_DO_ALL = CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE
-};
+#define CB_CAN_DO_ALL (CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE)
 
 #ifdef __cplusplus
 }

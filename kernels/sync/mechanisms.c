@@ -10,7 +10,6 @@ __attribute__((weak)) extern const cb_sync_hooks cb_sync_syncwarp, cb_sync_tile,
 
 extern const cb_sync_hooks cb_sync_omp_barrier, cb_sync_fork_join;
 
-
 /* The counts put 0.01 to 3 ms between the two timings. Those of kernels unrolled 32 times are
  * multiples of 32, and those of launches fit behind the timer's gate. */
 /* clang-format off */

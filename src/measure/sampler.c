@@ -17,6 +17,7 @@ enum {
 
 static const double THROTTLED_BELOW = 0.9; /* of the clock after warming up */
 static const double SHORT_CALL_US = 200;
+static const double EVENT_STEP_US = 0.2; /* 0.16 on Hopper, give or take a tick */
 static const double BATCH_BYTES = 0x1p30;
 
 /* The same for every lane, so that a batch's fixed cost weighs equally on all. */
@@ -165,10 +166,15 @@ static Status run_rounds(Contest *contest, Lane **order) {
   }
 }
 
-/* Equal readings of a timer do not make an interval of no width: each stands for a whole tick. */
+/* Equal readings of a timer do not make an interval of no width: each stands for a whole step. A
+ * GPU notices that a kernel has ended on steps coarser than its timer's tick, and which step two
+ * equal calls land on can depend on nothing more than where their scratch lies. */
 static Summary summarize_lane(const Contest *contest, Samples *samples) {
   Summary summary = summarize(samples->us, samples->count);
-  const double reach = 0.51 * tick_us(contest);
+  const bool by_events =
+      contest->device->info.index != DEVICE_CPU && contest->race.timing != TIMING_LATENCY;
+  const double step_us = by_events ? EVENT_STEP_US / calls_per_sample(contest) : 0;
+  const double reach = 0.51 * fmax(tick_us(contest), step_us);
   summary.ci_low = fmax(0, fmin(summary.ci_low, summary.median - reach));
   summary.ci_high = fmax(summary.ci_high, summary.median + reach);
   return summary;
