@@ -51,6 +51,14 @@ static bool is_plain_name(const char *name) {
   return *name == 0;
 }
 
+/* What already has the name, or NULL. A plugin may give one name to a GPU and a CPU strategy. */
+static const char *holder_of(const char *name, const Roster *roster) {
+  if (same_name(name, "all")) return "--strategy all";
+  if (find_strategy(cb_gpu_strategies, name) || find_strategy(cb_cpu_strategies, name))
+    return "a built-in strategy";
+  return find_strategy(roster->list, name) ? "a plugin's strategy" : NULL;
+}
+
 static Status enrol(Registry *registry, const char *path, const cb_strategy *strategy,
                     Error *error) {
   const char *name = strategy->name;
@@ -60,10 +68,11 @@ static Status enrol(Registry *registry, const char *path, const cb_strategy *str
                 "plugin '%s': the strategy name '%.60s' must start with a letter and have at most "
                 "%d letters, digits, '-', '_' or '.'",
                 path, name ? name : "", MAX_NAME_LENGTH);
-  if (same_name(name, "all") || find_strategy(roster->list, name) ||
-      find_strategy(cb_gpu_strategies, name))
-    return fail(error, STATUS_USAGE, "plugin '%s': the strategy name '%s' is already taken", path,
-                name);
+  if (find_strategy(roster->list, name) == strategy) return STATUS_OK; /* the same file again */
+  const char *holder = holder_of(name, roster);
+  if (holder)
+    return fail(error, STATUS_USAGE, "plugin '%s': the strategy name '%s' is already taken by %s",
+                path, name, holder);
   if (!strategy->summary || !strategy->plan || !strategy->enqueue)
     return fail(error, STATUS_USAGE, "plugin '%s': strategy '%s' needs a summary, plan and enqueue",
                 path, name);
@@ -83,7 +92,7 @@ static Status enrol_plugin(const char *path, const cb_plugin *plugin, Error *err
   if (!plugin)
     return fail(error, STATUS_USAGE,
                 "plugin '%s' does not export the symbol coopbench_plugin: define it as strategy.h "
-                "describes",
+                "describes, outside any namespace and without -fvisibility=hidden",
                 path);
   if (plugin->interface_version != CB_INTERFACE_VERSION)
     return fail(error, STATUS_USAGE,
