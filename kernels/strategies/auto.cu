@@ -12,10 +12,9 @@ namespace {
 
 bool always(const cb_problem &) { return true; }
 bool one_row(const cb_problem &problem) { return problem.segments == 1; }
+bool finds_index(const cb_problem &problem) { return cb_op_is_arg(problem.op); }
 bool narrow(const cb_problem &problem) { return cb_dtype_size(problem.dtype) <= 4; }
-bool wide_values(const cb_problem &problem) {
-  return !narrow(problem) && !cb_op_is_arg(problem.op);
-}
+bool wide_values(const cb_problem &problem) { return !narrow(problem) && !finds_index(problem); }
 
 // The first rule that covers the input, and whose strategy this GPU can run, wins.
 struct Rule {
@@ -32,6 +31,9 @@ const Rule REDUCE_RULES[] = {
     {16384, &cb_mailbox},
     {524288, &cb_block_draining, wide_values},
     {524288, &cb_mailbox},
+    // An argmin's blocks are too few on an SM to hide a ticket or a cluster's meeting.
+    {1048576, &cb_mailbox, finds_index},
+    {ANY, &cb_dependent_launch, finds_index},
     {ANY, &cb_cluster}, // waves of blocks, with one ticket for every four
     {ANY, &cb_block_draining},
 };
