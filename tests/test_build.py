@@ -136,9 +136,10 @@ def test_cccl_replaces_the_toolkits(make, tmp_path, layout):
 
 def test_only_cub_may_use_local_memory(make, tmp_path):
     write(tmp_path, {"kernels/cub_scan.cu": LOCAL_MEMORY, "kernels/ours.cu": LOCAL_MEMORY})
-    make("ARCH=sm_80", "WERROR=1", "build/kernels/cub_scan.cu.o")
-    result = make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o", status=2)
+    make("ARCH=sm_90", "WERROR=1", "build/kernels/cub_scan.cu.o")
+    result = make("ARCH=sm_90", "WERROR=1", "build/kernels/ours.cu.o", status=2)
     assert "local memory" in result.stderr.lower()
+    make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o")  # only sm_90 is held to it
 
 
 def test_a_plugin_shares_the_programs_openmp(make, tmp_path):

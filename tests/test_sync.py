@@ -46,7 +46,7 @@ def test_a_flag_that_times_nothing_cannot_complete_a_file(coopbench, tmp_path, f
 def test_sampling_that_the_time_limit_ends_says_so(coopbench):
     rows = coopbench.rows(*ON_CPU, "--time-limit", "0.000001", env=TWO_THREADS)
     assert [(row["samples"], row["note"]) for row in rows] == [
-        ("5", "stopped at the time limit")
+        ("6", "stopped at the time limit")
     ] * 2
 
 

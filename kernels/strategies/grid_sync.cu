@@ -43,7 +43,7 @@ CB_KERNEL void scan(ScanJob<Op> job, uint64_t chunk, unsigned kept, ValueOf<Op> 
   if (threadIdx.x == 0) totals[blockIdx.x] = total;
   if (gridDim.x > 1) grid_sync();
 
-  const Reach earlier(job.rows, 0, chunk, blockIdx.x);
+  const Reach<uint64_t> earlier(job.rows, 0, chunk, blockIdx.x);
   ValueOf<Op> carry = job.op.identity();
   for (unsigned i = threadIdx.x; i < blockIdx.x; i += blockDim.x)
     if (earlier.includes(i)) carry = job.op.combine(carry, totals[i]);

@@ -155,8 +155,8 @@ template <class Op> struct Pipeline {
   __device__ void gather_round(Stage<Value> &stage, Turn turn, uint32_t tag) const {
     constexpr int IN_FLIGHT = 5; // covers 160 SMs in one trip
     const Op &op = job.op;
-    const Reach earlier(job.rows, round_start(turn), tile_size(), blockIdx.x);
-    const Reach all(job.rows, round_start(turn), tile_size(), gridDim.x);
+    const Reach<unsigned> earlier(job.rows, round_start(turn), tile_size(), blockIdx.x);
+    const Reach<unsigned> all(job.rows, round_start(turn), tile_size(), gridDim.x);
     // Nothing follows the last round, so only the earlier tiles matter there.
     const unsigned needed = turn.number + 1 < rounds ? gridDim.x : blockIdx.x;
     Value before_tile = op.identity();
@@ -197,9 +197,9 @@ template <class Op> struct Pipeline {
       stage.loaded.await(turn.lap);
       stage.carried.await(turn.lap);
       const Span span = Span::read(stored_span(turn, own));
-      const Value into_tile = Reach(job.rows, round_start(turn), tile_size(), blockIdx.x)
+      const Value into_tile = Reach<unsigned>(job.rows, round_start(turn), tile_size(), blockIdx.x)
                                   .after(op, into_round, stage.before_tile);
-      into_round = Reach(job.rows, round_start(turn), tile_size(), gridDim.x)
+      into_round = Reach<unsigned>(job.rows, round_start(turn), tile_size(), gridDim.x)
                        .after(op, into_round, stage.whole_round);
       const Value into_span =
           Reach(job.rows, tile_start(turn), SPAN, own).after(op, into_tile, stage.spans[own]);

@@ -44,7 +44,7 @@ static void print_obstacle(const cb_strategy *strategy, const DeviceInfo *info) 
   cb_plan plan = {0};
   const int code = strategy->plan(&typical, &info->limits, &plan);
   if (code == CB_SKIP)
-    printf("%34scannot run here: %.*s\n", "", (int)sizeof plan.note, plan.note);
+    printf("%34sskips an f32 sum here: %.*s\n", "", (int)sizeof plan.note, plan.note);
   else if (code != CB_OK)
     printf("%34scannot run here: planning fails with CUDA error %d\n", "", code);
 }

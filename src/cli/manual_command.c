@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 static const char *const variables[][2] = {
+    {"COOPBENCH_PYTHON", "The Python that plot and report use."},
     {"CUDA_VISIBLE_DEVICES", "The GPUs that --device counts."},
     {"OMP_NUM_THREADS", "The threads of the CPU device."},
     {"XDG_CACHE_HOME",
