@@ -110,6 +110,13 @@ def test_a_version_1_profile_still_opens(run, profile):
     assert "picked by tuning profile" in run("-s", "auto", "-n", 100).rows[0]["note"]
 
 
+def test_a_version_1_profile_from_an_h100_still_opens(run, profile):
+    profile.write_bytes((ROOT / "tests" / "fixtures" / "tuning-v1-h100.profile").read_bytes())
+    result = run("-s", "grid-sync", "-n", "2^21")
+    assert str(profile) not in result.stderr
+    assert "shaped by tuning profile" in result.rows[0]["note"]
+
+
 def test_an_unwritable_cache_fails_before_the_search(coopbench, tmp_path):
     (tmp_path / "file").touch()
     assert (

@@ -45,7 +45,8 @@ cudaError_t fake_call(const char *name) {
 static void execute(const FakeKernel *kernel) {
   static unsigned jitter = 1;
   if (kernel->body) kernel->body(&kernel->problem, &kernel->buffers);
-  fake.now_us += kernel->us + (in_scene("noisy") ? 1e-3 * (rand_r(&jitter) % 500) : 0);
+  /* Noisy calls are long enough that the least width of an interval is under 0.5% of them. */
+  fake.now_us += kernel->us + (in_scene("noisy") ? 30 + (4e-3 * (rand_r(&jitter) % 500)) : 0);
 }
 
 cudaError_t fake_launch(FakeKernel kernel) {
