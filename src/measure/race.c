@@ -22,21 +22,25 @@ static bool holds_nan(const cb_problem *problem, const void *input) {
   return false;
 }
 
-static RunRow blank_row(const Contest *contest, Entrant entrant) {
-  const Race *race = &contest->race;
+RunRow race_blank_row(const Device *device, const Race *race) {
   RunRow row = {.problem = race->problem,
-                .strategy = entrant.strategy->name,
                 .cache = race->cache,
                 .timing = race->timing,
                 .launch = race->launch,
                 .time = no_summary(),
-                .origin = device_origin(contest->device)};
-  row.problem.block = entrant.block;
-  row.problem.grid = entrant.grid;
+                .origin = device_origin(device)};
   row.bytes = row.gbps = row.pct_peak = row.max_rel_error = NAN;
   row.cub_us = row.speedup_vs_cub = row.ceiling_us = row.pct_ceiling = NAN;
-  row.origin.sm_clock_mhz = NAN;
   row.origin.seed = race->seed;
+  return row;
+}
+
+static RunRow entrant_row(const Contest *contest, Entrant entrant) {
+  RunRow row = race_blank_row(contest->device, &contest->race);
+  row.strategy = entrant.strategy->name;
+  row.problem.block = entrant.block;
+  row.problem.grid = entrant.grid;
+  row.origin.sm_clock_mhz = NAN;
   return row;
 }
 
@@ -47,7 +51,7 @@ static Lane *add_lane(Contest *contest, Entrant entrant, Role role) {
                  .live = true,
                  .device = contest->device,
                  .problem = contest->race.problem,
-                 .row = blank_row(contest, entrant)};
+                 .row = entrant_row(contest, entrant)};
   if (entrant.strategy->flags & CB_CAN_SHAPE) lane->problem = lane->row.problem;
   return lane;
 }

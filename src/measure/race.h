@@ -31,6 +31,9 @@ typedef struct {
   void *dump_context;
 } Race;
 
+/* A row that names the race's case and origin, with no strategy and nothing measured. */
+RunRow race_blank_row(const Device *device, const Race *race);
+
 /* Fills one row per entrant, all but its label and input name. Skipped and wrong rows are no
  * failure. After STATUS_DEVICE the device is unusable, the entrant at fault has an error row, and
  * `finished` tells which rows hold something to write. */

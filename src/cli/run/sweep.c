@@ -68,17 +68,8 @@ static void identify(const Heat *heat, const Case *one, RunRow *row) {
 }
 
 static RunRow unraced_row(const Heat *heat, const Case *one) {
-  const Race *setup = &heat->setup;
-  RunRow row = {.problem = setup->problem,
-                .cache = setup->cache,
-                .timing = setup->timing,
-                .launch = setup->launch,
-                .time = no_summary(),
-                .status = ROW_SKIPPED,
-                .origin = device_origin(heat->device)};
-  row.bytes = row.gbps = row.pct_peak = row.max_rel_error = NAN;
-  row.cub_us = row.speedup_vs_cub = row.ceiling_us = row.pct_ceiling = NAN;
-  row.origin.seed = setup->seed;
+  RunRow row = race_blank_row(heat->device, &heat->setup);
+  row.status = ROW_SKIPPED;
   APPEND(row.note, "%s", one->refusal);
   identify(heat, one, &row);
   return row;
