@@ -1,6 +1,5 @@
 /* The strategies and ceilings that are built into coopbench. Every table ends with NULL. */
-#ifndef COOPBENCH_BUILTIN_H
-#define COOPBENCH_BUILTIN_H
+#pragma once
 
 #include "strategy.h"
 
@@ -21,5 +20,4 @@ extern const int cb_cub_version;
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -1,5 +1,9 @@
 /* The interface between coopbench and a way of computing a reduction or scan.
- * Built-in strategies and plugins both implement it. C11, C++ and CUDA can include it. */
+ * Built-in strategies and plugins both implement it. C11, C++ and CUDA can include it.
+ *
+ * The interface grows without breaking plugins. The structs that coopbench fills gain members at
+ * their end and carry their `size`. cb_strategy keeps its size, and new members take the place of
+ * `reserved` ones, where zero means "as before". */
 #ifndef COOPBENCH_STRATEGY_H
 #define COOPBENCH_STRATEGY_H
 
@@ -17,7 +21,16 @@ extern "C" {
 #define CB_INLINE static inline
 #endif
 
-#define CB_INTERFACE_VERSION 1
+#define CB_INTERFACE_VERSION 2
+
+/* Whether the coopbench that filled a struct knew `member`: CB_HAS(buffers, inputs). */
+#define CB_HAS(filled, member)                                                                     \
+  ((size_t)((const char *)(&(filled)->member + 1) - (const char *)(filled)) <= (filled)->size)
+
+/* An initialiser that lists only the members of an earlier version is right, so it must build. */
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#endif
 
 typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_ALGO_COUNT } cb_algo;
 
@@ -52,6 +65,7 @@ typedef struct {
   uint64_t offset;   /* elements by which the input, and a scan's output, pass a 256-byte line */
   int block, grid;   /* the launch shape asked for; 0 leaves the choice to the strategy */
   bool has_nan;      /* the input is known to hold a NaN */
+  uint32_t size;
 } cb_problem;
 
 /* Where to compute it. A GPU is the current CUDA device during every call. */
@@ -60,21 +74,30 @@ typedef struct {
   int sm_count; /* visible SMs, or CPU threads */
   size_t l2_bytes;
   double peak_gbps; /* 0 if not known */
+  uint32_t size;
 } cb_device;
 
-/* How a strategy will compute it. Zeroed before `plan` fills it in. */
+/* How a strategy will compute it. Before `plan`, all but `size` and `context` is zero. */
 typedef struct {
   int block, grid; /* the launch shape to report; 0 if not known */
   size_t scratch_bytes;
   char note[200];     /* why the problem was skipped, or a remark for the row */
   uint64_t state[16]; /* the strategy's own, from `plan` to `enqueue` */
+  uint32_t size;
+  void *context;      /* the strategy's `context`, unless `plan` sets one for this plan alone */
+  const char *picked; /* set by a strategy that hands the work to another: that one's name */
 } cb_plan;
+
+enum { CB_MAX_INPUTS = 4 };
 
 typedef struct {
   const void *in; /* n elements */
   void *out;      /* cb_output_count elements of cb_output_dtype */
   void *scratch;  /* 256-byte aligned; arbitrary before `prepare`, then kept between calls */
   void *stream;   /* the cudaStream_t for all work; NULL on the CPU device */
+  uint32_t size;
+  uint32_t input_count;
+  const void *inputs[CB_MAX_INPUTS]; /* every input of the problem; the first is `in` */
 } cb_buffers;
 
 /* Hooks return CB_OK, CB_SKIP (from `plan`, with the reason in its note) or a cudaError_t. */
@@ -101,7 +124,18 @@ typedef struct {
   int (*prepare)(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
   /* Queues one whole call, with any reset it needs. Never allocates, waits or prints. */
   int (*enqueue)(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
+
+  /* The rest is optional. */
+  void *context; /* reaches every hook as plan->context, so that strategies can share hooks */
+  /* Frees what `plan` acquired. Called once for each plan that gave CB_OK, after its last call. */
+  void (*release)(const cb_plan *plan);
+  /* The CB_BIT of each type and operator that `plan` may be given. 0 means CB_F32 to CB_U64, or
+   * CB_SUM to CB_ARGMAX, so a strategy never meets one that is newer than itself. */
+  uint64_t dtypes, ops;
+  uint64_t reserved[6];
 } cb_strategy;
+
+#define CB_BIT(member) ((uint64_t)1 << (member))
 
 /* A plugin defines `coopbench_plugin` as {CB_INTERFACE_VERSION, count, strategies}. */
 typedef struct {

@@ -1,6 +1,14 @@
 # The kernels and the full program.
 CUDA_SOURCES := $(call find_files,kernels,*.cu)
-CUDA_OBJECTS := $(CUDA_SOURCES:%=$(BUILD)/%.o)
+
+# make starts files in this order. The slowest go first, so that none is left to finish alone.
+SLOW_SOURCES := $(call named,cub_%,$(CUDA_SOURCES))
+SLOW_SOURCES += $(filter-out $(SLOW_SOURCES),$(filter kernels/strategies/%,$(CUDA_SOURCES)))
+CUDA_SOURCES := $(SLOW_SOURCES) $(filter-out $(SLOW_SOURCES),$(CUDA_SOURCES))
+
+# A *.by_width.cu file would take too long for every item type at once, so it makes two objects.
+NARROW_OBJECTS := $(patsubst %,$(BUILD)/%.narrow.o,$(filter %.by_width.cu,$(CUDA_SOURCES)))
+CUDA_OBJECTS := $(NARROW_OBJECTS) $(CUDA_SOURCES:%=$(BUILD)/%.o)
 GPU_C_OBJECTS := $(GPU_C_SOURCES:%=$(BUILD)/%.o)
 RDC_OBJECTS := $(filter %.rdc.cu.o,$(CUDA_OBJECTS))
 DEVICE_LINK := $(if $(RDC_OBJECTS),$(BUILD)/kernels/device_link.cu.o)
@@ -13,17 +21,23 @@ NVCC_TARGET := $(NVCC) $(GENCODE) -Wno-deprecated-gpu-targets -Xcompiler -fPIC
 COMPILE_CUDA := $(NVCC_TARGET) -std=c++17 -O3 $(CCCL_DIRS:%=-I%) -Ikernels $(NVCCFLAGS)
 TOOLKIT_SETTINGS := $(call setting,CUDA_HOME) $(call setting,CUDA_VERSION)
 
-# On sm_90, for which they are tuned, our own kernels must stay out of local memory. Elsewhere a
-# spilled register stops no build. CUB's kernels are measured as NVIDIA wrote them, but without the
-# profiler ranges that would add to each call's time on the host.
+# Our kernels are tuned for sm_90, so only there is their use of local memory a warning or an error.
+# CUB's kernels may use it. CUB's NVTX ranges are off, since they would add to each call's time.
 SPILL_FLAGS := -Xptxas -warn-spills,-warn-lmem-usage$(if $(CUDA_WERROR),$(comma)-Werror)
 NO_LOCAL_MEMORY := $(if $(filter-out sm_90,$(ARCHS)),,$(SPILL_FLAGS))
 file_flags = $(if $(call named,cub%,$1),-DNVTX_DISABLE,$(NO_LOCAL_MEMORY)) \
   $(if $(filter %.rdc.cu,$1),-rdc=true)
 
-$(BUILD)/%.cu.o: %.cu $(call setting,COMPILE_CUDA) $(call setting,ARCH) $(call setting,CCCL) \
-  $(TOOLKIT_SETTINGS) | toolkit
-	$(call step,NVCC) $(COMPILE_CUDA) $(call file_flags,$<) -MMD -MP -c -o $@ $<
+# COMPILE_CUDA covers the architectures. They are recorded by name for `make install` and the tests.
+CUDA_INPUTS := $(call setting,COMPILE_CUDA) $(call setting,CCCL) $(TOOLKIT_SETTINGS) \
+  | toolkit $(call setting,ARCH) $(call setting,ARCHS)
+compile_cuda = $(call step,NVCC) $(COMPILE_CUDA) $(call file_flags,$<) $1 -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.cu.o: %.cu $(CUDA_INPUTS)
+	$(call compile_cuda)
+
+$(BUILD)/%.cu.narrow.o: %.cu $(CUDA_INPUTS)
+	$(call compile_cuda,-DCB_WIDE_ITEMS=false)
 
 $(GPU_C_OBJECTS): private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
 $(GPU_C_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
@@ -33,7 +47,8 @@ $(DEVICE_LINK): $(RDC_OBJECTS) $(call setting,RDC_OBJECTS)
 	$(call step,NVCC) $(NVCC_TARGET) -dlink -o $@ $(RDC_OBJECTS) -L$(CUDA_LIB_DIR) -lcudadevrt
 
 # The runtimes are linked statically, so that the program is one file to copy to a GPU node.
-# OpenMP's is exported whole, so that a CPU plugin shares its threads and does not fight them.
+# All of OpenMP's symbols are exported, so that a CPU plugin uses the program's thread pool instead
+# of starting a second one.
 static_library = $(filter /%,$(shell $(CC) -print-file-name=lib$1.a))
 STATIC_GOMP := $(if $(findstring clang,$(shell $(CC) --version)),,$(call static_library,gomp))
 OPENMP_LIBS := $(if $(STATIC_GOMP),-Wl$(comma)--whole-archive $(STATIC_GOMP) \
@@ -44,4 +59,4 @@ CUDA_LIBS := -L$(CUDA_LIB_DIR) $(if $(RDC_OBJECTS),-lcudadevrt) $(CUDART_LIBS) $
 LINK_CUDA := $(CC) $(LDFLAGS)
 
 $(BINARY): $(OBJECTS) $(call setting,OBJECTS) $(call setting,LINK_CUDA) $(call setting,CUDA_LIBS)
-	$(call step,LINK) $(LINK_CUDA) -o $@ $(filter %.o,$^) $(CUDA_LIBS)
+	$(call step,LINK) rm -f $@; $(LINK_CUDA) -o $@ $(filter %.o,$^) $(CUDA_LIBS)

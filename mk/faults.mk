@@ -7,8 +7,8 @@ $(FAKE_GPU_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
 
 $(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS)) \
   $(FAKE_GPU_OBJECTS) $(CPU_LINK_INPUTS)
-	$(call step,LINK) $(LINK_C) $(SANITIZE) -Wl,--wrap=clock_gettime -o $@ $(filter %.o,$^) \
-	  $(HOST_LIBS)
+	$(call step,LINK) $(LINK_C) $(SANITIZE) -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu -o $@ \
+	  $(filter %.o,$^) $(HOST_LIBS)
 
 CPU_PLUGINS := $(BUILD)/examples/plugin/serial.so $(BUILD)/tests/plugins/wrong_cpu.so
 GPU_PLUGINS := $(BUILD)/examples/plugin/warp_atomic.so $(BUILD)/tests/plugins/wrong_gpu.so
@@ -16,10 +16,10 @@ GPU_PLUGINS := $(BUILD)/examples/plugin/warp_atomic.so $(BUILD)/tests/plugins/wr
 $(CPU_PLUGINS): $(BUILD)/%.so: $(BUILD)/%.c.o
 	$(call step,LINK) $(LINK_C) -shared -Wl,-Bsymbolic -o $@ $^ $(HOST_LIBS)
 
-# Its faults are laid over the CPU device's own strategies.
+# This plugin calls the CPU device's strategies and then corrupts their results.
 $(BUILD)/tests/plugins/wrong_cpu.so: $(filter $(BUILD)/kernels/cpu/%,$(CPU_OBJECTS))
 
-# One nvcc command each, as users build theirs, so that each has its own CUDA runtime.
+# Built as users build theirs, in one nvcc command, so that each has its own CUDA runtime.
 $(GPU_PLUGINS): $(BUILD)/%.so: %.cu kernels/strategy.h $(call setting,COMPILE_CUDA) | toolkit
 	$(call step,NVCC) $(COMPILE_CUDA) -shared -o $@ $< -L$(CUDA_LIB_DIR)
 

@@ -10,8 +10,9 @@ FIGURES :=
 figure = $(if $3,$(eval $(call figure_rule,$(1:/=)/$2.png,$2,$3)))
 define figure_rule
 FIGURES += $1
-$1: $(BUILD)/coopbench-cpu FORCE | python-packages
-	$$(call step,PLOT) COOPBENCH_PYTHON=$$(PYTHON) $$< plot -q --kind $2 --dpi $(FIGURE_DPI) -o $$@ $3
+$1: $(BUILD)/coopbench-cpu FORCE | plot-packages
+	$$(call step,PLOT) COOPBENCH_PYTHON=$$(PLOT_PYTHON) \
+	  $$< plot -q --kind $2 --dpi $(FIGURE_DPI) -o $$@ $3
 endef
 
 $(foreach file,$(STANDARD_RESULTS),$(foreach kind,bandwidth time speedup steps segments,\

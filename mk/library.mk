@@ -1,5 +1,5 @@
 # libcoopbench: the very objects that the program benchmarks, less CUB and the ceilings.
-LIBRARY_CANDIDATES := $(filter $(addprefix $(BUILD)/kernels/,library/% strategies/% common/%),\
+LIBRARY_CANDIDATES := $(filter $(addprefix $(BUILD)/kernels/,library/% strategies/% workloads/%),\
   $(OBJECTS))
 LIBRARY_OBJECTS := $(filter-out $(call named,cub% ceiling% table.c.o,$(LIBRARY_CANDIDATES)),\
   $(LIBRARY_CANDIDATES))

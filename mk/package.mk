@@ -1,7 +1,7 @@
 # Installing, uninstalling and the source tarball.
 PREFIX ?= /usr/local
 INSTALL_ROOT = $(call quote,$(DESTDIR)$(INSTALL_PREFIX))
-# The shell leaves the tilde of PREFIX=~/.local alone, unless it is bash.
+# Only bash expands the tilde in PREFIX=~/.local, so do it here.
 INSTALL_PREFIX = $(if $(filter ~%,$(PREFIX)),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX))
 
 # Everything that is installed, as SOURCE:DESTINATION.
@@ -15,8 +15,8 @@ INSTALLED := $(BINARY):bin/coopbench \
   $(BUILD)/share/completion.zsh:share/zsh/site-functions/_coopbench \
   $(call into,LICENSE $(wildcard README.md),share/doc/coopbench) \
   $(call into,$(wildcard docs/*.md),share/doc/coopbench/docs) \
-  $(foreach source,$(filter-out %.pyc,$(call find_files,bench/coopbench_plot,*.*)),\
-    $(source):$(source:bench/%=share/coopbench/%))
+  $(foreach source,$(filter-out %.pyc,$(call find_files,python,*.*)),\
+    $(source):share/coopbench/$(source))
 source_of = $(firstword $(subst :, ,$1))
 destination_of = $(INSTALL_ROOT)/$(lastword $(subst :, ,$1))
 
@@ -52,15 +52,16 @@ install: $(foreach entry,$(INSTALLED),$(call source_of,$(entry)))
 	$(foreach entry,$(INSTALLED),$(call install_one,$(entry)))
 	@echo Installed $(INSTALL_ROOT)/bin/coopbench
 
+# Earlier releases kept the Python in coopbench_plot.
 uninstall:
 	@rm -f $(foreach entry,$(INSTALLED),$(call destination_of,$(entry)))
-	@rm -rf $(addprefix $(INSTALL_ROOT)/,include/coopbench share/coopbench/coopbench_plot \
-	  share/doc/coopbench)
+	@rm -rf $(addprefix $(INSTALL_ROOT)/,include/coopbench share/doc/coopbench \
+	  share/coopbench/python share/coopbench/coopbench_plot)
 	@rmdir $(INSTALL_ROOT)/share/coopbench 2>/dev/null || true
 	@echo Removed coopbench from $(INSTALL_ROOT)
 
 DIST_FILES := $(wildcard Makefile README.md LICENSE pyproject.toml .ci .clang-format .clang-tidy \
-  .gitignore .gitattributes mk requirements src kernels bench results docs examples tests)
+  .gitignore .gitattributes mk requirements src kernels python bench results docs examples tests)
 TARBALL ?= $(BUILD)/coopbench-$(VERSION).tar.gz
 
 dist:

@@ -10,4 +10,4 @@ $(BUILD)/builtin_suites.h: $(SUITES) $(call setting,SUITES) mk/suites.mk
 	  done; echo; } >$@
 
 generated: $(BUILD)/builtin_suites.h
-$(BUILD)/src/cli/run/suite.c.o $(BUILD)/asan/src/cli/run/suite.c.o: $(BUILD)/builtin_suites.h
+$(BUILD)/src/cli/suite.c.o $(BUILD)/asan/src/cli/suite.c.o: $(BUILD)/builtin_suites.h

@@ -1,24 +1,27 @@
-# Running, testing and linting.
-.PHONY: help cpu run test test-programs test-sanitized lint format
+# Help, tests and linters.
+.PHONY: help cpu test test-programs test-sanitized lint format
 
 define HELP
 make                 build ./coopbench
-make run             build it and run the race; ARGS='-n 2^20' passes flags
+make run             race into $(BUILD)/race.csv, or with other flags: ARGS='-n 2^20'
+                     with no GPU, it builds and races the CPU device alone
 make test            run the tests, with the GPU's if there is one; TESTS=tests/gpu picks some
+                     with no GPU, it keeps the last build's ARCH, or else builds $(TEST_ARCH) alone
 make test-sanitized  run the CPU device's tests under ASan and UBSan
 make cpu             build $(BUILD)/coopbench-cpu, which needs no CUDA
 make library         build $(LIBRARY); `make examples` builds its examples
+make plot-packages   install what `coopbench plot` needs, as `make run` tries to
 make figures         redraw the figures in results/
 make fuzz            fuzz the parsers with clang, each for FUZZ_SECONDS
 make lint            run every linter; `make format` fixes the layout
 make install         also uninstall, dist and clean
 
-ARCH=sm_90           or a list, or compute_75 for PTX alone (now: $(ARCH))
+ARCH=sm_90           or a list, or compute_75 for PTX alone (now: $(ARCHS))
 CUDA_HOME=DIR        the toolkit, or `wheels` to fetch one (now: $(CUDA_HOME))
 CCCL=DIR             build against another CUB
 BUILD=DIR            a second build, with its program in DIR/coopbench
 PREFIX=DIR           where to install; DESTDIR stages it (now: $(PREFIX))
-V=1                  show the commands
+V=1                  show the commands; TIMES=1 shows the seconds that each file takes
 endef
 
 help: export TEXT = $(HELP)
@@ -26,10 +29,6 @@ help:
 	@printf '%s\n' "$$TEXT"
 
 cpu: $(BUILD)/coopbench-cpu
-
-run: $(BINARY)
-	$(if $(LOCAL_ARCHS),,@echo "nvidia-smi finds no GPU, so this race runs on the CPU device." >&2)
-	@$(dir $<)$(<F) $(if $(LOCAL_ARCHS),,--device cpu) $(ARGS)
 
 # Tests that run make themselves must not inherit this one's job slots and settings.
 pytest = env -u MAKEFLAGS -u MAKELEVEL COOPBENCH=$1 COOPBENCH_BUILD=$(BUILD) $(PYTHON) -m pytest
@@ -50,7 +49,8 @@ FORMATTED := $(LINTED_C) $(LINTED_CUDA) $(foreach kind,h cuh,\
 SCRIPTS := $(wildcard .ci/run) $(foreach kind,sh bash sbatch,\
   $(call find_files,mk bench $(LINTED_FOLDERS),*.$(kind)))
 
-# `make tidy/FILE` checks one file. clang-tidy borrows omp.h from GCC, whose syntax it half knows.
+# `make tidy/FILE` checks one file. clang-tidy uses GCC's omp.h, but must not see the arguments of
+# its __malloc__ attributes.
 TIDY_C := -std=c11 $(HOST_CPPFLAGS) -Itests $(EXAMPLE_CPPFLAGS) $(CUDA_CPPFLAGS) -fopenmp \
   -idirafter $(BUILD)/tidy '-D__malloc__(...)=__malloc__'
 TIDY_CUDA := -x cuda -std=c++17 --cuda-path=$(CUDA_HOME) --cuda-gpu-arch=sm_90 --cuda-host-only \

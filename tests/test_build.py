@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import zipfile
 
 import pytest
 
-from support.make import last_setting, make_in, share_wheels
+from support.make import fake_gpus, last_setting, make_in, share_wheels, write
 from support.program import ROOT, Program
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
@@ -28,17 +29,14 @@ SOURCES = {
 LOCAL_MEMORY = "__global__ void f(int *x) { volatile int a[99]; a[x[0]] = 1; x[0] = a[x[1]]; }"
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text + "\n")
-
-
 @pytest.fixture
 def make(tmp_path):
     shutil.copy(ROOT / "Makefile", tmp_path)
     for folder in ("mk", "requirements"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
+    for name in ("faults.mk", "library.mk"):  # their test programs have no sources here
+        rules = tmp_path / "mk" / name
+        rules.write_text(re.sub(r"(?m)^test-programs:.*", "", rules.read_text()))
     write(tmp_path, SOURCES)
     share_wheels(tmp_path)
     run = make_in(tmp_path)
@@ -48,14 +46,6 @@ def make(tmp_path):
 
 def made(result):
     return set(re.findall(r"^[A-Z]+ +(?:\S*/)?(\S+)$", result.stdout, re.MULTILINE))
-
-
-def fake_gpus(folder, *capabilities):
-    write(
-        folder, {"bin/nvidia-smi": "\n".join(["#!/bin/sh", *(f"echo {c}" for c in capabilities)])}
-    )
-    (folder / "bin/nvidia-smi").chmod(0o755)
-    return folder / "bin"
 
 
 def codes(result):
@@ -91,10 +81,74 @@ def test_the_cpu_build_needs_no_toolkit(make, tmp_path):
 
 
 def test_run_uses_the_cpu_only_without_a_gpu_and_says_so(make, tmp_path):
-    result = make("run", "ARCH=sm_80", path=fake_gpus(tmp_path))
-    assert result.stdout.endswith(" cpu") and "no GPU" in result.stderr
-    result = make("run", "ARCH=sm_80", path=fake_gpus(tmp_path, "8.0"))
-    assert result.stdout.endswith(" ./coopbench") and "no GPU" not in result.stderr
+    result = make("run", "ARGS=", path=fake_gpus(tmp_path))
+    assert result.stdout.endswith("no GPU 1 cpu") and "no GPU" in result.stderr
+    result = make("run", "ARGS=", path=fake_gpus(tmp_path, "8.0"))
+    assert result.stdout.endswith("cudaSuccess 1 ./coopbench") and "no GPU" not in result.stderr
+
+
+@pytest.mark.parametrize("toolkit", ["missing", "wheels"])
+def test_run_without_a_gpu_neither_needs_nor_fetches_cuda(make, tmp_path, toolkit):
+    (tmp_path / ".toolkit").unlink(missing_ok=True)
+    result = make("run", f"CUDA_HOME={toolkit}", path=fake_gpus(tmp_path))
+    assert "nvcc" not in (result.stdout + result.stderr).lower()
+    assert not (tmp_path / ".toolkit").exists()
+    assert Program(tmp_path / "coopbench")("word").stdout == "no GPU 1 word"
+
+
+def test_the_full_program_replaces_the_cpu_one_and_never_the_reverse(make, tmp_path):
+    def flavours():
+        programs = ("coopbench", "build/coopbench-cpu")
+        return [Program(tmp_path / name)("word").stdout.split(" 1 ")[0] for name in programs]
+
+    no_gpu = fake_gpus(tmp_path)
+    make("ARCH=compute_75")
+    make("run", path=no_gpu)
+    assert flavours() == ["cudaSuccess", "no GPU"]
+    (tmp_path / "coopbench").unlink()
+    make("run", path=no_gpu)
+    assert flavours() == ["no GPU", "no GPU"]
+    assert made(make("ARCH=compute_75")) == {"coopbench"}  # although no object is newer
+    assert flavours() == ["cudaSuccess", "no GPU"]
+
+
+@pytest.fixture
+def make_offline(make, tmp_path):
+    """Pictures need the package `easel`, and pip can install only from the folder wheels/."""
+    (tmp_path / ".venv").unlink(missing_ok=True)
+    (tmp_path / "wheels").mkdir()
+    write(tmp_path, {"requirements/plot.txt": "easel"})
+    pip = ["PIP_NO_INDEX=1", f"PIP_FIND_LINKS={tmp_path}/wheels"]
+    return lambda *args, **options: make(*pip, *args, path=fake_gpus(tmp_path), **options)
+
+
+def offer_easel(folder):
+    with zipfile.ZipFile(folder / "wheels/easel-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("easel.py", "")
+        wheel.writestr(
+            "easel-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: easel\nVersion: 1"
+        )
+        wheel.writestr("easel-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        wheel.writestr("easel-1.dist-info/RECORD", "")
+
+
+def test_run_fetches_what_plot_needs(make_offline, tmp_path):
+    offer_easel(tmp_path)
+    assert "cannot draw" not in make_offline("run").stderr
+    Program(tmp_path / ".venv/bin/python")("-c", "import easel")
+
+
+def test_run_with_no_network_races_and_says_how_to_plot(make_offline, tmp_path):
+    result = make_offline("run")
+    assert "no GPU 1" in result.stdout and "could not install easel" in result.stderr
+    assert "easel" in (tmp_path / "build/pip.log").read_text()
+    assert "installing" not in make_offline("run").stderr  # it does not wait for pip again
+    remedy = re.search("run `make (.*?)`", result.stderr)[1]
+    make_offline(remedy, status=2)
+    offer_easel(tmp_path)
+    make_offline(remedy)
+    Program(tmp_path / ".venv/bin/python")("-c", "import easel")
+    assert "cannot draw" not in make_offline("run").stderr
 
 
 @pytest.mark.parametrize(
@@ -107,10 +161,50 @@ def test_run_uses_the_cpu_only_without_a_gpu_and_says_so(make, tmp_path):
         (["19.0"], [], "compute_90"),
         (["8.6"], ["ARCH=sm_75,sm_90"], "sm_75 sm_90 compute_90"),
         (["8.6"], ["ARCH=compute_75"], "compute_75"),
+        ([], ["test"], "sm_90 compute_90"),
+        ([], ["test", "ARCH=sm_75"], "sm_75 compute_75"),
+        (["8.6"], ["test"], "sm_86 compute_86"),
+        ([], ["all", "test"], "sm_75 sm_80 sm_90 compute_90"),
     ],
 )
 def test_architectures(make, tmp_path, gpus, args, want):
     assert codes(make("-n", *args, path=fake_gpus(tmp_path, *gpus))) == set(want.split())
+
+
+def test_the_tests_one_architecture_is_not_installed(make, tmp_path):
+    no_gpu = fake_gpus(tmp_path)
+    make("test-programs", path=no_gpu)
+    assert made(make("test-programs", path=no_gpu)) == set()
+    write(
+        tmp_path,
+        dict.fromkeys(["LICENSE", "kernels/strategy.h", "kernels/library/coopbench.h"], ""),
+    )
+    assert codes(make("-n", "install", path=no_gpu)) >= {"sm_75", "sm_80", "sm_90"}
+
+
+def test_the_tests_keep_a_finished_build_but_not_a_failed_one(make, tmp_path):
+    no_gpu = fake_gpus(tmp_path)
+    make(path=no_gpu)
+    assert not made(make("test-programs", path=no_gpu)) & {"plain.cu.o", "coopbench"}
+    assert made(make(path=no_gpu)) == set()
+    make("-k", "ARCH=sm_9", status=2)
+    assert codes(make("-n", "test", path=no_gpu)) == {"sm_90", "compute_90"}
+
+
+def test_the_slowest_files_start_first(make, tmp_path):
+    write(
+        tmp_path,
+        {f"kernels/{name}.cu": "" for name in ("common/a", "strategies/b", "strategies/cub_c")},
+    )
+    started = re.findall(r"(\w+)\.cu$", make("-n", "-j1").stdout, re.MULTILINE)
+    assert started == ["cub_c", "b", "a", "plain"]
+
+
+def test_times_gives_each_files_seconds_and_hides_no_failure(make, tmp_path):
+    timed = re.findall(r"^\d+ s (\S+)$", make("cpu", "TIMES=1").stdout, re.MULTILINE)
+    assert {"build/src/cli/main.c.o", "build/coopbench-cpu"} <= set(timed)
+    write(tmp_path, {"src/no_gpu.c": "#error broken"})
+    make("cpu", "TIMES=1", status=2)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.results import run_row, save, sync_row, to_csv
+from support.program import read_csv
+from support.results import FORMATS, run_row, save, sync_row, to_csv
 
 
 @pytest.fixture
@@ -90,7 +91,8 @@ def test_one_file_compares_strategies_with_cub(compare):
 
 def test_best_strategies_and_crossovers_ignore_noise_and_auto(compare):
     ours = (5, 20.1, 29.9, 80)
-    rows = sweep(10, 20, 30, 40) + sweep(*ours, strategy="grid-sync") + sweep(4.99, strategy="auto")
+    rows = sweep(10, 20, 30, 40) + sweep(*ours, strategy="grid-sync")
+    rows += sweep(4.99, strategy="auto", picked="grid-sync")
     report = compare(rows[::-1]).report
     assert pick(report["best"], "n", "best", "tied_with") == [
         (1000, "grid-sync", None),
@@ -115,7 +117,8 @@ def test_each_mechanism_has_one_mean(compare):
 
 
 def test_auto_is_best_where_its_pick_did_not_race(compare):
-    rows = sweep(10, 20) + sweep(12, strategy="atomic") + sweep(5, 19.9, strategy="auto")
+    rows = sweep(10, 20) + sweep(12, strategy="atomic")
+    rows += sweep(5, 19.9, strategy="auto", picked="grid-sync")
     best = compare(rows).report["best"]
     assert pick(best, "best", "tied_with") == [("auto", None), ("auto", "cub")]
 
@@ -271,3 +274,40 @@ def test_refusals(compare, args, message):
 def test_a_file_without_rows_never_passes(compare, flags):
     header = to_csv(sweep(1)).splitlines()[0]
     assert "has no rows" in compare(sweep(1), sweep(1), "-", *flags, input=header, status=2).stderr
+
+
+SAMPLES = FORMATS / "compare-1"
+TWO_GPUS = ("input-h200.csv", "input-h100.csv")
+
+
+@pytest.mark.parametrize(
+    ("sample", "files"), [("gpus.csv", TWO_GPUS), ("sync.csv", ["input-sync.csv"])]
+)
+def test_csv_starts_with_the_released_columns_and_values(coopbench, sample, files):
+    released = read_csv(SAMPLES / sample)
+    rows = coopbench.rows("compare", *files, cwd=SAMPLES)
+    assert [list(row.items())[: len(released[0])] for row in rows] == [
+        list(row.items()) for row in released
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sample", "args", "status"),
+    [
+        ("gpus.json", (*TWO_GPUS, "--fail-above", 2), 1),
+        ("outliers.json", (*TWO_GPUS[::-1], "--outliers"), 2),
+    ],
+)
+def test_json_keeps_the_released_sections_columns_and_values(coopbench, sample, args, status):
+    released = json.loads((SAMPLES / sample).read_text())
+    for row in released.get("best", []):
+        if row["steps"] == 100:  # the release left `auto` out, though its pick had not raced
+            row["tied_with"] = "auto"
+    result = coopbench("compare", *args, "--format", "json", cwd=SAMPLES, status=status)
+    report = json.loads(result.stdout)
+    assert report["schema"] == released.pop("schema") == "compare/1"
+    assert report["warnings"] == released.pop("warnings")
+    for name, rows in released.items():
+        assert rows, name
+        for old, new in zip(rows, report[name], strict=True):
+            assert [item for item in new.items() if item[0] in old] == list(old.items())

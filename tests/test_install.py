@@ -9,7 +9,7 @@ import tarfile
 import pytest
 
 from support.gpu import missing_gpu
-from support.make import last_setting, make_in, share_wheels
+from support.make import last_setting, make_in, share_wheels, unpack
 from support.program import BUILD, ROOT, Program
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
@@ -32,13 +32,8 @@ def tarball(tmp_path_factory):
     return path
 
 
-def unpack(tarball, folder):
-    Program("tar")("xf", tarball, "-C", folder)
-    return next(folder.glob("coopbench-*"))
-
-
 def clone(tarball, folder):
-    """From a repository of the working tree, so that .gitignore has its say."""
+    """Commits the sources and clones them, which leaves out whatever .gitignore names."""
     origin, git = unpack(tarball, folder), Program("git")
     git("init", cwd=origin)
     git("add", ".", cwd=origin)
@@ -48,7 +43,7 @@ def clone(tarball, folder):
 
 
 def reuse_kernels(checkout):
-    """Saves minutes. A source or header that the checkout lacks still fails the build."""
+    """Copies the compiled kernels, to save minutes. A missing source still fails the build."""
     share_wheels(checkout)
     shutil.copytree(BUILD / "settings", checkout / "build/settings")
     for path in (BUILD / "kernels").rglob("*.cu.[od]"):
@@ -67,7 +62,8 @@ def prefix(request, tarball, tmp_path_factory):
     prefix, stage = home / "my programs", home / "stage"
     checkout = request.param(tarball, sources)
     reuse_kernels(checkout)
-    make_in(checkout)("install", f"PREFIX={prefix}", f"DESTDIR={stage}", "CFLAGS=-O0")
+    settings = [f"ARCH={last_setting('ARCHS')}", "CFLAGS=-O0"]
+    make_in(checkout)("install", f"PREFIX={prefix}", f"DESTDIR={stage}", *settings)
     assert not prefix.exists()
     (stage / prefix.relative_to("/")).rename(prefix)
     assert files_under(stage) == set()

@@ -20,14 +20,17 @@ SOUND = {
     "flags": "CB_ON_CPU | CB_CAN_REDUCE",
     "enqueue": "run",
     "symbol": "coopbench_plugin",
-    "version": 1,
+    "version": "CB_INTERFACE_VERSION",
     "count": 1,
 }
 SMALL = ["--device", "cpu", "-n", 1000, "--reps", 2]
 
 
-def compile_plugin(source, plugin, *flags):
-    command = ["cc", "-shared", "-fPIC", f"-I{ROOT}/kernels", *flags, "-xc", "-", "-o", plugin]
+INTERFACE_1 = ROOT / "tests/fixtures/plugin-1"
+
+
+def compile_plugin(source, plugin, *flags, header_in=ROOT / "kernels"):
+    command = ["cc", "-shared", "-fPIC", f"-I{header_in}", *flags, "-xc", "-", "-o", plugin]
     subprocess.run(command, input=source, text=True, check=True)
     return plugin
 
@@ -58,6 +61,7 @@ def test_the_example_races_beside_the_built_in_strategies(coopbench, tmp_path):
     [
         ({"symbol": "other"}, "does not export the symbol coopbench_plugin"),
         ({"version": 7}, "interface version 7"),
+        ({"version": 0}, "interface version 0"),
         ({"count": 0}, "no strategies"),
         ({"name": "Grid_Sync"}, "'Grid_Sync' is already taken by a built-in strategy"),
         ({"name": "grid-sync", "flags": "CB_CAN_SCAN"}, "taken by a built-in strategy"),
@@ -93,3 +97,88 @@ def test_a_file_that_is_no_plugin_is_refused(coopbench, tmp_path):
     assert "No such file" in coopbench(*SMALL, "--plugin", path, status=4).stderr
     path.write_text("not a library")
     assert "cannot load plugin" in coopbench(*SMALL, "--plugin", path, status=4).stderr
+
+
+HEADERS = pytest.mark.parametrize("header_in", [INTERFACE_1, ROOT / "kernels"], ids=["old", "new"])
+
+
+@HEADERS
+def test_a_plugin_written_for_interface_1_races(coopbench, tmp_path, header_in):
+    source = (INTERFACE_1 / "serial.c").read_text()
+    strict = ["-std=c11", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    plugin = compile_plugin(source, tmp_path / "mine.so", *strict, header_in=header_in)
+    rows = coopbench.rows(*SMALL, "--plugin", plugin, "-s", "serial", "-a", "all")
+    assert [row["status"] for row in rows] == ["ok"] * 3
+
+
+@HEADERS
+@pytest.mark.parametrize("version", ["CB_INTERFACE_VERSION", "1"])
+def test_every_strategy_of_an_interface_1_array_is_found(coopbench, tmp_path, header_in, version):
+    source = """
+    #include "strategy.h"
+    static int plan(const cb_problem *p, const cb_device *d, cb_plan *l) {
+      return l->note[0] = (char)('0' + p->n / 1000 + !d->sm_count), CB_SKIP;
+    }
+    static int run(const cb_problem *p, const cb_plan *l, const cb_buffers *b) {
+      return !p || !l || !b;
+    }
+    #define NAMED(name) {name, "", CB_ON_CPU | CB_CAN_REDUCE, plan, 0, run}
+    static const cb_strategy all[] = {NAMED("a"), NAMED("b"), NAMED("c")};
+    const cb_plugin coopbench_plugin = {VERSION, 3, all};
+    """.replace("VERSION", version)
+    plugin = compile_plugin(source, tmp_path / "mine.so", "-Wextra", "-Werror", header_in=header_in)
+    rows = coopbench(*SMALL, "--plugin", plugin, "-s", "a,b,c", status=3).rows
+    assert [(row["strategy"], row["note"]) for row in rows] == [("a", "1"), ("b", "1"), ("c", "1")]
+
+
+WITH_CONTEXT = """
+#include "strategy.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+typedef struct { cb_buffers known; long newer; } NewerBuffers;
+static int plan(const cb_problem *p, const cb_device *d, cb_plan *l) {
+  if (!CB_HAS(p, size) || !CB_HAS(d, size) || !CB_HAS(l, picked)) return 1;
+  if (p->dtype != CB_I32 || p->op != CB_SUM) abort();
+  if (p->n == 7) return CB_SKIP;
+  l->picked = l->context;
+  l->context = strdup(l->context);
+  return CB_OK;
+}
+static int run(const cb_problem *p, const cb_plan *l, const cb_buffers *b) {
+  if (!CB_HAS(b, inputs) || b->size >= sizeof(NewerBuffers)) return 1;
+  if (b->input_count != 1 || b->inputs[0] != b->in) return 1;
+  uint32_t sum = 0;
+  for (uint64_t i = 0; i < p->n; i++) sum += ((const uint32_t *)b->inputs[0])[i];
+  *(uint32_t *)b->out = sum;
+  return CB_OK;
+}
+static void release(const cb_plan *l) {
+  fprintf(stderr, "released %s\\n", (char *)l->context);
+  free(l->context);
+}
+#define NAMED(name_, context_) {.name = name_, .summary = "", .flags = CB_ON_CPU | CB_CAN_REDUCE, \\
+  .plan = plan, .enqueue = run, .context = context_, .release = release, \\
+  .dtypes = CB_BIT(CB_I32), .ops = CB_BIT(CB_SUM)}
+static const cb_strategy all[] = {NAMED("a", "first"), NAMED("b", "second")};
+const cb_plugin coopbench_plugin = {CB_INTERFACE_VERSION, 2, all};
+"""
+
+
+@pytest.fixture
+def with_context(tmp_path):
+    return ["--plugin", compile_plugin(WITH_CONTEXT, tmp_path / "mine.so")]
+
+
+def test_shared_hooks_get_their_context_and_each_plan_is_released(coopbench, with_context):
+    result = coopbench(*SMALL, "-n", 7, *with_context, "-s", "a,b", "-t", "i32")
+    outcomes = [(row["status"], row["picked"]) for row in result.rows]
+    assert outcomes == [("ok", "first"), ("ok", "second"), ("skipped", ""), ("skipped", "")]
+    assert re.findall(r"released (\w+)", result.stderr) == ["first", "second"]
+
+
+def test_plan_never_sees_a_type_or_operator_that_is_not_listed(coopbench, with_context):
+    rows = coopbench.rows(*SMALL, *with_context, "-s", "a", "-t", "i32,f32", "--op", "sum,max")
+    assert [row["note"].split()[-1] for row in rows[1:]] == ["f32", "max", "f32"]
+    listing = coopbench("list", "strategies", "-d", "cpu", *with_context).stdout
+    assert "does not support f32" in listing

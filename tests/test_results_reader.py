@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.program import ROOT, read_csv
-from support.results import FORMATS, RUN_COLUMNS, run_row, save, sync_row, to_csv
+from support.results import FIRST_RUN_COLUMNS, FORMATS, RUN_COLUMNS, run_row, save, sync_row, to_csv
 
 ROWS = [
     run_row("cub", 1024, 2.125, gbps="1.929", bytes=4100, result="-3.5"),
@@ -63,8 +63,8 @@ FORMS = {
     "cat-without-line-end-or-rows": CLEAN[:-1] + HEADER,
     "cat-of-two-forms": to_csv(ROWS[:1]) + "Second\n" + to_csv(ROWS[1:], delimiter=";"),
     "no-final-newline": CLEAN[:-1],
-    "final-empty-cells-dropped": CLEAN.replace(",,,\n", "\n"),
-    "na": CLEAN.replace(",,,\n", ",NA,NA,NA\n"),
+    "final-empty-cells-dropped": CLEAN.replace(",,,,\n", "\n"),
+    "na": CLEAN.replace(",,,,\n", ",NA,NA,NA,NA\n"),
     "json": json.dumps([{k: v or None for k, v in row.items()} for row in ROWS], indent=1),
 }
 
@@ -86,7 +86,7 @@ DAMAGE = {
     "cut-then-cat": (one_row() + "run/1,red\n" + one_row(), ":3: the row is cut short"),
     "cut-into-header": (one_row() + "run/1,red" + one_row(), ":3: a row runs into a header"),
     "after-multiline-cell": (CLEAN + "Total,3\n", ":6: the row is cut short"),
-    "unquoted-comma": (one_row()[:-1] + ",7\n", ":2: the row has 51 cells"),
+    "unquoted-comma": (one_row()[:-1] + ",7\n", ":2: the row has 52 cells"),
     "rounded-power": (one_row(n="1.05E+06"), ":2: n is '1.05E+06', which looks rounded"),
     "rounded-to-zero": (one_row(n="2.10E+06"), ":2: n is '2.10E+06', which looks rounded"),
     "rounded-by-bytes": (one_row(n="1.00E+08", bytes=400000008), "looks rounded"),
@@ -123,8 +123,18 @@ def test_damage_is_named_and_nothing_is_printed(coopbench, tmp_path, kind):
     assert result.stdout == ""
 
 
-def test_exact_bytes_vouch_for_a_scientific_n(coopbench):
-    rows = coopbench.rows("merge", "-", input=one_row(n="1.05E+06", bytes=4200004))
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"bytes": 4200004},
+        {"bytes": 4200000},
+        {"bytes": 4200040, "segments": 10},
+        {"bytes": 8400000, "algo": "inclusive-scan"},
+        {"bytes": 8400000, "algo": "inclusive-scan", "segments": 0},
+    ],
+)
+def test_exact_bytes_vouch_for_a_scientific_n(coopbench, cells):
+    rows = coopbench.rows("merge", "-", input=one_row(n="1.05E+06", **cells))
     assert rows[0]["n"] == "1050000"
 
 
@@ -134,6 +144,31 @@ def test_doubtful_files_are_read_with_a_warning(coopbench):
     assert few.rows[0]["algo"] == "inclusive-scan"
     edited = coopbench("merge", "-", input=one_row(median_us=100250))
     assert ":2: warning: the median 100250 is outside its interval" in edited.stderr
+
+
+@pytest.mark.parametrize(
+    ("strategy", "note", "picked"),
+    [
+        ("auto", "picked pipeline", "pipeline"),
+        ("auto", "picked single-block; fits in L2", "single-block"),
+        ("auto", "grid-sync, picked by tuning profile a, b.profile; fits in L2", "grid-sync"),
+        ("auto", "picked independent rows; fits in L2", ""),
+        ("auto", "shaped by tuning profile p", ""),
+        ("auto", "fits in L2", ""),
+        ("plugin", "picked pipeline", ""),
+    ],
+)
+def test_an_older_row_gets_its_pick_from_its_note(coopbench, strategy, note, picked):
+    row = run_row(strategy, note=note)
+    without_the_column = {name: row[name] for name in FIRST_RUN_COLUMNS}
+    for older in (without_the_column, row):
+        result = coopbench("merge", "-", input=to_csv([older]))
+        assert (result.rows, result.stderr) == ([row | {"picked": picked}], "")
+
+
+def test_a_written_pick_outranks_the_note(coopbench):
+    row = run_row("auto", note="picked pipeline", picked="mailbox")
+    assert coopbench.rows("merge", "-", input=to_csv([row])) == [row]
 
 
 def test_extra_columns_are_united_and_cannot_run(coopbench, tmp_path):
@@ -155,6 +190,60 @@ def test_mixed_schemas_need_a_choice(coopbench):
 def test_a_file_larger_than_the_window_arrives_whole(coopbench, encoding):
     text = to_csv([run_row(n=n, note="😀\n" * 90) for n in range(1, 9000)])
     assert coopbench("merge", "-", input=text.encode(encoding)).stdout == text
+
+
+@pytest.mark.parametrize(
+    ("written", "label"),
+    [
+        (b"caf\xe9 \x80 \xc3\xa9", "café € é"),
+        (b"\x81", "\ufffd"),
+        (b"\xed\xa0\x80", "í\xa0€"),
+        (b"cut \xc3", "cut Ã"),
+    ],
+)
+def test_bytes_that_are_not_utf8_are_windows_1252(coopbench, written, label):
+    content = b"algo,dtype,n,strategy,median_us,label\nreduce,i8,5,cub,2," + written
+    assert coopbench.rows("merge", "-", input=content)[0]["label"] == label
+
+
+@pytest.mark.parametrize("encoding", ["json", "utf-16"])
+def test_surrogates_are_paired_or_replaced(coopbench, encoding):
+    rows = [run_row(label="😀 \ud83d é \ude00")]
+    in_utf16 = to_csv(rows).encode("utf-16", "surrogatepass")
+    content = json.dumps(rows) if encoding == "json" else in_utf16
+    assert coopbench.rows("merge", "-", input=content)[0]["label"] == "😀 \ufffd é \ufffd"
+
+
+def test_without_gconv_modules_utf8_opens_and_others_say_why_not(coopbench, tmp_path):
+    lines = [f"module {name}// INTERNAL missing 0\n" for name in ("UTF-16LE", "CP1252")]
+    save(tmp_path / "gconv-modules", "".join(lines))
+    env = {"GCONV_PATH": str(tmp_path)}
+    for form in ("clean", "json"):
+        assert coopbench("merge", "-", input=FORMS[form], env=env).stdout == CLEAN
+    for form in ("utf-16", "windows-1252"):
+        result = coopbench("merge", "-", input=FORMS[form], env=env, status=4)
+        assert f"iconv lacks {form}" in result.stderr.lower()
+
+
+@pytest.mark.parametrize(
+    ("written", "canonical"),
+    [
+        ("007.500", "7.5"),
+        ("+.5", "0.5"),
+        ("\u22120.0", "-0"),
+        ("1.2340E-05", "0.00001234"),
+        ("0.000001234", "1.234e-06"),
+        ("1.8446744073709551615E+19", "18446744073709551615"),
+        ("1000000000000000000000", "1e+21"),
+        ("12.34567890123456789012345E-30", "1.234567890123456789012345e-29"),
+        ("0E+25", "0"),
+        ("1E-999", "1e-999"),
+        ("0." + "7" * 79 + "01", "0." + "7" * 79),
+        ("0.1234567890123456789012345", "0.1234567890123456789012345"),
+    ],
+)
+def test_a_number_has_one_canonical_form(coopbench, written, canonical):
+    assert coopbench.rows("merge", "-", input=one_row(gbps=written))[0]["gbps"] == canonical
 
 
 @given(st.floats(0, allow_infinity=False), st.integers(0, 2**64 - 1))

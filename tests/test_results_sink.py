@@ -1,7 +1,10 @@
 """Rows on their way out: formats, and files that lose nothing."""
 
+import csv
+import ctypes
 import fcntl
 import json
+import locale
 import os
 import resource
 import signal
@@ -13,7 +16,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from support.program import read_csv
-from support.results import RUN_COLUMNS, save, sync_row, to_csv
+from support.results import FIRST_RUN_COLUMNS, FORMATS, RUN_COLUMNS, run_row, save, sync_row, to_csv
 
 CPU = ("--device", "cpu", "--cache", "warm", "--reps", 3, "--no-baseline", "-q")
 ONE = (*CPU, "-s", "grid-sync")
@@ -81,11 +84,28 @@ def test_a_label_that_is_not_utf8_is_repaired(coopbench, out):
     assert read_csv(out)[0]["label"] == "café"
 
 
-def test_a_decimal_comma_locale_changes_nothing(coopbench, tmp_path):
+@pytest.fixture
+def german(tmp_path):
     define = ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"]
     if subprocess.run(define, capture_output=True).returncode:
         pytest.skip("needs the locale sources (Debian's locales)")
-    row = coopbench.rows(*ONE, "-n", 99, env={"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"})[0]
+    return {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE"}
+
+
+def test_numbers_ignore_the_locale_of_a_program_that_loads_us(host_library, german, monkeypatch):
+    monkeypatch.setenv("LOCPATH", german["LOCPATH"])
+    text = ctypes.create_string_buffer(80)
+    host_library.cell_value.restype = ctypes.c_double
+    locale.setlocale(locale.LC_NUMERIC, "de_DE")
+    try:
+        host_library.format_real(ctypes.c_double(1234.56789), text)
+        assert (text.value, host_library.cell_value(b"2.5")) == (b"1234.568", 2.5)
+    finally:
+        locale.setlocale(locale.LC_NUMERIC, "C")
+
+
+def test_a_decimal_comma_locale_changes_nothing(coopbench, german):
+    row = coopbench.rows(*ONE, "-n", 99, env=german)[0]
     assert float(row["gbps"]) == pytest.approx(400 / float(row["median_us"]) / 1e3, rel=1e-4)
 
 
@@ -144,6 +164,94 @@ def test_resume_runs_just_the_missing_cases(coopbench, out):
     chosen_block = read_csv(out)[0]["block"]
     for other_case in (("--block", chosen_block), ("--seed", 7), ("--label", "x"), ("-t", "i8")):
         assert sizes(coopbench.rows(*resume, "-n", 1, *other_case)) == [1]
+
+
+def first_release(row):
+    return {name: row[name] for name in FIRST_RUN_COLUMNS}
+
+
+LATER_NAMES = RUN_COLUMNS[len(FIRST_RUN_COLUMNS) :]
+OLD_AUTO = first_release(run_row("auto", note="picked mailbox"))
+
+
+@pytest.mark.parametrize("name", ["run-1-cpu.csv", "run-1-h100.csv"])
+def test_append_gives_an_older_file_the_new_columns(coopbench, out, name):
+    save(out, (FORMATS / name).read_bytes())
+    before = coopbench.rows("merge", out)
+    added = coopbench.rows(*ONE, "-n", "8,9", "-o", out, "--append")
+    assert read_csv(out) == before + added
+    assert os.listdir(out.parent) == [out.name]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_an_upgrade_only_adds_to_the_ends_of_lines(coopbench, out, line_end):
+    form = {"delimiter": ";", "lineterminator": line_end, "quoting": csv.QUOTE_ALL}
+    row = {"mine": f"caf\xe9 \x81{line_end}007"} | OLD_AUTO
+    header, body = to_csv([row], **form).removesuffix(line_end).split(line_end, 1)
+    short = body.removesuffix(';"";"";""')
+
+    def whole(header, body, short):
+        lines = ["Our node", header, body, "", "# again", header, short, ""]
+        return line_end.join(lines).encode("latin-1")
+
+    save(out, whole(header, body, short))
+    old_rows = coopbench.rows("merge", out)
+    (added,) = coopbench.rows(*ONE, "-n", 8, "-o", out, "--append")
+    names = "".join(f";{name}" for name in LATER_NAMES)
+    cells = "".join(f";{old_rows[0][name]}" for name in LATER_NAMES)
+    assert ";mailbox" in cells
+    assert out.read_bytes().startswith(whole(header + names, body + cells, f"{short};;;{cells}"))
+    assert coopbench.rows("merge", out) == [*old_rows, added | {"mine": ""}]
+
+
+def test_resume_knows_an_older_files_rows_and_upgrades_it_only_to_add(coopbench, out):
+    resume = (*ONE, "-o", out, "--resume")
+    before = save(out, [first_release(row) for row in coopbench.rows(*ONE, "-n", 1)]).read_bytes()
+    assert coopbench.rows(*resume, "-n", 1) == []
+    assert out.read_bytes() == before
+    assert sizes(coopbench.rows(*resume, "-n", "1,2")) == [2]
+    assert (sizes(read_csv(out)), list(read_csv(out)[0])) == ([1, 2], RUN_COLUMNS)
+
+
+def test_an_upgrade_keeps_links_and_permissions(coopbench, out, tmp_path):
+    save(out, [OLD_AUTO]).chmod(0o660)
+    link = tmp_path / "latest.csv"
+    link.symlink_to(out)
+    coopbench(*ONE, "-n", 8, "-o", link, "--append")
+    assert (link.is_symlink(), out.stat().st_mode & 0o777, len(read_csv(out))) == (True, 0o660, 2)
+
+
+def test_writers_that_wait_during_an_upgrade_lose_no_row(coopbench, out):
+    with save(out, [OLD_AUTO | {"n": 9}]).open() as holder:
+        fcntl.flock(holder, fcntl.LOCK_EX)
+        writers = [start(coopbench, *ONE, "-n", n, "-o", out, "--append") for n in (1, 2, 3)]
+        for writer in writers:
+            assert b"waiting" in writer.stderr.readline()
+    for writer in writers:
+        writer.communicate()
+    assert sorted(sizes(read_csv(out))) == [1, 2, 3, 9]
+
+
+def test_an_upgrade_on_a_full_disk_leaves_the_file_alone(coopbench, out):
+    content = to_csv([OLD_AUTO])
+
+    def limit_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(content) + 5,) * 2)
+
+    append = (*ONE, "-n", 8, "-o", save(out, content), "--append")
+    assert "File too large" in coopbench(*append, status=4, preexec_fn=limit_size).stderr
+    assert (out.read_text(), os.listdir(out.parent)) == (content, [out.name])
+
+
+def test_a_file_that_cannot_be_upgraded_still_takes_rows(coopbench, out):
+    joined = to_csv([OLD_AUTO])[:-1] + to_csv([OLD_AUTO])
+    before = coopbench.rows("merge", save(out, joined))
+    result = coopbench(*ONE, "-n", 8, "-o", out, "--append")
+    assert "warning" in result.stderr
+    assert "out.csv:2: the line has more" in result.stderr
+    assert out.read_text().startswith(joined)
+    assert coopbench.rows("merge", out) == before + result.rows
+    assert os.listdir(out.parent) == [out.name]
 
 
 def test_resume_knows_sync_rows(coopbench, out, monkeypatch):

@@ -12,13 +12,21 @@ RELEASES = re.compile("Free|Destroy")
 
 
 @pytest.fixture(scope="module")
-def gpu():
+def on_gpu():
     program = Program(built(BUILD / "coopbench-fake-gpu"))
 
-    def run(*flags, strategies="grid-sync", scene="", status=0, **env):
-        size = [] if "-n" in flags else ["-n", 200]
+    def run(*words, scene="", status=0, **env):
         environment = {"FAKE_SCENE": scene, "OMP_NUM_THREADS": "1", **env}
-        return program("-s", strategies, *size, *flags, status=status, env=environment)
+        return program(*words, status=status, env=environment)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def gpu(on_gpu):
+    def run(*flags, strategies="grid-sync", **conditions):
+        size = [] if "-n" in flags else ["-n", 200]
+        return on_gpu("-s", strategies, *size, *flags, **conditions)
 
     return run
 
@@ -108,7 +116,7 @@ def test_a_row_is_measured_against_cub_and_the_fastest_ceiling(gpu):
     assert (row["cub_version"], row["cc"], row["note"]) == ("3.0.1", "8.6", "")
 
 
-def test_cub_as_an_entrant_is_its_own_reference(gpu):
+def test_cub_as_a_candidate_is_its_own_reference(gpu):
     mine, cub = gpu(strategies="grid-sync,cub", scene="noisy").rows
     assert mine["cub_us"] == cub["cub_us"] == cub["median_us"]
 
@@ -215,3 +223,59 @@ def test_the_checks_of_a_profiled_call_reach_its_last_byte_and_no_further(gpu):
     for row in rows:
         changed = f"changed its input at index {int(row['n']) - 1}:"
         assert (changed if row["strategy"] == "changes" else "profiled") in row["note"]
+
+
+SYNC = ["sync", "-m", "block", "--block", 64, "--blocks-per-sm", 1, "--time-limit", 60]
+
+
+@pytest.mark.parametrize(
+    ("scene", "median", "note"),
+    [
+        ("", 50, "^$"),
+        ("clock-dips", 50, "^$"),
+        ("clock-drops", 100, "throttled in 15 of 15 samples"),
+        ("locked", 100, "500 of a rated 1000 MHz"),
+        ("blocking", 50, "no gate"),
+        ("mps", 50, "MPS"),
+        ("mig", 50, "MIG"),
+    ],
+)
+def test_sync_retakes_and_notes_as_run_does(on_gpu, scene, median, note):
+    [row] = on_gpu(*SYNC, scene=scene).rows
+    times = figures(row, "ci_low_ns", "median_ns", "ci_high_ns")
+    assert times == pytest.approx([median] * 3, rel=1e-4)
+    assert figures(row, "samples", "cycles") == pytest.approx([15, 50], rel=1e-4)
+    assert re.search(note, row["note"]), row["note"]
+
+
+def test_a_mechanism_that_hangs_gets_an_error_row(on_gpu):
+    result = on_gpu(*SYNC, "--timeout", 0.2, scene="stalls", status=3)
+    assert [(row["status"], row["note"][:4]) for row in result.rows] == [("error", "hung")]
+    assert "block: hung" in result.stderr
+    assert "--resume" in result.stderr
+
+
+def test_every_cuda_call_of_sync_may_fail(on_gpu):
+    for call in itertools.count(1):
+        result = on_gpu(*SYNC, "--reps", 1, status=None, FAKE_FAIL=str(call))
+        if "injected" not in result.stderr:
+            break
+        assert "Sanitizer" not in result.stderr, result.stderr
+        if not RELEASES.search(result.stderr):
+            assert result.returncode == 3, result.stderr
+            assert [row["status"] for row in result.rows] in ([], ["error"])
+    assert call > 50
+
+
+def test_tune_saves_nothing_from_a_shared_gpu(on_gpu, cache_home):
+    result = on_gpu("tune", scene="mps", status=3)
+    assert "shared through MPS" in result.stderr
+    assert "--force" in result.stderr
+    assert not list(cache_home.rglob("*.profile"))
+
+
+@pytest.mark.parametrize(("scene", "flags"), [("mps", ["--force"]), ("mig", [])])
+def test_tune_saves_when_forced_or_on_a_mig_instance(on_gpu, cache_home, scene, flags):
+    on_gpu("tune", "--time-limit", 4, *flags, scene=scene)
+    [profile] = cache_home.rglob("*.profile")
+    assert "pick reduce 4 1 3072 tunable" in profile.read_text()

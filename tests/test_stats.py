@@ -8,8 +8,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coopbench_plot.points import SAMPLES_FOR_INTERVAL
-
 FIGURES = ["median", "ci_low", "ci_high", "min", "mean", "p95"]
 
 
@@ -63,7 +61,4 @@ def test_the_stopping_rule(host_library, samples, low, high, tick, tight):
 def test_only_times_with_an_interval_win_or_lose(host_library, fast, slow):
     signature = ctypes.CFUNCTYPE(ctypes.c_bool, *[ctypes.POINTER(Summary)] * 2)
     clearly_faster = signature(("clearly_faster", host_library))
-    enough = min(fast, slow) >= SAMPLES_FOR_INTERVAL
-    assert (
-        clearly_faster(Summary(fast, 1, 1, 1), Summary(slow, 9, 9, 9)) == enough == (fast == slow)
-    )
+    assert clearly_faster(Summary(fast, 1, 1, 1), Summary(slow, 9, 9, 9)) == (fast == slow)

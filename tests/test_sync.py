@@ -120,3 +120,20 @@ def test_the_manual_describes_every_mechanism(coopbench):
     manual = (ROOT / "docs" / "sync.md").read_text()
     assert len(listed) >= 22
     assert [name for name, scope in listed if f"| `{name}` | {scope} |" not in manual] == []
+
+
+def test_a_call_that_outlasts_the_timeout_is_an_error_as_in_run(coopbench):
+    result = coopbench(*ON_CPU, "--timeout", "0.000001", status=3, env=TWO_THREADS)
+    assert [row["status"] for row in result.rows] == ["error"]
+    assert "--timeout" in result.rows[0]["note"]
+
+
+def test_an_interrupt_before_any_row_names_no_file(coopbench, tmp_path):
+    path = tmp_path / "sync.csv"
+    command = coopbench.command(*ON_CPU, "--reps", 100000, "-o", path)
+    with subprocess.Popen(command, env=TWO_THREADS, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not path.exists():
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1] == "coopbench: interrupted\n"
+    assert not path.exists()

@@ -1,4 +1,4 @@
-// A plugin for the GPU: an f32 sum in which each warp adds its total with one atomic.
+// A plugin for the GPU: an f32 sum in which each warp adds its partial with one atomic.
 //   nvcc -O3 -arch=native -shared -Xcompiler -fPIC -I../../kernels warp_atomic.cu -o mine.so
 //   coopbench --plugin ./mine.so --strategy warp-atomic,auto
 #include "strategy.h"

@@ -4,31 +4,32 @@
 
 #include <omp.h>
 
-static void run_thread(Job job) {
-  const int grid = job.plan->grid;
-  while (job.step < job.problem->steps) {
+static void run_thread(TeamCall call) {
+  const int grid = call.plan->grid;
+  while (call.step < call.problem->steps) {
 #pragma omp for schedule(static) nowait
-    for (int slice = 0; slice < grid; slice++) reduce_slice(&job, slice);
+    for (int slice = 0; slice < grid; slice++) reduce_slice(&call, slice);
 
 #pragma omp barrier
 
-    if (job.problem->algo != CB_REDUCE) {
+    if (call.scans) {
 #pragma omp for schedule(static) nowait
-      for (int slice = 0; slice < grid; slice++) scan_slice(&job, slice, peek_slices(&job, slice));
+      for (int slice = 0; slice < grid; slice++)
+        scan_slice(&call, slice, peek_slices(&call, slice));
       return;
     }
-    next_step(&job, omp_get_thread_num() == 0 ? combine_slices(&job) : peek_slices(&job, grid));
+    next_step(&call, omp_get_thread_num() == 0 ? combine_slices(&call) : peek_slices(&call, grid));
   }
 }
 
 static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
 #pragma omp parallel num_threads(plan->grid)
-  run_thread(start_job(problem, plan, buffers));
+  run_thread(start_call(problem, plan, buffers));
   return CB_OK;
 }
 
 const cb_strategy cpu_grid_sync = {.name = "grid-sync",
                                    .summary = "one OpenMP parallel region, with barriers inside it",
                                    .flags = CPU_STRATEGY_FLAGS,
-                                   .plan = plan_job,
+                                   .plan = plan_call,
                                    .enqueue = enqueue};

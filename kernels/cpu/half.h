@@ -1,6 +1,5 @@
 /* f16 and bf16 in software, as bit patterns. Narrowing rounds to nearest, ties to even. */
-#ifndef COOPBENCH_CPU_HALF_H
-#define COOPBENCH_CPU_HALF_H
+#pragma once
 
 #include <math.h>
 #include <stdint.h>
@@ -39,5 +38,3 @@ static inline uint16_t float_to_bf16(float value) {
   if (isnan(value)) return (bits >> 16) | 0x40U;
   return (bits + 0x7FFFU + ((bits >> 16) & 1)) >> 16;
 }
-
-#endif

@@ -25,27 +25,27 @@ enum {
 
 static bool seeks_max(cb_op op) { return op == CB_MAX || op == CB_ARGMAX; }
 
-static size_t block_length(Span span, uint64_t at) {
-  return span.end - at < BLOCK ? span.end - at : BLOCK;
+static size_t block_length(RowPiece piece, uint64_t at) {
+  return piece.end - at < BLOCK ? piece.end - at : BLOCK;
 }
 
 // NOLINTBEGIN(readability-duplicate-include, bugprone-signed-char-misuse)
 #define DTYPE f32
 #define ELEMENT float
 #define VALUE float
-#define TOTAL float
+#define SUM_RESULT float
 #include "loops_template.h"
 
 #define DTYPE f64
 #define ELEMENT double
 #define VALUE double
-#define TOTAL double
+#define SUM_RESULT double
 #include "loops_template.h"
 
 #define DTYPE f16
 #define ELEMENT uint16_t
 #define VALUE float
-#define TOTAL float
+#define SUM_RESULT float
 #define LOAD f16_to_float
 #define STORE float_to_f16
 #include "loops_template.h"
@@ -53,7 +53,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE bf16
 #define ELEMENT uint16_t
 #define VALUE float
-#define TOTAL float
+#define SUM_RESULT float
 #define LOAD bf16_to_float
 #define STORE float_to_bf16
 #include "loops_template.h"
@@ -61,7 +61,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE i8
 #define ELEMENT int8_t
 #define VALUE int8_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST INT8_MIN
 #define HIGHEST INT8_MAX
 #include "loops_template.h"
@@ -69,7 +69,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE u8
 #define ELEMENT uint8_t
 #define VALUE uint8_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST 0
 #define HIGHEST UINT8_MAX
 #include "loops_template.h"
@@ -77,7 +77,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE i16
 #define ELEMENT int16_t
 #define VALUE int16_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST INT16_MIN
 #define HIGHEST INT16_MAX
 #include "loops_template.h"
@@ -85,7 +85,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE u16
 #define ELEMENT uint16_t
 #define VALUE uint16_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST 0
 #define HIGHEST UINT16_MAX
 #include "loops_template.h"
@@ -93,7 +93,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE i32
 #define ELEMENT int32_t
 #define VALUE int32_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST INT32_MIN
 #define HIGHEST INT32_MAX
 #include "loops_template.h"
@@ -101,7 +101,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE u32
 #define ELEMENT uint32_t
 #define VALUE uint32_t
-#define TOTAL uint32_t
+#define SUM_RESULT uint32_t
 #define LOWEST 0
 #define HIGHEST UINT32_MAX
 #include "loops_template.h"
@@ -109,7 +109,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE i64
 #define ELEMENT int64_t
 #define VALUE int64_t
-#define TOTAL uint64_t
+#define SUM_RESULT uint64_t
 #define LOWEST INT64_MIN
 #define HIGHEST INT64_MAX
 #include "loops_template.h"
@@ -117,7 +117,7 @@ static size_t block_length(Span span, uint64_t at) {
 #define DTYPE u64
 #define ELEMENT uint64_t
 #define VALUE uint64_t
-#define TOTAL uint64_t
+#define SUM_RESULT uint64_t
 #define LOWEST 0
 #define HIGHEST UINT64_MAX
 #include "loops_template.h"

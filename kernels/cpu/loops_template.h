@@ -2,11 +2,11 @@
  *   DTYPE            its name, which ends the names defined here
  *   ELEMENT          its type in memory
  *   VALUE            the type that elements are compared in; LOAD and STORE convert, if they differ
- *   TOTAL            the type of a sum reduction's result
+ *   SUM_RESULT       the type of a sum reduction's result
  *   LOWEST, HIGHEST  for integers only
  */
 #ifdef HIGHEST
-#define SUM TOTAL
+#define SUM SUM_RESULT
 #define FIELD integer
 #else
 #define SUM double
@@ -62,10 +62,10 @@ SPECIALISED VALUE TYPED(block_extreme)(const ELEMENT *in, size_t count, bool max
   return best;
 }
 
-static Partial TYPED(sum)(const ELEMENT *in, Span span, uint32_t weight) {
+static Partial TYPED(sum)(const ELEMENT *in, RowPiece piece, uint32_t weight) {
   SUM sum = 0;
-  for (uint64_t at = span.begin; at < span.end; at += BLOCK) {
-    const size_t count = block_length(span, at);
+  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
+    const size_t count = block_length(piece, at);
     sum += weight == 1 ? TYPED(block_sum)(in + at, count, 1)
                        : TYPED(block_sum)(in + at, count, weight);
   }
@@ -73,30 +73,31 @@ static Partial TYPED(sum)(const ELEMENT *in, Span span, uint32_t weight) {
 }
 
 /* Only the winning block is searched for the index, so argmin is as fast as min. */
-static Partial TYPED(extreme)(cb_op op, const ELEMENT *in, Span span) {
+static Partial TYPED(extreme)(cb_op op, const ELEMENT *in, RowPiece piece) {
   const bool max = seeks_max(op);
   VALUE best = max ? LOWEST : HIGHEST;
-  uint64_t winner = span.end;
-  for (uint64_t at = span.begin; at < span.end; at += BLOCK) {
-    const size_t count = block_length(span, at);
+  uint64_t winner = piece.end;
+  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
+    const size_t count = block_length(piece, at);
     const VALUE value = max ? TYPED(block_extreme)(in + at, count, true)
                             : TYPED(block_extreme)(in + at, count, false);
     if (!BEATS(max, value, best)) continue;
     best = value;
     winner = at;
   }
-  if (winner == span.end || !cb_op_is_arg(op)) return (Partial){.FIELD = best};
+  if (winner == piece.end || !cb_op_is_arg(op)) return (Partial){.FIELD = best};
   while (LOAD(in[winner]) != best) winner++;
-  return (Partial){.FIELD = best, .index = winner - span.row_begin};
+  return (Partial){.FIELD = best, .index = winner - piece.row_begin};
 }
 
-static Partial TYPED(reduce)(cb_op op, const void *in, Span span, uint32_t weight) {
-  return op == CB_SUM ? TYPED(sum)(in, span, weight) : TYPED(extreme)(op, in, span);
+static Partial TYPED(reduce)(cb_op op, const void *in, RowPiece piece, uint32_t weight) {
+  return op == CB_SUM ? TYPED(sum)(in, piece, weight) : TYPED(extreme)(op, in, piece);
 }
 
-static void TYPED(scan_sum)(const ELEMENT *in, ELEMENT *out, Span span, SUM base, bool inclusive) {
-  for (uint64_t at = span.begin; at < span.end; at += BLOCK) {
-    const uint64_t end = at + block_length(span, at);
+static void TYPED(scan_sum)(const ELEMENT *in, ELEMENT *out, RowPiece piece, SUM base,
+                            bool inclusive) {
+  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
+    const uint64_t end = at + block_length(piece, at);
     SUM sum = 0;
     for (uint64_t i = at; i < end; i++) {
       const SUM before = sum;
@@ -107,29 +108,29 @@ static void TYPED(scan_sum)(const ELEMENT *in, ELEMENT *out, Span span, SUM base
   }
 }
 
-SPECIALISED void TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, Span span, VALUE best,
+SPECIALISED void TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, RowPiece piece, VALUE best,
                                      bool inclusive, bool max) {
-  for (uint64_t i = span.begin; i < span.end; i++) {
+  for (uint64_t i = piece.begin; i < piece.end; i++) {
     const VALUE before = best;
     best = TYPED(better)(max, best, LOAD(in[i]));
     out[i] = STORE(inclusive ? best : before);
   }
 }
 
-static void TYPED(scan)(const cb_problem *problem, const cb_buffers *buffers, Span span,
+static void TYPED(scan)(const cb_problem *problem, const cb_buffers *buffers, RowPiece piece,
                         Partial carry) {
   const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN;
   if (problem->op == CB_SUM)
-    TYPED(scan_sum)(buffers->in, buffers->out, span, (SUM)carry.FIELD, inclusive);
+    TYPED(scan_sum)(buffers->in, buffers->out, piece, (SUM)carry.FIELD, inclusive);
   else if (problem->op == CB_MAX)
-    TYPED(scan_extreme)(buffers->in, buffers->out, span, (VALUE)carry.FIELD, inclusive, true);
+    TYPED(scan_extreme)(buffers->in, buffers->out, piece, (VALUE)carry.FIELD, inclusive, true);
   else
-    TYPED(scan_extreme)(buffers->in, buffers->out, span, (VALUE)carry.FIELD, inclusive, false);
+    TYPED(scan_extreme)(buffers->in, buffers->out, piece, (VALUE)carry.FIELD, inclusive, false);
 }
 
 static void TYPED(store)(cb_op op, Partial result, void *out) {
   if (op == CB_SUM)
-    memcpy(out, &(TOTAL){(TOTAL)result.FIELD}, sizeof(TOTAL));
+    memcpy(out, &(SUM_RESULT){(SUM_RESULT)result.FIELD}, sizeof(SUM_RESULT));
   else if (cb_op_is_arg(op))
     memcpy(out, &result.index, sizeof result.index);
   else
@@ -142,7 +143,7 @@ static const Loops TYPED(loops) = {TYPED(identity), TYPED(combine), TYPED(reduce
 #undef DTYPE
 #undef ELEMENT
 #undef VALUE
-#undef TOTAL
+#undef SUM_RESULT
 #undef LOWEST
 #undef HIGHEST
 #undef LOAD

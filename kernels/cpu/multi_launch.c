@@ -4,17 +4,17 @@
 #include "phases.h"
 
 static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  Job job = start_job(problem, plan, buffers);
-  while (job.step < problem->steps) {
+  TeamCall call = start_call(problem, plan, buffers);
+  while (call.step < problem->steps) {
 #pragma omp parallel for num_threads(plan->grid) schedule(static)
-    for (int slice = 0; slice < plan->grid; slice++) reduce_slice(&job, slice);
+    for (int slice = 0; slice < plan->grid; slice++) reduce_slice(&call, slice);
 
-    Partial total;
+    Partial aggregate;
 #pragma omp parallel num_threads(1)
-    total = combine_slices(&job);
+    aggregate = combine_slices(&call);
 
-    if (problem->algo != CB_REDUCE) scan_from_carries(&job);
-    next_step(&job, total);
+    if (call.scans) scan_from_carries(&call);
+    next_step(&call, aggregate);
   }
   return CB_OK;
 }
@@ -22,5 +22,5 @@ static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buff
 const cb_strategy cpu_multi_launch = {.name = "multi-launch",
                                       .summary = "one OpenMP parallel region per phase",
                                       .flags = CPU_STRATEGY_FLAGS,
-                                      .plan = plan_job,
+                                      .plan = plan_call,
                                       .enqueue = enqueue};

@@ -4,8 +4,7 @@
  *   2. combine_slices  their partial results are combined in order, so floats are reproducible;
  *   3. scan_slice      for a scan, every thread scans its slice from the carry that reaches it.
  * Strategies deal out slices with `omp for`, which stays right if OpenMP grants fewer threads. */
-#ifndef COOPBENCH_CPU_PHASES_H
-#define COOPBENCH_CPU_PHASES_H
+#pragma once
 
 #include "loops.h"
 
@@ -13,9 +12,9 @@
 
 /* A slice may continue one row (its head), hold whole rows, and start a last one (its tail). */
 typedef struct {
-  _Alignas(128) Span head; /* apart from the other threads' cache lines */
-  Span tail;
-  Partial head_total, tail_total;
+  _Alignas(128) RowPiece head; /* apart from the other threads' cache lines */
+  RowPiece tail;
+  Partial head_partial, tail_partial;
   Partial carry; /* of the head's row, up to the head */
 } Share;
 
@@ -30,32 +29,31 @@ typedef struct {
   const cb_buffers *buffers;
   const Loops *loops;
   Scratch *scratch;
+  bool scans;
   uint64_t row_length;
   uint32_t step, weight;
-} Job;
+} TeamCall;
 
 enum {
   CPU_STRATEGY_FLAGS = CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE |
                        CB_REPRODUCIBLE | CB_ON_CPU
 };
 
-int plan_job(const cb_problem *problem, const cb_device *device, cb_plan *plan);
-Job start_job(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
+int plan_call(const cb_problem *problem, const cb_device *device, cb_plan *plan);
+TeamCall start_call(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers);
 
-void reduce_slice(const Job *job, int slice);
+void reduce_slice(const TeamCall *call, int slice);
 
-/* Writes a reduction's results or a scan's carries. Returns the last row's total. */
-Partial combine_slices(const Job *job);
+/* Writes a reduction's results or a scan's carries. Returns the last row's aggregate. */
+Partial combine_slices(const TeamCall *call);
 
-/* Writes nothing. Returns the total of the last row in the first `count` slices, so far. */
-Partial peek_slices(const Job *job, int count);
+/* Writes nothing. Returns the aggregate of the last row in the first `count` slices, so far. */
+Partial peek_slices(const TeamCall *call, int count);
 
-void scan_slice(const Job *job, int slice, Partial carry);
+void scan_slice(const TeamCall *call, int slice, Partial carry);
 
 /* A parallel region that scans every slice from the carry that combine_slices left for it. */
-void scan_from_carries(const Job *job);
+void scan_from_carries(const TeamCall *call);
 
-/* Moves on to the next step, whose weight depends on this step's total. */
-void next_step(Job *job, Partial total);
-
-#endif
+/* Moves on to the next step, whose weight depends on this step's aggregate. */
+void next_step(TeamCall *call, Partial aggregate);

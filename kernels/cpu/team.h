@@ -1,6 +1,5 @@
 /* How the CPU device's threads divide an input. */
-#ifndef COOPBENCH_CPU_TEAM_H
-#define COOPBENCH_CPU_TEAM_H
+#pragma once
 
 #include "strategy.h"
 
@@ -13,5 +12,3 @@ int plan_team(const cb_problem *problem, const cb_device *device, cb_plan *plan)
 
 /* Slices are consecutive and differ by at most one block. Some may be empty. */
 Slice team_slice(const cb_problem *problem, const cb_plan *plan, int thread);
-
-#endif

@@ -1,7 +1,6 @@
 /* The GPU kernels that check and time strategies. Each function queues one on `stream`, and
  * returns a cudaError_t. */
-#ifndef COOPBENCH_HARNESS_HARNESS_H
-#define COOPBENCH_HARNESS_HARNESS_H
+#pragma once
 
 #include "harness/task.h"
 
@@ -32,5 +31,4 @@ int harness_read_clock(ClockReading *reading, void *stream);
 
 #ifdef __cplusplus
 }
-#endif
 #endif

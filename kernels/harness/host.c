@@ -1,13 +1,15 @@
 /* The CPU's counterpart of tasks.cu: each thread runs one stretch of the items. */
 #include "harness/host.h"
 
+#include "harness/run_item.h"
+
 #include <omp.h>
 
 enum { ELEMENTS_WORTH_THREADS = 1 << 17 };
 
 static inline Findings run_items(const Task *task, TaskKind kind, bool f32_sum, uint64_t begin,
                                  uint64_t end) {
-  const Task own = *task; /* which no store through its pointers can change */
+  const Task own = *task; /* a copy, so the compiler knows that no store changes it */
   cb_problem problem = own.problem;
   if (f32_sum) {
     problem.dtype = CB_F32;
@@ -18,7 +20,7 @@ static inline Findings run_items(const Task *task, TaskKind kind, bool f32_sum, 
   return found;
 }
 
-/* Constants let the compiler strip the loops that the default race spends its time in. */
+/* The default race spends its time in these cases, so they get loops compiled for them alone. */
 __attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t begin,
                                                      uint64_t end) {
   const TaskKind kind = task->kind;
@@ -32,7 +34,7 @@ __attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t 
 static void merge(Findings *total, const Findings *found) {
   total->input_hash += found->input_hash;
   total->output_hash += found->output_hash;
-  record(total, ~found->not_wrong_index, found->expected, found->actual);
+  record_wrong(total, ~found->not_wrong_index, found->expected, found->actual);
   if (found->not_guard_byte > total->not_guard_byte) total->not_guard_byte = found->not_guard_byte;
   if (found->worst_error > total->worst_error) total->worst_error = found->worst_error;
 }

@@ -1,5 +1,4 @@
-#ifndef COOPBENCH_HARNESS_LAUNCH_CUH
-#define COOPBENCH_HARNESS_LAUNCH_CUH
+#pragma once
 
 #include <cuda_runtime.h>
 
@@ -14,5 +13,3 @@ int launch(void (*kernel)(Parameters...), unsigned grid, unsigned block, void *s
 }
 
 } // namespace harness
-
-#endif

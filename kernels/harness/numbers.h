@@ -1,7 +1,6 @@
 /* Elements of any dtype as raw bits. Like the rest of the harness, this is C that also compiles
  * for the GPU, and it shares nothing with the strategies that it checks. */
-#ifndef COOPBENCH_HARNESS_NUMBERS_H
-#define COOPBENCH_HARNESS_NUMBERS_H
+#pragma once
 
 #include "strategy.h"
 
@@ -146,5 +145,3 @@ CB_INLINE uint64_t bits_of_rank(uint64_t rank, cb_dtype dtype, cb_op op) {
   const uint64_t zero = infinity_bits(dtype);
   return order >= zero ? order - zero : (zero - order) | sign_bit(dtype);
 }
-
-#endif

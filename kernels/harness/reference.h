@@ -1,41 +1,41 @@
 /* The right answer, worked out one element after another, and the rule for accepting an output. */
-#ifndef COOPBENCH_HARNESS_REFERENCE_H
-#define COOPBENCH_HARNESS_REFERENCE_H
+#pragma once
 
 #include "harness/numbers.h"
 
-/* The fold of a run of elements. All zeros is the fold of none, whatever the operator. */
+/* The reduction of a run of elements, in more precision than any strategy has. All zeros stands for
+ * no elements, whatever the operator. */
 typedef struct {
   uint64_t whole;    /* an integer sum, or the winner's rank */
   uint64_t position; /* the winner's place in its row */
   double high, low;  /* a float sum, to about 100 bits */
   double magnitude;  /* the sum of the finite |x| */
-} Fold;
+} Reference;
 
-CB_INLINE Fold empty_fold(void) {
-  const Fold fold = {0, 0, 0, 0, 0};
-  return fold;
+CB_INLINE Reference empty_reference(void) {
+  const Reference reference = {0, 0, 0, 0, 0};
+  return reference;
 }
 
 CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
 }
 
-CB_INLINE Fold fold_of(const cb_problem *problem, uint64_t bits, uint64_t position) {
-  Fold fold = empty_fold();
+CB_INLINE Reference reference_of(const cb_problem *problem, uint64_t bits, uint64_t position) {
+  Reference reference = empty_reference();
   if (is_float_sum(problem)) {
-    fold.high = decode_float(bits, problem->dtype);
-    fold.magnitude = is_finite(fold.high) ? fabs(fold.high) : 0;
+    reference.high = decode_float(bits, problem->dtype);
+    reference.magnitude = is_finite(reference.high) ? fabs(reference.high) : 0;
   } else if (problem->op == CB_SUM) {
-    fold.whole = extend(bits, problem->dtype);
+    reference.whole = extend(bits, problem->dtype);
   } else {
-    fold.whole = rank_of(bits, problem->dtype, problem->op);
-    fold.position = position;
+    reference.whole = rank_of(bits, problem->dtype, problem->op);
+    reference.position = position;
   }
-  return fold;
+  return reference;
 }
 
-CB_INLINE Fold join(const cb_problem *problem, Fold left, Fold right) {
+CB_INLINE Reference join(const cb_problem *problem, Reference left, Reference right) {
   if (is_float_sum(problem)) {
     /* Knuth's two-sum recovers exactly what the addition rounded away. */
     const double sum = left.high + right.high;
@@ -64,48 +64,48 @@ typedef struct {
   bool right;
   uint64_t expected; /* widened */
   double error, magnitude;
-} Verdict;
+} Judgement;
 
 /* In any order, adding `terms` values errs by at most terms * roundoff * sum |x|. `tolerance`
  * caps that factor, and 0 demands the exact sum, rounded once. */
-CB_INLINE Verdict judge_float_sum(const cb_problem *problem, Fold fold, uint64_t terms,
-                                  uint32_t weight, double tolerance, uint64_t bits) {
+CB_INLINE Judgement judge_float_sum(const cb_problem *problem, Reference reference, uint64_t terms,
+                                    uint32_t weight, double tolerance, uint64_t bits) {
   const cb_dtype dtype = cb_output_dtype(problem);
   const double actual = decode_float(bits, dtype);
-  const double sum = weight * (fold.high + fold.low);
-  const double magnitude = weight * fold.magnitude;
+  const double sum = weight * (reference.high + reference.low);
+  const double magnitude = weight * reference.magnitude;
   const double bound = (double)(int64_t)(terms + 3) * unit_roundoff(dtype);
   const double slack = (bound < tolerance ? bound : tolerance) * magnitude;
-  Verdict verdict = {false, bits_of_double(round_to(sum, dtype)), 0, magnitude};
+  Judgement judgement = {false, bits_of_double(round_to(sum, dtype)), 0, magnitude};
 
   if (is_finite(sum)) {
-    verdict.right =
+    judgement.right =
         round_to(sum - slack, dtype) <= actual && actual <= round_to(sum + slack, dtype);
     if (is_finite(actual))
-      verdict.error = fabs((actual - (weight * fold.high)) - (weight * fold.low));
+      judgement.error = fabs((actual - (weight * reference.high)) - (weight * reference.low));
   } else {
-    verdict.right = actual == sum || (is_nan_bits(bits, dtype) && isnan(sum));
+    judgement.right = actual == sum || (is_nan_bits(bits, dtype) && isnan(sum));
   }
   /* Where some order of addition overflows the accumulator, no one answer is the right one. */
   const bool may_overflow = magnitude + slack > (dtype == CB_F64 ? DBL_MAX : FLT_MAX);
-  if (may_overflow && (!is_finite(actual) || !is_finite(magnitude))) verdict.right = true;
-  return verdict;
+  if (may_overflow && (!is_finite(actual) || !is_finite(magnitude))) judgement.right = true;
+  return judgement;
 }
 
-/* Whether `bits` is the output for the `terms` elements in `fold`, each multiplied by `weight`. */
-CB_INLINE Verdict judge(const cb_problem *problem, Fold fold, uint64_t terms, uint32_t weight,
-                        double tolerance, uint64_t bits) {
-  if (is_float_sum(problem)) return judge_float_sum(problem, fold, terms, weight, tolerance, bits);
+/* Whether `bits` is the output for the `terms` elements in `reference`, each multiplied by
+ * `weight`. */
+CB_INLINE Judgement judge(const cb_problem *problem, Reference reference, uint64_t terms,
+                          uint32_t weight, double tolerance, uint64_t bits) {
+  if (is_float_sum(problem))
+    return judge_float_sum(problem, reference, terms, weight, tolerance, bits);
   const cb_dtype dtype = cb_output_dtype(problem);
-  uint64_t expected = fold.position;
+  uint64_t expected = reference.position;
   if (problem->op == CB_SUM) {
-    expected = (weight * fold.whole) & all_bits(dtype);
+    expected = (weight * reference.whole) & all_bits(dtype);
   } else if (!cb_op_is_arg(problem->op)) {
-    expected = bits_of_rank(fold.whole, dtype, problem->op);
+    expected = bits_of_rank(reference.whole, dtype, problem->op);
   }
   const bool both_zero = cb_dtype_is_float(dtype) && ((expected | bits) & ~sign_bit(dtype)) == 0;
-  const Verdict verdict = {expected == bits || both_zero, widen(expected, dtype), 0, 0};
-  return verdict;
+  const Judgement judgement = {expected == bits || both_zero, widen(expected, dtype), 0, 0};
+  return judgement;
 }
-
-#endif

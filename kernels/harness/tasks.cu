@@ -1,6 +1,7 @@
 // Runs a task's items in a grid-stride loop, then merges what each thread found.
 #include "harness/harness.h"
 #include "harness/launch.cuh"
+#include "harness/run_item.h"
 
 namespace harness {
 namespace {
@@ -21,9 +22,19 @@ __device__ void merge_max(uint64_t *greatest, uint64_t value) {
   if (value != 0 && value > *greatest) atomicMax(as_atomic(greatest), value);
 }
 
+// A thread that walks a chunk needs its cache lines to stay in L1, so fewer of those run at once.
+constexpr int checking_blocks_per_sm = 2;
+
+int blocks_per_sm(TaskKind kind) {
+  if (kind == TASK_CHECK_OUTPUT) return checking_blocks_per_sm;
+  return kind == TASK_REDUCE_CHUNKS ? 4 : 8;
+}
+
 // DTYPE is the problem's, or CB_DTYPE_COUNT to look that up at run time.
 template <TaskKind KIND, cb_dtype DTYPE>
-__global__ void __launch_bounds__(block_size) run_items(const Task task) {
+__global__ void __launch_bounds__(block_size,
+                                  KIND == TASK_CHECK_OUTPUT ? checking_blocks_per_sm : 0)
+    run_items(const Task task) {
   cb_problem problem = task.problem;
   if (DTYPE != CB_DTYPE_COUNT) problem.dtype = DTYPE;
   Findings found = {};
@@ -55,23 +66,16 @@ template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
 Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
   switch (kind) {
   case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(dtype);
-  case TASK_FOLD_CHUNKS: return typed_kernel<TASK_FOLD_CHUNKS>(dtype);
-  case TASK_CHECK_SCAN: return typed_kernel<TASK_CHECK_SCAN>(dtype);
+  case TASK_REDUCE_CHUNKS: return typed_kernel<TASK_REDUCE_CHUNKS>(dtype);
+  case TASK_CHECK_OUTPUT: return typed_kernel<TASK_CHECK_OUTPUT>(dtype);
   case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, CB_DTYPE_COUNT>;
-  case TASK_FOLD_LEVEL: return run_items<TASK_FOLD_LEVEL, CB_DTYPE_COUNT>;
-  case TASK_CHECK_REDUCTION: return run_items<TASK_CHECK_REDUCTION, CB_DTYPE_COUNT>;
+  case TASK_REDUCE_LEVEL: return run_items<TASK_REDUCE_LEVEL, CB_DTYPE_COUNT>;
   case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
   case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;
   case TASK_PAINT_GUARDS: return run_items<TASK_PAINT_GUARDS, CB_DTYPE_COUNT>;
   case TASK_CHECK_GUARDS: return run_items<TASK_CHECK_GUARDS, CB_DTYPE_COUNT>;
   }
   return nullptr;
-}
-
-// A thread that walks a chunk needs its cache lines to stay in L1, so fewer of those run at once.
-int blocks_per_sm(TaskKind kind) {
-  if (kind == TASK_CHECK_SCAN) return 2;
-  return kind == TASK_FOLD_CHUNKS ? 4 : 8;
 }
 
 } // namespace

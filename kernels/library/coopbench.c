@@ -1,7 +1,7 @@
 #include "library/coopbench.h"
 
-#include "common/shape.h"
 #include "strategies/strategies.h"
+#include "workloads/workload.h"
 
 #include <cuda_runtime_api.h>
 #include <string.h>
@@ -22,9 +22,10 @@ typedef struct {
   int magic;
   size_t scratch_bytes;
   Variant variants[VARIANT_COUNT];
-} Plan;
+} LibraryPlan;
 
-_Static_assert(sizeof(Plan) <= sizeof(coopbench_plan), "the public plan must hold the real one");
+_Static_assert(sizeof(LibraryPlan) <= sizeof(coopbench_plan),
+               "the public plan must hold the real one");
 
 static _Thread_local const char *invalid_because = "an argument is invalid";
 
@@ -38,11 +39,9 @@ static int check_problem(const cb_problem *problem) {
   if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
   if ((unsigned)problem->dtype >= CB_DTYPE_COUNT) return invalid("dtype is not a cb_dtype");
   if (problem->n == 0 || problem->n > (uint64_t)1 << 44) return invalid("n must be 1 to 2^44");
-  if (problem->segments == 0 || problem->n % problem->segments)
-    return invalid("segments must divide n");
-  if (cb_op_is_arg(problem->op) && problem->algo != CB_REDUCE)
-    return invalid("argmin and argmax are reductions, not scans");
-  return CB_OK;
+  if (problem->segments == 0) return invalid("segments must divide n, so cannot be 0");
+  static _Thread_local char reason[REASON_SIZE];
+  return cb_is_valid(problem, reason) ? CB_OK : invalid(reason);
 }
 
 static int describe_device(cb_device *device) {
@@ -69,27 +68,34 @@ int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype d
                         uint64_t segments) {
   if (!plan) return invalid("the plan is NULL");
   memset(plan, 0, sizeof *plan);
-  const cb_problem problem = {
-      .algo = algo, .op = op, .dtype = dtype, .steps = 1, .n = n, .segments = segments};
-  cb_device device = {0};
+  const cb_problem problem = {.algo = algo,
+                              .op = op,
+                              .dtype = dtype,
+                              .steps = 1,
+                              .n = n,
+                              .segments = segments,
+                              .size = sizeof problem};
+  cb_device device = {.size = sizeof device};
   int status = check_problem(&problem);
   if (status == CB_OK) status = describe_device(&device);
   if (status != CB_OK) return status;
 
-  Plan made = {.magic = PLAN_MAGIC, .variants = {{.problem = problem}, {.problem = problem}}};
-  made.variants[SHIFTED].problem.offset = (LINE_BYTES / cb_dtype_size(dtype)) - 1;
+  const Variant blank = {.problem = problem, .plan = {.size = sizeof blank.plan}};
+  LibraryPlan made = {.magic = PLAN_MAGIC, .variants = {blank, blank}};
+  made.variants[SHIFTED].problem.offset = (CB_LINE_BYTES / cb_dtype_size(dtype)) - 1;
   for (Variant *variant = made.variants; variant < made.variants + VARIANT_COUNT; variant++) {
     status = cb_auto.plan(&variant->problem, &device, &variant->plan);
     if (status == CB_SKIP) return invalid("no strategy can run this problem on this GPU");
     if (status != CB_OK) return status;
     variant->scratch_offset = made.scratch_bytes;
-    made.scratch_bytes += round_up(variant->plan.scratch_bytes + 1, SCRATCH_ALIGNMENT);
+    /* The next multiple above, so that it is never 0. */
+    made.scratch_bytes += (variant->plan.scratch_bytes / SCRATCH_ALIGNMENT + 1) * SCRATCH_ALIGNMENT;
   }
   memcpy(plan, &made, sizeof made);
   return CB_OK;
 }
 
-static int open_plan(const coopbench_plan *plan, Plan *opened) {
+static int open_plan(const coopbench_plan *plan, LibraryPlan *opened) {
   if (!plan) return invalid("the plan is NULL");
   memcpy(opened, plan, sizeof *opened);
   return opened->magic == PLAN_MAGIC ? CB_OK : invalid("coopbench_make_plan did not make the plan");
@@ -99,23 +105,34 @@ static bool is_aligned(const void *pointer, size_t alignment) {
   return pointer && (uintptr_t)pointer % alignment == 0;
 }
 
-static int open_with_scratch(const coopbench_plan *plan, const void *scratch, Plan *opened) {
+static int open_with_scratch(const coopbench_plan *plan, const void *scratch, LibraryPlan *opened) {
   if (!is_aligned(scratch, SCRATCH_ALIGNMENT))
     return invalid("the scratch is NULL or not aligned to 256 bytes");
   return open_plan(plan, opened);
 }
 
+static cb_buffers buffers_for(const Variant *variant, const void *in, void *out, void *scratch,
+                              void *stream) {
+  return (cb_buffers){.in = in,
+                      .out = out,
+                      .scratch = (char *)scratch + variant->scratch_offset,
+                      .stream = stream,
+                      .size = sizeof(cb_buffers),
+                      .input_count = 1,
+                      .inputs = {in}};
+}
+
 size_t coopbench_scratch_bytes(const coopbench_plan *plan) {
-  Plan opened;
+  LibraryPlan opened;
   return open_plan(plan, &opened) == CB_OK ? opened.scratch_bytes : SCRATCH_ALIGNMENT;
 }
 
 int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
-  Plan opened;
+  LibraryPlan opened;
   int status = open_with_scratch(plan, scratch, &opened);
   for (int i = 0; status == CB_OK && i < VARIANT_COUNT; i++) {
     const Variant *variant = &opened.variants[i];
-    const cb_buffers buffers = {NULL, NULL, (char *)scratch + variant->scratch_offset, stream};
+    const cb_buffers buffers = buffers_for(variant, NULL, NULL, scratch, stream);
     status = cb_auto.prepare(&variant->problem, &variant->plan, &buffers);
   }
   return status;
@@ -123,16 +140,16 @@ int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
 
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
                   void *stream) {
-  Plan opened;
+  LibraryPlan opened;
   const int status = open_with_scratch(plan, scratch, &opened);
   if (status != CB_OK) return status;
 
-  const Variant *variant = &opened.variants[is_aligned(in, LINE_BYTES) ? ALIGNED : SHIFTED];
+  const Variant *variant = &opened.variants[is_aligned(in, CB_LINE_BYTES) ? ALIGNED : SHIFTED];
   if (!is_aligned(in, cb_dtype_size(variant->problem.dtype)))
     return invalid("the input is NULL or not aligned for its type");
   if (!is_aligned(out, cb_dtype_size(cb_output_dtype(&variant->problem))))
     return invalid("the output is NULL or not aligned for its type");
-  const cb_buffers buffers = {in, out, (char *)scratch + variant->scratch_offset, stream};
+  const cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
   return cb_auto.enqueue(&variant->problem, &variant->plan, &buffers);
 }
 

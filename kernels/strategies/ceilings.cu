@@ -1,24 +1,25 @@
 // The ceilings: kernels that only read a problem's input, or only copy it, as fast as we know how.
 // No one shape is the fastest on every GPU and size, so a race tries them all and keeps the best.
 #include "builtin.h"
-#include "common/launch.cuh"
-#include "common/vector.cuh"
+#include "strategies/adapter.cuh"
 
 namespace coopbench {
 namespace {
 
+using RawVector = Vector<uint32_t>;
+
 // The input as whole vectors from the start of its cache line, but for a few bytes at each end.
-struct Extent {
+struct InputExtent {
   const char *in;
   char *out;
   uint64_t first, end; // vectors
   uint64_t first_byte, end_byte;
 
-  explicit Extent(const Call &call) {
-    first_byte = reinterpret_cast<uintptr_t>(call.buffers.in) % LINE_BYTES;
-    end_byte = first_byte + (call.problem.n * cb_dtype_size(call.problem.dtype));
-    in = static_cast<const char *>(call.buffers.in) - first_byte;
-    out = static_cast<char *>(call.buffers.out) - first_byte;
+  InputExtent(const cb_problem &problem, const cb_buffers &buffers) {
+    first_byte = reinterpret_cast<uintptr_t>(buffers.in) % LINE_BYTES;
+    end_byte = first_byte + (problem.n * cb_dtype_size(problem.dtype));
+    in = static_cast<const char *>(buffers.in) - first_byte;
+    out = static_cast<char *>(buffers.out) - first_byte;
     first = divide_up(first_byte, VECTOR_BYTES);
     end = std::max(first, end_byte / VECTOR_BYTES);
   }
@@ -33,7 +34,7 @@ struct Extent {
   }
 };
 
-template <int LOADS> __global__ void read_all(Extent extent, uint32_t *sink) {
+template <int LOADS> __global__ void read_all(InputExtent extent, uint32_t *sink) {
   uint64_t at = 0;
   const uint32_t loose = extent.loose_byte(at) ? extent.in[at] : 0;
   uint32_t mixed = 0;
@@ -41,32 +42,33 @@ template <int LOADS> __global__ void read_all(Extent extent, uint32_t *sink) {
 #pragma unroll 1
   for (uint64_t first = (blockIdx.x * tile) + threadIdx.x; first < extent.end;
        first += gridDim.x * tile) {
-    Vector loaded[LOADS] = {};
+    RawVector loaded[LOADS] = {};
 #pragma unroll
     for (int k = 0; k < LOADS; k++)
       if (const uint64_t i = first + (k * blockDim.x); extent.holds(i))
-        loaded[k] = load_vector(extent.in + (i * VECTOR_BYTES));
-    for (const Vector &vector : loaded)
+        loaded[k] = RawVector::load(extent.in + (i * VECTOR_BYTES));
+    for (const RawVector &vector : loaded)
       for (const uint32_t word : vector.word) mixed += word;
   }
   // Almost never true, but the compiler cannot know that, so it keeps the loads.
   if (mixed + loose == 0x5EED1E55) *sink = mixed;
 }
 
-__global__ void copy_all(Extent extent) {
+__global__ void copy_all(InputExtent extent) {
   uint64_t at = 0;
   const bool has_loose = extent.loose_byte(at);
   const char loose = has_loose ? extent.in[at] : char{};
   const uint64_t i = (uint64_t{blockIdx.x} * blockDim.x) + threadIdx.x;
   if (extent.holds(i))
-    store_vector(extent.out + (i * VECTOR_BYTES), load_vector(extent.in + (i * VECTOR_BYTES)));
+    RawVector::load(extent.in + (i * VECTOR_BYTES)).store(extent.out + (i * VECTOR_BYTES));
   if (has_loose) extent.out[at] = loose;
 }
 
 // BLOCKS_PER_SM of 0 gives every tile a block of its own.
 template <int BLOCK, int LOADS, int BLOCKS_PER_SM>
 int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-  const uint64_t tiles = divide_up(frame_bytes(problem), uint64_t{BLOCK} * LOADS * VECTOR_BYTES);
+  const uint64_t tiles =
+      divide_up(view_bytes(shape_of(*problem)), uint64_t{BLOCK} * LOADS * VECTOR_BYTES);
   const uint64_t most = BLOCKS_PER_SM ? BLOCKS_PER_SM * device->sm_count : INT32_MAX;
   plan->block = BLOCK;
   plan->grid = static_cast<int>(std::min(tiles, most));
@@ -74,16 +76,18 @@ int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
   return CB_OK;
 }
 
+KernelLaunch launch(const cb_plan &plan, const cb_buffers &buffers) {
+  return KernelLaunch(static_cast<cudaStream_t>(buffers.stream), plan.grid, plan.block);
+}
+
 template <int LOADS>
 int enqueue_read(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  const Call call{*problem, *plan, *buffers};
-  return Launch(call, plan->grid)(read_all<LOADS>, Extent(call),
-                                  static_cast<uint32_t *>(buffers->scratch));
+  return launch(*plan, *buffers)(read_all<LOADS>, InputExtent(*problem, *buffers),
+                                 static_cast<uint32_t *>(buffers->scratch));
 }
 
 int enqueue_copy(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  const Call call{*problem, *plan, *buffers};
-  return Launch(call, plan->grid)(copy_all, Extent(call));
+  return launch(*plan, *buffers)(copy_all, InputExtent(*problem, *buffers));
 }
 
 int plan_memcpy(const cb_problem *, const cb_device *, cb_plan *) { return CB_OK; }

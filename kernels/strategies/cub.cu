@@ -5,19 +5,34 @@
 #include "strategies/cub.cuh"
 
 #include "builtin.h"
-#include "common/launch.cuh"
 #include "strategies/strategies.h"
+
+#include <cstdio>
 
 namespace coopbench {
 namespace {
 
+int skip(cb_plan &plan, const char *reason) {
+  snprintf(plan.note, sizeof plan.note, "%s", reason);
+  return CB_SKIP;
+}
+
 using CubFunction = cudaError_t(const CubCall &);
 
+template <bool WIDE> CubFunction *function_for(const cb_problem &problem) {
+  const bool rows = problem.segments > 1;
+  if (problem.algo == CB_INCLUSIVE_SCAN)
+    return rows ? cub_inclusive_scan_rows<WIDE> : cub_inclusive_scan<WIDE>;
+  if (problem.algo == CB_EXCLUSIVE_SCAN)
+    return rows ? cub_exclusive_scan_rows<WIDE> : cub_exclusive_scan<WIDE>;
+  if (rows) return cub_reduce_rows<WIDE>;
+  if (cb_op_is_arg(problem.op)) return cub_arg_reduce<WIDE>;
+  return problem.op == CB_SUM ? cub_sum<WIDE> : cub_extremum<WIDE>;
+}
+
 cudaError_t call_cub(const CubCall &call) {
-  const cb_problem &problem = call.problem;
-  if (problem.algo != CB_REDUCE) return problem.segments > 1 ? cub_scan_rows(call) : cub_scan(call);
-  if (problem.segments > 1) return cub_reduce_rows(call);
-  return cb_op_is_arg(problem.op) ? cub_arg_reduce(call) : cub_reduce(call);
+  const bool wide = cb_dtype_size(call.problem.dtype) >= 4;
+  return (wide ? function_for<true> : function_for<false>)(call.problem)(call);
 }
 
 template <CubFunction FUNCTION>

@@ -11,6 +11,11 @@
 #include <cuda_fp16.h>
 #include <type_traits>
 
+// make compiles each *.by_width.cu twice: as it is, and with this set to false.
+#ifndef CB_WIDE_ITEMS
+#define CB_WIDE_ITEMS true
+#endif
+
 // The first CUB with a segmented reduction for equal rows, and the first with a reproducible scan
 // that coopbench has been built against.
 #define CB_CUB_HAS_EQUAL_ROWS (CUB_VERSION >= 300100)
@@ -32,11 +37,16 @@ struct CubCall {
   bool needs_wide_count() const { return problem.n > UINT32_MAX - (1U << 26); }
 };
 
-cudaError_t cub_reduce(const CubCall &call);
-cudaError_t cub_arg_reduce(const CubCall &call);
-cudaError_t cub_reduce_rows(const CubCall &call);
-cudaError_t cub_scan(const CubCall &call);
-cudaError_t cub_scan_rows(const CubCall &call);
+// WIDE is for items of 4 and 8 bytes, and otherwise they have 1 or 2.
+template <bool WIDE> cudaError_t cub_sum(const CubCall &call);
+template <bool WIDE> cudaError_t cub_extremum(const CubCall &call);
+template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call);
+template <bool WIDE> cudaError_t cub_reduce_rows(const CubCall &call);
+template <bool WIDE> cudaError_t cub_inclusive_scan(const CubCall &call);
+template <bool WIDE> cudaError_t cub_exclusive_scan(const CubCall &call);
+template <bool WIDE> cudaError_t cub_inclusive_scan_rows(const CubCall &call);
+template <bool WIDE> cudaError_t cub_exclusive_scan_rows(const CubCall &call);
+
 cudaError_t cub_reproducible_scan(const CubCall &call);
 
 template <class T>
@@ -50,20 +60,25 @@ template <class T>
 using CubReduceSum =
     std::conditional_t<IS_HALF<T>, float, std::conditional_t<sizeof(T) < 4, uint32_t, T>>;
 
-template <class Visit> cudaError_t with_item_type(cb_dtype dtype, Visit visit) {
-  switch (dtype) {
-  case CB_F32: return visit(float{});
-  case CB_F64: return visit(double{});
-  case CB_F16: return visit(__half{});
-  case CB_BF16: return visit(__nv_bfloat16{});
-  case CB_I8: return visit(int8_t{});
-  case CB_U8: return visit(uint8_t{});
-  case CB_I16: return visit(int16_t{});
-  case CB_U16: return visit(uint16_t{});
-  case CB_I32: return visit(int32_t{});
-  case CB_U32: return visit(uint32_t{});
-  case CB_I64: return visit(int64_t{});
-  default: return visit(uint64_t{});
+template <bool WIDE, class Visit> cudaError_t with_item_type(cb_dtype dtype, Visit visit) {
+  if constexpr (WIDE) {
+    switch (dtype) {
+    case CB_F32: return visit(float{});
+    case CB_F64: return visit(double{});
+    case CB_I32: return visit(int32_t{});
+    case CB_U32: return visit(uint32_t{});
+    case CB_I64: return visit(int64_t{});
+    default: return visit(uint64_t{});
+    }
+  } else {
+    switch (dtype) {
+    case CB_F16: return visit(__half{});
+    case CB_BF16: return visit(__nv_bfloat16{});
+    case CB_I8: return visit(int8_t{});
+    case CB_U8: return visit(uint8_t{});
+    case CB_I16: return visit(int16_t{});
+    default: return visit(uint16_t{});
+    }
   }
 }
 
@@ -91,16 +106,18 @@ template <class T, class Visit> cudaError_t with_extremum(cb_op op, T item, Visi
                       : visit(item, cuda::maximum<>{}, extremum_identity<false, T>());
 }
 
-template <class Visit> cudaError_t with_cub_reduce_op(const cb_problem &problem, Visit visit) {
-  return with_item_type(problem.dtype, [&](auto item) {
+template <bool WIDE, class Visit>
+cudaError_t with_cub_reduce_op(const cb_problem &problem, Visit visit) {
+  return with_item_type<WIDE>(problem.dtype, [&](auto item) {
     using T = decltype(sum_item<4>(item));
     if (problem.op == CB_SUM) return visit(T{}, CubPlus<T>{}, CubReduceSum<T>{});
     return with_extremum(problem.op, item, visit);
   });
 }
 
-template <class Visit> cudaError_t with_cub_scan_op(const cb_problem &problem, Visit visit) {
-  return with_item_type(problem.dtype, [&](auto item) {
+template <bool WIDE, class Visit>
+cudaError_t with_cub_scan_op(const cb_problem &problem, Visit visit) {
+  return with_item_type<WIDE>(problem.dtype, [&](auto item) {
     using T = decltype(sum_item<1>(item));
     if (problem.op == CB_SUM) return visit(T{}, CubPlus<T>{}, CubScanSum<T>{});
     return with_extremum(problem.op, item, visit);

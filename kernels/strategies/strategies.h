@@ -1,6 +1,5 @@
-/* The GPU strategies, one file each. table.c lists them for the command line. */
-#ifndef COOPBENCH_STRATEGIES_H
-#define COOPBENCH_STRATEGIES_H
+/* The GPU strategies. table.c lists them for the command line. */
+#pragma once
 
 #include "strategy.h"
 
@@ -12,10 +11,15 @@ extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cu
     cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_single_block, cb_auto,
     cb_cub_reproducible;
 
+/* Not in the table: every strategy hands it the reductions whose rows need no grid-wide barrier. */
+extern const cb_strategy cb_independent_rows;
+
+/* A plan depends on where in a cache line of this size the input starts. */
+enum { CB_LINE_BYTES = 128 };
+
 /* What the strategies that share all their load, warp and block code can do. */
 #define CB_CAN_DO_ALL (CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE)
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -9,17 +9,17 @@ namespace cb_sync {
 
 namespace cg = cooperative_groups;
 
-// A barrier derives from this, overrides what differs, and adds a constructor from the board,
+// A barrier derives from this, overrides what differs, and adds a constructor from the memory,
 // members() and sync().
 struct BarrierDefaults {
   static constexpr int MIN_CC = 60;
   static constexpr int UNROLL = 32; // leaves a thirty-second of the loop's own cost in the time
-  static constexpr Launch how() { return {}; }
+  static constexpr LaunchKind how() { return {}; }
   template <class Body> __device__ void enter(Body body) { body(); }
 };
 
-template <class Barrier> CB_SYNC_KERNEL void repeat_barrier(Board board, int repeats) {
-  Barrier barrier(board);
+template <class Barrier> CB_SYNC_KERNEL void repeat_barrier(SyncMemory memory, int repeats) {
+  Barrier barrier(memory);
   barrier.enter([&] {
 #pragma unroll 1
     for (int done = 0; done < repeats; done += Barrier::UNROLL) {
@@ -29,15 +29,15 @@ template <class Barrier> CB_SYNC_KERNEL void repeat_barrier(Board board, int rep
   });
 }
 
-template <class Barrier> CB_SYNC_KERNEL void prove_barrier(Board board, bool removed) {
-  Barrier barrier(board);
+template <class Barrier> CB_SYNC_KERNEL void prove_barrier(SyncMemory memory, bool removed) {
+  Barrier barrier(memory);
   const Members members = barrier.members();
   barrier.enter([&] {
 #pragma unroll 1
     for (unsigned round = 1; round <= CB_PROOF_ROUNDS; round++) {
-      write_round(board, members, round);
+      write_round(memory, members, round);
       if (!removed) barrier.sync();
-      check_round(board, members, round);
+      check_round(memory, members, round);
     }
   });
 }
@@ -51,13 +51,13 @@ template <class Barrier> struct BarrierHooks {
 
   static int enqueue(cb_sync_case *run, int repeats) {
     CB_SYNC_TRY(clear_counters(run));
-    return launch(run, stream(run), Barrier::how(), repeat_barrier<Barrier>, workspace(run).board,
+    return launch(run, stream(run), Barrier::how(), repeat_barrier<Barrier>, workspace(run).memory,
                   repeats);
   }
 
   static int prove(cb_sync_case *run, bool removed) {
-    CB_SYNC_TRY(clear_board(run));
-    return launch(run, stream(run), Barrier::how(), prove_barrier<Barrier>, workspace(run).board,
+    CB_SYNC_TRY(clear_memory(run));
+    return launch(run, stream(run), Barrier::how(), prove_barrier<Barrier>, workspace(run).memory,
                   removed);
   }
 };

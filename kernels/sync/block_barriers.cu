@@ -7,7 +7,7 @@
 namespace cb_sync {
 
 struct Block : BarrierDefaults {
-  __device__ explicit Block(const Board &) {}
+  __device__ explicit Block(const SyncMemory &) {}
   __device__ Members members() const { return group_of(threadIdx.x, blockDim.x); }
   __device__ void sync() { __syncthreads(); }
 };
@@ -15,9 +15,9 @@ struct Block : BarrierDefaults {
 struct Cluster : BarrierDefaults {
   static constexpr int MIN_CC = 90;
   static constexpr int BLOCKS = 8; // the largest size that is portable
-  static constexpr Launch how() { return {false, false, BLOCKS}; }
+  static constexpr LaunchKind how() { return {false, false, BLOCKS}; }
 
-  __device__ explicit Cluster(const Board &) {}
+  __device__ explicit Cluster(const SyncMemory &) {}
   __device__ Members members() const {
     return group_of(blockIdx.x % BLOCKS * blockDim.x + threadIdx.x, BLOCKS * blockDim.x);
   }

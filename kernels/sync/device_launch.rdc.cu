@@ -17,10 +17,10 @@ __global__ void launch_children(Work work, int steps, int grid, int block, cb_sy
 template <class Work> static int queue(cb_sync_case *run, Work work, int steps) {
   const LaunchConfig one_thread({}, 1, 1, stream(run));
   return cudaLaunchKernelEx(one_thread.get(), launch_children<Work>, work, steps, run->grid,
-                            run->block, workspace(run).board.report);
+                            run->block, workspace(run).memory.report);
 }
 
-// These mean that the device runtime is not to be had, as under some tools or from PTX alone.
+// These mean that the device runtime is missing, as under some tools or from PTX alone.
 static bool unavailable(cudaError_t failure) {
   return failure == cudaErrorNoKernelImageForDevice || failure == cudaErrorInvalidDeviceFunction ||
          failure == cudaErrorInvalidPtx || failure == cudaErrorInvalidKernelImage ||
@@ -45,8 +45,8 @@ static int prepare(cb_sync_case *run) {
 static int enqueue(cb_sync_case *run, int repeats) { return queue(run, Idle{}, repeats); }
 
 static int prove(cb_sync_case *run, bool removed) {
-  CB_SYNC_TRY(clear_board(run));
-  return queue(run, Relay{workspace(run).board, removed}, PROOF_STEPS);
+  CB_SYNC_TRY(clear_memory(run));
+  return queue(run, Relay{workspace(run).memory, removed}, PROOF_STEPS);
 }
 
 } // namespace cb_sync

@@ -6,7 +6,7 @@
 namespace cb_sync {
 
 struct Grid : AcrossGrid {
-  __device__ explicit Grid(const Board &) {}
+  __device__ explicit Grid(const SyncMemory &) {}
   __device__ void sync() { cg::this_grid().sync(); }
 };
 
@@ -22,15 +22,15 @@ struct Software : AcrossGrid {
   unsigned *arrival = nullptr, *polled = nullptr;
   unsigned blocks_in_row = 0, target = 0;
 
-  __device__ explicit Software(const Board &board) : spinner(board) {
+  __device__ explicit Software(const SyncMemory &memory) : spinner(memory) {
     const auto counter = [&](unsigned row, unsigned column) {
-      return board.counters + (row * board.columns + column) * COUNTER_STRIDE;
+      return memory.counters + (row * memory.columns + column) * COUNTER_STRIDE;
     };
     const unsigned lane = threadIdx.x;
-    if (lane < board.columns) arrival = counter(blockIdx.x % board.rows, lane);
-    if (lane < board.rows) {
-      polled = counter(lane, blockIdx.x / board.rows % board.columns);
-      blocks_in_row = (gridDim.x + board.rows - 1 - lane) / board.rows;
+    if (lane < memory.columns) arrival = counter(blockIdx.x % memory.rows, lane);
+    if (lane < memory.rows) {
+      polled = counter(lane, blockIdx.x / memory.rows % memory.columns);
+      blocks_in_row = (gridDim.x + memory.rows - 1 - lane) / memory.rows;
     }
   }
 
@@ -57,9 +57,9 @@ struct Software : AcrossGrid {
 };
 
 static int use_counters(cb_sync_case *run, unsigned rows, unsigned columns) {
-  Board &board = workspace(run).board;
-  board.rows = rows;
-  board.columns = columns;
+  SyncMemory &memory = workspace(run).memory;
+  memory.rows = rows;
+  memory.columns = columns;
   snprintf(run->note, sizeof run->note, "%u by %u counters", rows, columns);
   return BarrierHooks<Software>::prepare(run);
 }

@@ -84,8 +84,8 @@ template <class Chain> struct ChainHooks {
   }
 
   static int prove(cb_sync_case *run, bool removed) {
-    CB_SYNC_TRY(clear_board(run));
-    const Relay relay = {workspace(run).board, removed && Chain::REMOVED_BY_FUSING};
+    CB_SYNC_TRY(clear_memory(run));
+    const Relay relay = {workspace(run).memory, removed && Chain::REMOVED_BY_FUSING};
     return Chain::queue(run, relay, PROOF_STEPS, removed);
   }
 

@@ -3,7 +3,7 @@
 
 namespace cb_sync {
 
-CB_SYNC_KERNEL void meet(bool as_grid, [[maybe_unused]] bool as_cluster) {
+CB_SYNC_KERNEL void synchronise(bool as_grid, [[maybe_unused]] bool as_cluster) {
 #if __CUDA_ARCH__ >= 900
   if (as_cluster) cg::cluster_group::sync();
 #endif
@@ -24,12 +24,12 @@ static bool refused(int failure) {
   }
 }
 
-static int launch_meeting(cudaStream_t on, Launch how, int grid, int block) {
+static int launch_meeting(cudaStream_t on, LaunchKind how, int grid, int block) {
   const LaunchConfig config(how, grid, block, on);
-  return cudaLaunchKernelEx(config.get(), meet, how.cooperative, how.cluster > 0);
+  return cudaLaunchKernelEx(config.get(), synchronise, how.cooperative, how.cluster > 0);
 }
 
-// Sorts the result of a launch into ran, refused and failed.
+// Tells whether a launch ran, was refused or failed.
 static int settle(cudaStream_t on, int launched, bool *ran) {
   *ran = launched == cudaSuccess;
   if (*ran) return cudaStreamSynchronize(on);
@@ -53,17 +53,18 @@ int cb_try_cooperative_grid(void *stream, int block, int *blocks) {
 
 int cb_built_for_clusters(bool *built) {
   cudaFuncAttributes attributes;
-  CB_SYNC_TRY(cudaFuncGetAttributes(&attributes, meet));
+  CB_SYNC_TRY(cudaFuncGetAttributes(&attributes, synchronise));
   *built = attributes.ptxVersion >= 90;
   return CB_OK;
 }
 
 int cb_try_cluster(void *stream, bool cooperative, int *blocks) {
   const auto on = static_cast<cudaStream_t>(stream);
-  const int allowed = cudaFuncSetAttribute(meet, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+  const int allowed =
+      cudaFuncSetAttribute(synchronise, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
   if (!refused(allowed)) CB_SYNC_TRY(allowed);
   for (*blocks = 32; *blocks > 0; --*blocks) {
-    const Launch how = {cooperative, false, static_cast<unsigned>(*blocks)};
+    const LaunchKind how = {cooperative, false, static_cast<unsigned>(*blocks)};
     bool ran = false;
     CB_SYNC_TRY(settle(on, launch_meeting(on, how, *blocks, WARP), &ran));
     if (ran) break;

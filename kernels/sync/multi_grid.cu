@@ -7,15 +7,15 @@
 
 namespace cb_sync {
 
-// Each grid gathers, raises its own flag, waits for all the flags and disperses. The flags take
-// only loads and stores, since atomics between GPUs are not available on every bus.
+// Each grid synchronises, raises its own flag, waits for all the flags and synchronises again. The
+// flags take only loads and stores, since atomics between GPUs are not available on every bus.
 struct MultiGrid : AcrossGrid {
   Spinner spinner;
   unsigned *flags, grid_rank, grid_count, phase = 0;
 
-  __device__ explicit MultiGrid(const Board &board)
-      : spinner(board), flags(board.counters), grid_rank(board.grid_rank),
-        grid_count(board.grid_count) {}
+  __device__ explicit MultiGrid(const SyncMemory &memory)
+      : spinner(memory), flags(memory.counters), grid_rank(memory.grid_rank),
+        grid_count(memory.grid_count) {}
 
   __device__ Members members() const {
     const Members grid = whole_grid();
@@ -57,20 +57,20 @@ static int reach_peer(int gpu, int owner, bool *reached) {
   CB_SYNC_TRY(cudaDeviceCanAccessPeer(&possible, gpu, owner));
   const cudaError_t result =
       possible ? cudaDeviceEnablePeerAccess(owner, 0) : cudaErrorNotSupported;
-  cudaGetLastError(); // a refusal only moves the board to the host
+  cudaGetLastError(); // a refusal only moves the memory to the host
   if (result != cudaSuccess && result != cudaErrorPeerAccessAlreadyEnabled) *reached = false;
   return CB_OK;
 }
 
 // Runs the kernel on every grid, once the case's own stream is idle, and waits for them all.
 template <class Argument>
-static int run_grids(cb_sync_case *run, void (*kernel)(Board, Argument), Argument argument) {
+static int run_grids(cb_sync_case *run, void (*kernel)(SyncMemory, Argument), Argument argument) {
   const Workspace &space = workspace(run);
   CB_SYNC_TRY(cudaStreamSynchronize(stream(run)));
   CB_SYNC_TRY(for_each_grid(run, [&](int rank) {
-    Board board = space.board;
-    board.grid_rank = rank;
-    return launch(run, space.sides[rank], MultiGrid::how(), kernel, board, argument);
+    SyncMemory memory = space.memory;
+    memory.grid_rank = rank;
+    return launch(run, space.sides[rank], MultiGrid::how(), kernel, memory, argument);
   }));
   return for_each_grid(run, [&](int rank) { return cudaStreamSynchronize(space.sides[rank]); });
 }
@@ -98,9 +98,9 @@ static int prepare(cb_sync_case *run) {
     return cudaStreamCreateWithFlags(&workspace(run).sides[rank], cudaStreamNonBlocking);
   }));
   if (run->grid == 0) return skip(run, "too few blocks to share among %d grids", run->gpu_count);
-  snprintf(run->note, sizeof run->note, "%d grids that meet in %s memory", run->gpu_count,
+  snprintf(run->note, sizeof run->note, "%d grids that synchronise in %s memory", run->gpu_count,
            reached ? "GPU" : "host");
-  if (!reached) CB_SYNC_TRY(move_board_to_host(run));
+  if (!reached) CB_SYNC_TRY(move_memory_to_host(run));
   // A stream's first launch may set things up and wait, which would keep the grids apart.
   return run_grids(run, repeat_barrier<MultiGrid>, 0);
 }
@@ -111,7 +111,7 @@ static int enqueue(cb_sync_case *run, int repeats) {
 }
 
 static int prove(cb_sync_case *run, bool removed) {
-  CB_SYNC_TRY(clear_board(run));
+  CB_SYNC_TRY(clear_memory(run));
   return run_grids(run, prove_barrier<MultiGrid>, removed);
 }
 

@@ -14,23 +14,23 @@ enum { OUT_OF_MEMORY = 2 }; /* cudaErrorMemoryAllocation */
 typedef struct {
   atomic_uint rounds, stale_round;
   atomic_uint slots[]; /* one for each thread in each round */
-} Board;
+} ProofSlots;
 
-static int open_board(cb_sync_case *run) {
+static int open_slots(cb_sync_case *run) {
   const size_t slots = (size_t)CB_PROOF_ROUNDS * run->device.sm_count;
-  run->workspace = calloc(1, sizeof(Board) + (slots * sizeof(atomic_uint)));
+  run->workspace = calloc(1, sizeof(ProofSlots) + (slots * sizeof(atomic_uint)));
   return run->workspace ? CB_OK : OUT_OF_MEMORY;
 }
 
 static int read_report(cb_sync_case *run, cb_sync_report *report) {
-  Board *board = run->workspace;
-  *report = (cb_sync_report){.rounds = board->rounds, .stale_round = board->stale_round};
+  ProofSlots *proof = run->workspace;
+  *report = (cb_sync_report){.rounds = proof->rounds, .stale_round = proof->stale_round};
   return CB_OK;
 }
 
-static void close_board(cb_sync_case *run) { free(run->workspace); }
+static void close_slots(cb_sync_case *run) { free(run->workspace); }
 
-const cb_sync_backend cb_sync_cpu = {open_board, read_report, close_board};
+const cb_sync_backend cb_sync_cpu = {open_slots, read_report, close_slots};
 
 static int prepare(cb_sync_case *run) {
   omp_set_dynamic(0);
@@ -43,7 +43,7 @@ static int prepare(cb_sync_case *run) {
 }
 
 static atomic_uint *slots_of(const cb_sync_case *run, unsigned round) {
-  return ((Board *)run->workspace)->slots + ((size_t)(round - 1) * run->grid);
+  return ((ProofSlots *)run->workspace)->slots + ((size_t)(round - 1) * run->grid);
 }
 
 static void write_round(const cb_sync_case *run, unsigned round) {
@@ -54,11 +54,11 @@ static void write_round(const cb_sync_case *run, unsigned round) {
 }
 
 static void check_round(const cb_sync_case *run, unsigned round) {
-  Board *board = run->workspace;
+  ProofSlots *proof = run->workspace;
   for (int rank = 0; rank < run->grid; rank++)
     if (atomic_load_explicit(slots_of(run, round) + rank, memory_order_relaxed) != round)
-      board->stale_round = round;
-  if (omp_get_thread_num() == 0) board->rounds++;
+      proof->stale_round = round;
+  if (omp_get_thread_num() == 0) proof->rounds++;
 }
 
 static void barrier(void) {

@@ -25,29 +25,29 @@ __device__ inline Members whole_grid() { return {0, thread_in_grid(), gridDim.x 
 
 // Rounds alternate between two sets of slots. That needs only one barrier a round, and leaves the
 // old value in the reader's L1 cache, where a barrier that does not acquire would find it.
-__device__ inline unsigned *slots_of(const Board &board, Members members, unsigned round) {
-  return board.slots + (round % 2 * board.threads + members.first);
+__device__ inline unsigned *slots_of(const SyncMemory &memory, Members members, unsigned round) {
+  return memory.slots + (round % 2 * memory.threads + members.first);
 }
 
-__device__ inline void write_round(const Board &board, Members members, unsigned round) {
+__device__ inline void write_round(const SyncMemory &memory, Members members, unsigned round) {
   if (members.rank == cb_straggler(round, members.size))
     for (const long long start = clock64(); clock64() - start < STRAGGLER_CYCLES;) {
     }
   asm volatile("" ::: "memory");
-  slots_of(board, members, round)[members.rank] = round;
+  slots_of(memory, members, round)[members.rank] = round;
   asm volatile("" ::: "memory");
 }
 
-__device__ inline void record_round(const Board &board, unsigned round, bool fresh) {
-  if (!fresh) board.report->stale_round = round;
-  if (thread_in_grid() == 0 && board.grid_rank == 0) board.report->rounds++;
+__device__ inline void record_round(const SyncMemory &memory, unsigned round, bool fresh) {
+  if (!fresh) memory.report->stale_round = round;
+  if (thread_in_grid() == 0 && memory.grid_rank == 0) memory.report->rounds++;
 }
 
-__device__ inline void check_round(const Board &board, Members members, unsigned round) {
-  const unsigned *slots = slots_of(board, members, round);
+__device__ inline void check_round(const SyncMemory &memory, Members members, unsigned round) {
+  const unsigned *slots = slots_of(memory, members, round);
   const unsigned late = slots[cb_straggler(round, members.size)];
   const unsigned opposite = slots[members.size - 1 - members.rank];
-  record_round(board, round, late == round && opposite == round);
+  record_round(memory, round, late == round && opposite == round);
 }
 
 } // namespace cb_sync

@@ -20,7 +20,7 @@ namespace cb_sync {
 // clock it costs nothing to check, and it stands still while another process has the GPU.
 class Spinner {
 public:
-  __device__ explicit Spinner(const Board &board) : report(board.report) {}
+  __device__ explicit Spinner(const SyncMemory &memory) : report(memory.report) {}
 
   // Acquires `counter` once it has reached `target`, or reports that it gave up.
   template <cuda::thread_scope Scope> __device__ void await(unsigned *counter, unsigned target) {
@@ -48,7 +48,7 @@ private:
 // A barrier that makes blocks wait for each other, which only a cooperative launch allows.
 struct AcrossGrid : BarrierDefaults {
   static constexpr int UNROLL = 1;
-  static constexpr Launch how() { return {true}; }
+  static constexpr LaunchKind how() { return {true}; }
   __device__ Members members() const { return whole_grid(); }
 };
 

@@ -13,15 +13,15 @@ struct Idle {
 
 // Checks what the kernel before wrote, and writes for the kernel after.
 struct Relay {
-  Board board;
+  SyncMemory memory;
   bool fused; // each round is written and checked in one kernel, with no boundary between
 
   __device__ void operator()(unsigned step) const {
     if (step > 0) {
-      if (fused) write_round(board, whole_grid(), step);
-      check_round(board, whole_grid(), step);
+      if (fused) write_round(memory, whole_grid(), step);
+      check_round(memory, whole_grid(), step);
     }
-    if (step < CB_PROOF_ROUNDS && !fused) write_round(board, whole_grid(), step + 1);
+    if (step < CB_PROOF_ROUNDS && !fused) write_round(memory, whole_grid(), step + 1);
   }
 };
 

@@ -1,7 +1,6 @@
 /* The ways of synchronising that `coopbench sync` times, and the limits that it tries.
  * Functions that return int give CB_OK, a cudaError_t or, where stated, CB_SKIP. */
-#ifndef COOPBENCH_SYNC_SYNC_H
-#define COOPBENCH_SYNC_SYNC_H
+#pragma once
 
 #include "strategy.h"
 
@@ -84,5 +83,4 @@ CB_INLINE unsigned cb_straggler(unsigned round, unsigned members) {
 
 #ifdef __cplusplus
 }
-#endif
 #endif

@@ -5,7 +5,7 @@
 namespace cb_sync {
 
 struct SplitWarp : BarrierDefaults {
-  static constexpr int MIN_CC = 70; // earlier GPUs cannot meet across branches
+  static constexpr int MIN_CC = 70; // earlier GPUs cannot synchronise across branches
 
   // The two comments keep the compiler from merging the branches.
   template <class Body> __device__ void enter(Body body) {
@@ -20,7 +20,7 @@ struct SplitWarp : BarrierDefaults {
 };
 
 struct Syncwarp : SplitWarp {
-  __device__ explicit Syncwarp(const Board &) {}
+  __device__ explicit Syncwarp(const SyncMemory &) {}
   __device__ Members members() const { return group_of(threadIdx.x % WARP, WARP); }
   __device__ void sync() { __syncwarp(); }
 };
@@ -28,7 +28,7 @@ struct Syncwarp : SplitWarp {
 struct Tile : SplitWarp {
   cg::thread_block_tile<8> tile = cg::tiled_partition<8>(cg::this_thread_block());
 
-  __device__ explicit Tile(const Board &) {}
+  __device__ explicit Tile(const SyncMemory &) {}
   __device__ Members members() const { return group_of(tile.thread_rank(), tile.size()); }
   __device__ void sync() { tile.sync(); }
 };
@@ -38,7 +38,7 @@ struct Coalesced : SplitWarp {
   cg::coalesced_group group = cg::binary_partition(
       cg::tiled_partition<WARP>(cg::this_thread_block()), threadIdx.x % WARP < 24);
 
-  __device__ explicit Coalesced(const Board &) {}
+  __device__ explicit Coalesced(const SyncMemory &) {}
   __device__ Members members() const { return group_of(group.thread_rank(), group.size()); }
   __device__ void sync() { group.sync(); }
 };

@@ -10,7 +10,7 @@ struct Lane {
   static constexpr int MIN_CC = 60;
   unsigned lane = threadIdx.x % WARP;
 
-  __device__ explicit Lane(const Board &) {}
+  __device__ explicit Lane(const SyncMemory &) {}
   __device__ unsigned alone(unsigned value) const { return value; }
 };
 
@@ -52,8 +52,8 @@ struct Match : Lane {
 struct Tickets : Lane {
   unsigned *counter, zero;
 
-  __device__ explicit Tickets(const Board &board)
-      : Lane(board), counter(board.slots + (thread_in_grid() - lane)), zero(board.zero) {}
+  __device__ explicit Tickets(const SyncMemory &memory)
+      : Lane(memory), counter(memory.slots + (thread_in_grid() - lane)), zero(memory.zero) {}
 
   // The compiler aggregates an atomic whose address it knows to be the same in every lane.
   // This hides that, and makes the step wait for the one before.
@@ -92,25 +92,25 @@ struct AggregatedAtomic : Tickets {
   }
 };
 
-template <class Exchange> CB_SYNC_KERNEL void repeat_exchange(Board board, int repeats) {
+template <class Exchange> CB_SYNC_KERNEL void repeat_exchange(SyncMemory memory, int repeats) {
   constexpr int UNROLL = BarrierDefaults::UNROLL;
-  const Exchange exchange(board);
+  const Exchange exchange(memory);
   unsigned value = exchange.input(1);
 #pragma unroll 1
   for (int done = 0; done < repeats; done += UNROLL) {
 #pragma unroll
     for (int i = 0; i < UNROLL; i++) value = exchange.step(value);
   }
-  if (value & board.zero) *board.slots = value; // keeps the chain alive
+  if (value & memory.zero) *memory.slots = value; // or the compiler would drop the loop
 }
 
-template <class Exchange> CB_SYNC_KERNEL void prove_exchange(Board board, bool removed) {
-  const Exchange exchange(board);
+template <class Exchange> CB_SYNC_KERNEL void prove_exchange(SyncMemory memory, bool removed) {
+  const Exchange exchange(memory);
 #pragma unroll 1
   for (unsigned round = 1; round <= CB_PROOF_ROUNDS; round++) {
     const unsigned input = exchange.input(round);
     const unsigned result = removed ? exchange.alone(input) : exchange.step(input);
-    record_round(board, round, exchange.holds(round, result));
+    record_round(memory, round, exchange.holds(round, result));
   }
 }
 
@@ -122,12 +122,12 @@ template <class Exchange> struct ExchangeHooks {
   }
 
   static int enqueue(cb_sync_case *run, int repeats) {
-    return launch(run, stream(run), {}, repeat_exchange<Exchange>, workspace(run).board, repeats);
+    return launch(run, stream(run), {}, repeat_exchange<Exchange>, workspace(run).memory, repeats);
   }
 
   static int prove(cb_sync_case *run, bool removed) {
-    CB_SYNC_TRY(clear_board(run));
-    return launch(run, stream(run), {}, prove_exchange<Exchange>, workspace(run).board, removed);
+    CB_SYNC_TRY(clear_memory(run));
+    return launch(run, stream(run), {}, prove_exchange<Exchange>, workspace(run).memory, removed);
   }
 
   static constexpr cb_sync_hooks all = {prepare, enqueue, prove};

@@ -10,10 +10,10 @@ namespace {
 constexpr size_t REPORT_WORDS = COUNTER_STRIDE;
 constexpr size_t COUNTER_WORDS = size_t{MAX_COUNTERS} * COUNTER_STRIDE;
 
-void lay_out_board(Workspace &space) {
-  space.board.report = static_cast<cb_sync_report *>(space.memory);
-  space.board.counters = static_cast<unsigned *>(space.memory) + REPORT_WORDS;
-  space.board.slots = space.board.counters + COUNTER_WORDS;
+void lay_out_memory(Workspace &space) {
+  space.memory.report = static_cast<cb_sync_report *>(space.allocation);
+  space.memory.counters = static_cast<unsigned *>(space.allocation) + REPORT_WORDS;
+  space.memory.slots = space.memory.counters + COUNTER_WORDS;
 }
 
 int open_workspace(cb_sync_case *run) {
@@ -21,16 +21,17 @@ int open_workspace(cb_sync_case *run) {
   if (!run->workspace) return cudaErrorMemoryAllocation;
   run->grid = run->device.sm_count * run->blocks_per_sm;
   Workspace &space = workspace(run);
-  space.board.grid_count = run->gpu_count;
-  space.board.threads = run->gpu_count * run->grid * run->block;
-  space.bytes = (REPORT_WORDS + COUNTER_WORDS + 2 * size_t{space.board.threads}) * sizeof(unsigned);
-  CB_SYNC_TRY(cudaMalloc(&space.memory, space.bytes));
-  lay_out_board(space);
+  space.memory.grid_count = run->gpu_count;
+  space.memory.threads = run->gpu_count * run->grid * run->block;
+  space.bytes =
+      (REPORT_WORDS + COUNTER_WORDS + 2 * size_t{space.memory.threads}) * sizeof(unsigned);
+  CB_SYNC_TRY(cudaMalloc(&space.allocation, space.bytes));
+  lay_out_memory(space);
   return CB_OK;
 }
 
 int read_report(cb_sync_case *run, cb_sync_report *report) {
-  CB_SYNC_TRY(cudaMemcpyAsync(report, workspace(run).board.report, sizeof *report,
+  CB_SYNC_TRY(cudaMemcpyAsync(report, workspace(run).memory.report, sizeof *report,
                               cudaMemcpyDefault, stream(run)));
   return cudaStreamSynchronize(stream(run));
 }
@@ -45,14 +46,15 @@ void close_workspace(cb_sync_case *run) {
     for (cudaStream_t side : space.sides)
       if (side) cudaStreamDestroy(side);
     if (space.event) cudaEventDestroy(space.event);
-    if (space.memory) space.on_host ? cudaFreeHost(space.memory) : cudaFree(space.memory);
+    if (space.allocation)
+      space.on_host ? cudaFreeHost(space.allocation) : cudaFree(space.allocation);
   }
   free(run->workspace);
 }
 
 } // namespace
 
-LaunchConfig::LaunchConfig(Launch how, int grid, int block, cudaStream_t stream) {
+LaunchConfig::LaunchConfig(LaunchKind how, int grid, int block, cudaStream_t stream) {
   config.gridDim = dim3(grid);
   config.blockDim = dim3(block);
   config.stream = stream;
@@ -89,7 +91,8 @@ int require_cc(cb_sync_case *run, const void *kernel, int cc) {
               cc / 10, cc % 10, built / 10, built % 10, has);
 }
 
-int require_resident(cb_sync_case *run, Launch how, std::initializer_list<const void *> kernels) {
+int require_resident(cb_sync_case *run, LaunchKind how,
+                     std::initializer_list<const void *> kernels) {
   if (how.cooperative) {
     int gpu = 0, supported = 0;
     CB_SYNC_TRY(cudaGetDevice(&gpu));
@@ -105,24 +108,24 @@ int require_resident(cb_sync_case *run, Launch how, std::initializer_list<const 
   return CB_OK;
 }
 
-int move_board_to_host(cb_sync_case *run) {
+int move_memory_to_host(cb_sync_case *run) {
   Workspace &space = workspace(run);
-  CB_SYNC_TRY(cudaFree(space.memory));
-  space.memory = nullptr;
+  CB_SYNC_TRY(cudaFree(space.allocation));
+  space.allocation = nullptr;
   space.on_host = true;
   CB_SYNC_TRY(
-      cudaHostAlloc(&space.memory, space.bytes, cudaHostAllocPortable | cudaHostAllocMapped));
-  lay_out_board(space);
+      cudaHostAlloc(&space.allocation, space.bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+  lay_out_memory(space);
   return CB_OK;
 }
 
 int clear_counters(const cb_sync_case *run) {
-  return cudaMemsetAsync(workspace(run).board.counters, 0, COUNTER_WORDS * sizeof(unsigned),
+  return cudaMemsetAsync(workspace(run).memory.counters, 0, COUNTER_WORDS * sizeof(unsigned),
                          stream(run));
 }
 
-int clear_board(const cb_sync_case *run) {
-  return cudaMemsetAsync(workspace(run).memory, 0, workspace(run).bytes, stream(run));
+int clear_memory(const cb_sync_case *run) {
+  return cudaMemsetAsync(workspace(run).allocation, 0, workspace(run).bytes, stream(run));
 }
 
 } // namespace cb_sync

@@ -6,7 +6,7 @@
 #include <cuda_runtime.h>
 #include <initializer_list>
 
-// 32 registers a thread let a kernel fill an SM with threads.
+// An SM can hold its full number of threads only if each uses at most 32 registers.
 #if defined(__NVCC__) && CUDART_VERSION >= 12040
 #define CB_SYNC_KERNEL __global__ __maxnreg__(32)
 #else
@@ -25,8 +25,8 @@ constexpr unsigned WARP = 32, ALL_LANES = 0xFFFFFFFF;
 // Counters lie this many words apart, so that each has its own line and they spread over L2.
 constexpr unsigned COUNTER_STRIDE = 64, MAX_COUNTERS = 64;
 
-// The memory that threads meet in. Kernels take it by value.
-struct Board {
+// The global memory through which threads synchronise. Kernels take it by value.
+struct SyncMemory {
   cb_sync_report *report;
   unsigned *counters;
   unsigned *slots;  // two for each thread: one for odd rounds and one for even
@@ -37,11 +37,12 @@ struct Board {
 };
 
 struct Workspace {
-  Board board;
-  void *memory;
+  SyncMemory memory;
+  void *allocation;
   size_t bytes;
-  bool on_host;                     // the memory is pinned host memory
-  cudaStream_t sides[CB_MAX_GRIDS]; // streams besides the case's own, made by who needs them
+  bool on_host; // the memory is pinned host memory
+  // Streams besides the case's own, made by the mechanisms that need them.
+  cudaStream_t sides[CB_MAX_GRIDS];
   cudaEvent_t event;
   cudaGraphExec_t graphs[3]; // one for each repeat count, and the proof
 };
@@ -55,7 +56,7 @@ inline cudaStream_t stream(const cb_sync_case *run) {
 }
 
 // How a kernel is launched, beyond its shape.
-struct Launch {
+struct LaunchKind {
   bool cooperative = false;
   bool dependent = false; // may start before the kernel ahead of it has ended
   unsigned cluster = 0;   // blocks in a cluster
@@ -63,7 +64,7 @@ struct Launch {
 
 class LaunchConfig {
 public:
-  LaunchConfig(Launch how, int grid, int block, cudaStream_t stream);
+  LaunchConfig(LaunchKind how, int grid, int block, cudaStream_t stream);
   LaunchConfig(const LaunchConfig &) = delete;
   const cudaLaunchConfig_t *get() const { return &config; }
 
@@ -73,7 +74,7 @@ private:
 };
 
 template <class... Parameters, class... Arguments>
-int launch(const cb_sync_case *run, cudaStream_t on, Launch how, void (*kernel)(Parameters...),
+int launch(const cb_sync_case *run, cudaStream_t on, LaunchKind how, void (*kernel)(Parameters...),
            Arguments... arguments) {
   const LaunchConfig config(how, run->grid, run->block, on);
   return cudaLaunchKernelEx(config.get(), kernel, arguments...);
@@ -103,13 +104,14 @@ int skip(cb_sync_case *run, const char *format, ...) __attribute__((format(print
 int require_cc(cb_sync_case *run, const void *kernel, int cc);
 
 // Skips unless the current GPU holds the case's blocks per SM of each kernel, all at once.
-int require_resident(cb_sync_case *run, Launch how, std::initializer_list<const void *> kernels);
+int require_resident(cb_sync_case *run, LaunchKind how,
+                     std::initializer_list<const void *> kernels);
 
-// Moves the board to pinned host memory, which GPUs that are not peers can all reach.
-int move_board_to_host(cb_sync_case *run);
+// Moves the memory to pinned host memory, which GPUs that are not peers can all reach.
+int move_memory_to_host(cb_sync_case *run);
 
-// Queue the zeroing of the counters, or of the whole board and its report.
+// Queue the zeroing of the counters, or of the whole memory and its report.
 int clear_counters(const cb_sync_case *run);
-int clear_board(const cb_sync_case *run);
+int clear_memory(const cb_sync_case *run);
 
 } // namespace cb_sync

@@ -1,24 +1,16 @@
-#include "cli/result_files.h"
+#include "cli/values.h"
 #include "compare/compare.h"
 
 #include <math.h>
 
 typedef struct {
-  bool given;
-  double value;
-} Percent;
-
-typedef struct {
-  bool given;
-  SectionId id;
-} SectionFlag;
-
-typedef struct {
   CompareOptions options;
-  Percent fail_above, spread;
   List ignored;
-  SectionFlag section;
 } CompareSettings;
+
+static CompareSettings settings = {
+    .options = {
+        .schema.schema = SCHEMA_COUNT, .fail_above = NAN, .spread = NAN, .section = SECTION_COUNT}};
 
 static const char *const format_names[] = {"auto", "table", "csv", "json", "markdown"};
 static const Alias format_aliases[] = {{"md", FORMAT_MARKDOWN}, {0}};
@@ -31,13 +23,19 @@ static const Choices groupings = {"grouping", grouping_names, BY_COUNT, grouping
 
 static const Choices sections = {"section", section_names, SECTION_COUNT, NULL};
 
-static const char *const ignorable_names[] = {"cache", "timing", "launch",      "offset",
-                                              "input", "dtype",  "block_asked", "grid_asked"};
-static const Field ignorable_fields[] = {FIELD_CACHE,       FIELD_TIMING,    FIELD_LAUNCH,
-                                         FIELD_OFFSET,      FIELD_INPUT,     FIELD_DTYPE,
-                                         FIELD_BLOCK_ASKED, FIELD_GRID_ASKED};
-static const Choices ignorable = {"column", ignorable_names,
-                                  sizeof ignorable_names / sizeof *ignorable_names, NULL};
+static const char *ignorable_names[FIELD_COUNT];
+static Field ignorable_fields[FIELD_COUNT];
+static Choices ignorable = {.what = "column", .names = ignorable_names};
+
+/* Runs before main, so that help and completion have the names too. */
+__attribute__((constructor)) static void list_ignorable_columns(void) {
+  for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
+    const Column *column = &schemas[SCHEMA_RUN].columns[i];
+    if (!(column->flags & COLUMN_IGNORABLE)) continue;
+    ignorable_names[ignorable.count] = column->name;
+    ignorable_fields[ignorable.count++] = column->field;
+  }
+}
 
 static Status read_percent(const Option *option, const char *text, void *field, Error *error) {
   (void)option;
@@ -47,84 +45,46 @@ static Status read_percent(const Option *option, const char *text, void *field, 
   const double value = strpbrk(digits, ", '") ? NAN : cell_value(digits);
   if (!isfinite(value) || value < 0)
     return fail(error, STATUS_USAGE, "'%s' is not a percentage, such as 5 or 2.5", text);
-  *(Percent *)field = (Percent){true, value};
+  *(double *)field = value;
   return STATUS_OK;
 }
 
-static Status read_section(const Option *option, const char *text, void *field, Error *error) {
-  SectionFlag *section = field;
-  section->given = true;
-  return read_choice(option, text, &section->id, error);
-}
-
-static Status run_compare(void *context, Operands files, Error *error) {
-  CompareSettings *settings = context;
-  CompareOptions *options = &settings->options;
-  TRY(check_result_files(files, &options->schema, error));
-  if (settings->spread.given && !options->outliers)
+static Status run_compare(Arguments arguments, Error *error) {
+  CompareOptions *options = &settings.options;
+  if (!isnan(options->spread) && !options->outliers)
     return fail(error, STATUS_USAGE, "--spread needs --outliers");
   if (options->outliers && (options->baseline || options->by != BY_AUTO))
     return fail(error, STATUS_USAGE, "--outliers judges each card by its peers, so it takes no %s",
                 options->baseline ? "--baseline" : "--by");
-  options->paths = (const char *const *)files.items;
-  options->path_count = files.count;
-  options->fail_above = settings->fail_above.given ? settings->fail_above.value : NAN;
-  options->spread = settings->spread.given ? settings->spread.value : NAN;
-  options->section = settings->section.given ? settings->section.id : SECTION_COUNT;
-  for (int i = 0; i < settings->ignored.count; i++)
-    options->ignored[ignorable_fields[settings->ignored.items[i]]] = true;
+  options->paths = (const char *const *)arguments.operands;
+  options->path_count = arguments.operand_count;
+  for (int i = 0; i < settings.ignored.count; i++)
+    options->ignored[ignorable_fields[settings.ignored.items[i]]] = true;
   return compare_results(options, error);
 }
 
+// clang-format off
 static const Option options[] = {
-    {.name = "fail-above",
-     .value = "PCT",
-     .help = "exit 1 if a case is clearly slower by more than this, is wrong or now fails",
-     .read = read_percent,
-     FIELD(CompareSettings, fail_above)},
-    {.name = "baseline",
-     .value = "NAME",
-     .help =
-         "what the others are judged against: a file, model, host, device id, label or strategy",
-     .read = read_path,
-     FIELD(CompareSettings, options.baseline)},
-    {.name = "by",
-     .value = "WHAT",
-     .choices = &groupings,
-     .preset = "auto",
-     .help = "what stands side by side",
-     .read = read_choice,
-     FIELD(CompareSettings, options.by)},
-    {.name = "ignore",
-     .value = "LIST",
-     .choices = &ignorable,
-     .help = "match cases even where these columns differ",
-     .read = read_choices,
-     FIELD(CompareSettings, ignored)},
-    {.name = "outliers",
-     .help = "name the cards that are slower than others of their model",
-     .read = read_switch,
-     FIELD(CompareSettings, options.outliers)},
-    {.name = "spread",
-     .value = "PCT",
-     .help = "how much slower a healthy card may be; by default taken from the cards, 4 to 8",
-     .read = read_percent,
-     FIELD(CompareSettings, spread)},
-    {.name = "format",
-     .value = "FORMAT",
-     .choices = &formats,
-     .preset = "auto",
-     .help = "auto is a table on a terminal and CSV elsewhere",
-     .read = read_choice,
-     FIELD(CompareSettings, options.format)},
-    {.name = "section",
-     .value = "NAME",
-     .choices = &sections,
-     .help = "print only this table; CSV always holds one",
-     .read = read_section,
-     FIELD(CompareSettings, section)},
+    {"fail-above", VALUE("PCT", read_percent), FIELD(CompareSettings, options.fail_above),
+     .help = "exit 1 if a case is clearly slower by more than this, is wrong or now fails"},
+    {"baseline", VALUE("NAME", read_path), FIELD(CompareSettings, options.baseline),
+     .help = "what the others are judged against: a file, model, host, device id, label or "
+             "strategy"},
+    {"by", NAME("WHAT", groupings), FIELD(CompareSettings, options.by), .preset = "auto",
+     .help = "what stands side by side"},
+    {"ignore", NAMES(ignorable), FIELD(CompareSettings, ignored),
+     .help = "match cases even where these columns differ"},
+    {"outliers", SWITCH, FIELD(CompareSettings, options.outliers),
+     .help = "name the cards that are slower than others of their model"},
+    {"spread", VALUE("PCT", read_percent), FIELD(CompareSettings, options.spread),
+     .help = "how much slower a healthy card may be; by default taken from the cards, 4 to 8"},
+    {"format", NAME("FORMAT", formats), FIELD(CompareSettings, options.format), .preset = "auto",
+     .help = "auto is a table on a terminal and CSV elsewhere"},
+    {"section", NAME("NAME", sections), FIELD(CompareSettings, options.section),
+     .help = "print only this table; CSV always holds one"},
     SCHEMA_OPTION(CompareSettings, options.schema),
     {0}};
+// clang-format on
 
 static const Example examples[] = {
     {"coopbench compare h100.csv h200.csv", "Two GPUs, case by case."},
@@ -142,5 +102,5 @@ const Command compare_command = {
     .operands = "FILE...",
     .options = options,
     .examples = examples,
-    .settings_size = sizeof(CompareSettings),
+    .settings = &settings,
     .run = run_compare};

@@ -1,6 +1,6 @@
 /* `coopbench completion`: shell completion scripts, from the same tables as --help. */
-#include "cli/flags.h"
 #include "cli/help.h"
+#include "core/buffer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,43 +9,31 @@ enum { SHELL_BASH, SHELL_ZSH, SHELL_COUNT };
 static const char *const shell_names[SHELL_COUNT] = {"bash", "zsh"};
 static const Choices shells = {"shell", shell_names, SHELL_COUNT, NULL};
 
-static bool takes_files(const char *placeholder) {
-  return placeholder && (strstr(placeholder, "FILE") || strstr(placeholder, "OUT"));
+/* A command's operands are completed like the value of a flag. */
+static Option operands_of(const Command *command) {
+  return (Option){.value = command->operands, .choices = command->operand_choices};
 }
 
-static void print_names(const Choices *choices, bool with_all) {
-  for (int i = 0; choices && i < choices->count; i++)
-    printf("%s%s", i ? " " : "", choices->names[i]);
-  if (with_all) fputs(" all", stdout);
+static bool takes_files(const Option *option) {
+  return option->value && strstr(option->value, "FILE");
 }
 
-static void print_command_names(const char *separator) {
-  for (int i = 0; commands[i]; i++) printf("%s%s", i ? separator : "", commands[i]->name);
-}
-
-static void print_bash_offer(const Choices *choices, bool with_all, const char *placeholder) {
-  fputs("words='", stdout);
-  print_names(choices, with_all);
-  printf("' files=%d", takes_files(placeholder));
+static const char *bash_offer(const Option *option) {
+  return lasting_text("words='%s' files=%d", choices_of(option, " "), takes_files(option));
 }
 
 static void print_bash_command(const Command *command) {
   printf("  %s)\n    case $previous in\n", command->name);
-  const Option *option = NULL;
-  for (int row = 0; (option = option_at(command, row)); row++) {
-    if (!option->value) continue;
-    printf("    --%s", option->name);
-    if (option->synonym) printf(" | --%s", option->synonym);
-    if (option->letter) printf(" | -%c", option->letter);
-    fputs(") ", stdout);
-    print_bash_offer(option->choices, takes_all(option), option->value);
-    puts(" ;;");
+  const char *flags = "";
+  for (const Option *option = NULL; (option = next_option(command, option));) {
+    flags = lasting_text("%s --%s", flags, option->name);
+    const char *letter = option->letter ? lasting_text(" | -%c", option->letter) : "";
+    if (option->value) printf("    --%s%s) %s ;;\n", option->name, letter, bash_offer(option));
   }
-  fputs("    *)\n      if [[ $current == -* ]]; then\n        words='", stdout);
-  for (int row = 0; (option = option_at(command, row)); row++) printf(" --%s", option->name);
-  fputs("'\n      else\n        ", stdout);
-  print_bash_offer(command->operand_choices, false, command->operands);
-  puts("\n      fi\n      ;;\n    esac\n    ;;");
+  const Option operands = operands_of(command);
+  printf("    *)\n      if [[ $current == -* ]]; then\n        words='%s'\n"
+         "      else\n        %s\n      fi\n      ;;\n    esac\n    ;;\n",
+         flags, bash_offer(&operands));
 }
 
 static void print_bash(void) {
@@ -57,10 +45,10 @@ static void print_bash(void) {
          "  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
          "  [[ $current == = ]] && current=''\n"
          "  case $command in\n",
-         commands[0]->name);
+         run_command.name);
   for (const Command *const *command = commands; *command; command++) print_bash_command(*command);
   fputs("  esac\n  [[ $COMP_CWORD == 1 && $current != -* ]] && files=0 words='", stdout);
-  print_command_names(" ");
+  for (int i = 0; commands[i]; i++) printf("%s%s", i ? " " : "", commands[i]->name);
   puts("'\n"
        "  COMPREPLY=()\n"
        "  if ((files)); then\n"
@@ -76,7 +64,7 @@ static void print_bash(void) {
        "complete -F _coopbench coopbench");
 }
 
-/* Text for the brackets of an _arguments spec that stands in single quotes. */
+/* Escapes a description for the [brackets] of a single-quoted _arguments spec. */
 static void print_zsh_text(const char *text) {
   for (; *text; text++) {
     if (*text == '\'') fputs("'\\'", stdout);
@@ -85,52 +73,32 @@ static void print_zsh_text(const char *text) {
   }
 }
 
-static void print_zsh_action(const Choices *choices, bool with_all, const char *placeholder) {
-  const bool files = takes_files(placeholder);
-  const bool list = !strcmp(placeholder, "LIST");
-  if (!choices) {
-    fputs(files ? "_files" : " ", stdout);
-    return;
-  }
-  if (files)
-    fputs("{_files; compadd ", stdout);
-  else
-    fputs(list ? "_values -s , value " : "(", stdout);
-  print_names(choices, with_all);
-  if (!list) putchar(files ? '}' : ')');
+static const char *zsh_action(const Option *option) {
+  if (!option->choices) return takes_files(option) ? "_files" : " ";
+  const char *words = choices_of(option, " ");
+  if (takes_files(option)) return lasting_text("{_files; compadd %s}", words);
+  return lasting_text(strcmp(option->value, "LIST") == 0 ? "_values -s , value %s" : "(%s)", words);
 }
 
-static void print_zsh_spec(const Option *option, const char *dashes, const char *name) {
-  printf(" \\\n      '*%s%s", dashes, name);
-  if (option->value) putchar(dashes[1] ? '=' : '+');
-  putchar('[');
+/* `joiner` tells _arguments how a value may follow the flag. */
+static void print_zsh_spec(const Option *option, const char *flag, const char *joiner) {
+  printf(" \\\n      '*%s%s[", flag, option->value ? joiner : "");
   print_zsh_text(option->help);
-  putchar(']');
-  if (option->value) {
-    printf(":%s:", option->name);
-    print_zsh_action(option->choices, takes_all(option), option->value);
-  }
-  putchar('\'');
+  printf("]%s'", option->value ? lasting_text(":%s:%s", option->name, zsh_action(option)) : "");
 }
 
 static void print_zsh_command(const Command *command) {
   printf("  %s)\n    _arguments -S", command->name);
-  const Option *option = NULL;
-  for (int row = 0; (option = option_at(command, row)); row++) {
-    print_zsh_spec(option, "--", option->name);
-    if (option->synonym) print_zsh_spec(option, "--", option->synonym);
-    if (option->letter) print_zsh_spec(option, "-", (char[]){option->letter, 0});
+  for (const Option *option = NULL; (option = next_option(command, option));) {
+    print_zsh_spec(option, lasting_text("--%s", option->name), "=");
+    if (option->letter) print_zsh_spec(option, lasting_text("-%c", option->letter), "+");
   }
-  if (command->operands) {
-    fputs(" \\\n      '*:argument:", stdout);
-    print_zsh_action(command->operand_choices, false, command->operands);
-    putchar('\'');
-  }
+  const Option operands = operands_of(command);
+  if (operands.value) printf(" \\\n      '*:argument:%s'", zsh_action(&operands));
   puts("\n    ;;");
 }
 
 static void print_zsh(void) {
-  const char *unnamed = commands[0]->name;
   puts("#compdef coopbench\n_coopbench() {\n  local -a choices=(");
   for (const Command *const *command = commands; *command; command++) {
     printf("    '%s:", (*command)->name);
@@ -149,7 +117,7 @@ static void print_zsh(void) {
          "    ((CURRENT--))\n"
          "  fi\n"
          "  case $command in\n",
-         unnamed);
+         run_command.name);
   for (const Command *const *command = commands; *command; command++) print_zsh_command(*command);
   puts("  esac\n}\n"
        "if [[ $funcstack[1] == _coopbench ]]; then\n"
@@ -159,11 +127,10 @@ static void print_zsh(void) {
        "fi");
 }
 
-static Status print_completion(void *settings, Operands operands, Error *error) {
-  (void)settings;
-  if (operands.count != 1) return fail(error, STATUS_USAGE, "name one shell: bash or zsh");
+static Status print_completion(Arguments arguments, Error *error) {
+  if (arguments.operand_count != 1) return fail(error, STATUS_USAGE, "name one shell: bash or zsh");
   int shell = 0;
-  TRY(parse_choice(&shells, operands.items[0], &shell, error));
+  TRY(parse_choice(&shells, arguments.operands[0], &shell, error));
   (shell == SHELL_BASH ? print_bash : print_zsh)();
   return STATUS_OK;
 }

@@ -1,13 +1,20 @@
-/* The --device flag. */
-#ifndef COOPBENCH_CLI_DEVICES_H
-#define COOPBENCH_CLI_DEVICES_H
+/* Where this process runs: the --device flag, and its place in a Slurm or MPI job. */
+#pragma once
 
 #include "cli/values.h"
 
+/* All 0 outside a job. */
+typedef struct {
+  int rank, count;
+  int local; /* the rank among those on this node */
+} Rank;
+
+Rank launcher_rank(void);
+
 extern const Choices device_words;
 
-/* Fills a List, which may still hold stand-ins for `all` and `local`. Repeats are kept. */
-ValueReader read_devices;
+/* Adds to a List, which may still hold stand-ins for `all` and `local`. Repeats are kept. */
+ValueReader add_device;
 
 /* Turns that list into CUDA indices and DEVICE_CPU. A GPU that is not there is STATUS_DEVICE, with
  * the cause and a pointer to --device cpu. */
@@ -16,14 +23,9 @@ Status resolve_devices(const List *asked, List *devices, Error *error);
 /* The same, with each device once. */
 Status resolve_distinct_devices(const List *asked, List *devices, Error *error);
 
+// clang-format off
 #define DEVICE_OPTION(Settings, member)                                                            \
-  {.name = "device",                                                                               \
-   .letter = 'd',                                                                                  \
-   .value = "LIST",                                                                                \
-   .preset = "0",                                                                                  \
+  {"device", 'd', LIST_OF(add_device), FIELD(Settings, member), .preset = "0",                     \
    .choices = &device_words,                                                                       \
-   .help = "a GPU's index, every GPU, this rank's GPU under Slurm or MPI, or the CPU",             \
-   .read = read_devices,                                                                           \
-   FIELD(Settings, member)}
-
-#endif
+   .help = "a GPU's index, every GPU, this rank's GPU under Slurm or MPI, or the CPU"}
+// clang-format on

@@ -1,7 +1,6 @@
 #include "cli/help.h"
 
-#include "base/append.h"
-#include "cli/flags.h"
+#include "core/buffer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,39 +13,37 @@ const char exit_status_text[] =
     "0 fine; 1 a wrong result, or a regression under compare --fail-above; 2 usage; 3 a device or "
     "CUDA error, or no case could run; 4 a file cannot be read or written; 130 interrupted.";
 
-Phrase usage_of(const Command *command) {
-  Phrase usage = {""};
-  APPEND(usage.text, command == commands[0] ? "coopbench [%s]" : "coopbench %s", command->name);
-  if (command->options) APPEND(usage.text, " [FLAGS]");
-  if (command->operands) APPEND(usage.text, " %s", command->operands);
-  return usage;
+const char *usage_of(const Command *command) {
+  const char *text = lasting_text(command == commands[0] ? "coopbench [%s]%s" : "coopbench %s%s",
+                                  command->name, command->options ? " [FLAGS]" : "");
+  return command->operands ? lasting_text("%s %s", text, command->operands) : text;
 }
 
-Phrase spelling_of(const Option *option) {
-  Phrase spelling = {""};
-  if (option->letter) APPEND(spelling.text, "-%c, ", option->letter);
-  APPEND(spelling.text, "--%s", option->name);
-  if (option->synonym) APPEND(spelling.text, ", --%s", option->synonym);
-  if (option->value) APPEND(spelling.text, " %s", option->value);
-  return spelling;
+const char *spelling_of(const Option *option) {
+  const char *text = lasting_text("--%s", option->name);
+  if (option->letter) text = lasting_text("-%c, %s", option->letter, text);
+  return option->value ? lasting_text("%s %s", text, option->value) : text;
 }
 
-bool takes_all(const Option *option) {
-  return option->choices && !strcmp(option->value, "LIST") &&
-         find_choice(option->choices, "all") < 0;
+const char *choices_of(const Option *option, const char *separator) {
+  const Choices *choices = option->choices;
+  if (!choices) return "";
+  SCOPED(buffer_free) Buffer names = {0};
+  list_choices(choices, separator, &names);
+  const bool adds_all = !strcmp(option->value, "LIST") && find_choice(choices, "all") < 0;
+  if (adds_all) buffer_printf(&names, "%sall", separator);
+  return lasting_text("%s", buffer_text(&names));
 }
 
-Phrase explanation_of(const Option *option) {
-  Phrase explanation = {""};
-  APPEND(explanation.text, "%s", option->help);
-  for (int i = 0; option->choices && i < option->choices->count; i++)
-    APPEND(explanation.text, "%s %s", i ? "," : ":", option->choices->names[i]);
-  if (takes_all(option)) APPEND(explanation.text, ", all");
-  if (option->preset && *option->preset) APPEND(explanation.text, " (default %s)", option->preset);
-  return explanation;
+const char *explanation_of(const Option *option) {
+  const char *text = option->help;
+  if (option->choices) text = lasting_text("%s: %s", text, choices_of(option, ", "));
+  if (option->preset && *option->preset)
+    return lasting_text("%s (default %s)", text, option->preset);
+  return text;
 }
 
-/* Continues a line that has reached `column`, with every line of the text at `indent`. */
+/* Wraps `text` with its left edge at `indent`. The cursor starts at `column`. */
 static void print_wrapped(const char *text, int column, int indent) {
   if (column > 0 && column + 2 > indent) {
     putchar('\n');
@@ -69,32 +66,26 @@ static void print_wrapped(const char *text, int column, int indent) {
   putchar('\n');
 }
 
-static void print_commands(void) {
-  puts("\nCommands (each has its own --help):");
-  for (const Command *const *command = commands; *command; command++)
-    print_wrapped((*command)->summary, printf("  %s", (*command)->name), COMMAND_COLUMN);
-}
-
-void print_help(const Command *command) {
-  printf("Usage: %s\n\n", usage_of(command).text);
-  Phrase summary = {""};
-  APPEND(summary.text, "%s.", command->summary);
-  print_wrapped(summary.text, 0, 0);
-  if (command->description) {
-    putchar('\n');
-    print_wrapped(command->description, 0, 0);
+Status print_help(const Command *command) {
+  const char *description = command->description ? command->description : "";
+  printf("Usage: %s\n\n", usage_of(command));
+  print_wrapped(lasting_text("%s.\n%s", command->summary, description), 0, 0);
+  if (command == commands[0]) {
+    puts("\nCommands (each has its own --help):");
+    for (const Command *const *other = commands; *other; other++)
+      print_wrapped((*other)->summary, printf("  %s", (*other)->name), COMMAND_COLUMN);
   }
-  if (command == commands[0]) print_commands();
   puts("\nFlags:");
-  const Option *option = NULL;
-  for (int row = 0; (option = option_at(command, row)); row++) {
-    const int column = printf("%*s%s", option->letter ? 2 : 6, "", spelling_of(option).text);
-    print_wrapped(explanation_of(option).text, column, OPTION_COLUMN);
+  for (const Option *option = NULL; (option = next_option(command, option));) {
+    const int column = printf("%*s%s", option->letter ? 2 : 6, "", spelling_of(option));
+    print_wrapped(explanation_of(option), column, OPTION_COLUMN);
   }
   if (command->examples) puts("\nExamples:");
   for (const Example *example = command->examples; example && example->line; example++)
     print_wrapped(example->purpose, printf("  %s", example->line), PURPOSE_COLUMN);
-  if (command != commands[0]) return;
-  puts("\nExit status:");
-  print_wrapped(exit_status_text, 0, 2);
+  if (command == commands[0]) {
+    puts("\nExit status:");
+    print_wrapped(exit_status_text, 0, 2);
+  }
+  return STATUS_OK;
 }

@@ -1,24 +1,15 @@
 /* --help, and the wording that the man page shares with it. */
-#ifndef COOPBENCH_CLI_HELP_H
-#define COOPBENCH_CLI_HELP_H
+#pragma once
 
 #include "cli/command.h"
 
-#include <stdbool.h>
-
 extern const char program_summary[], exit_status_text[];
 
-typedef struct {
-  char text[1024];
-} Phrase;
+const char *usage_of(const Command *command);     /* coopbench list [FLAGS] [TOPIC] */
+const char *spelling_of(const Option *option);    /* -n, --size LIST */
+const char *explanation_of(const Option *option); /* its help, choices and default */
 
-Phrase usage_of(const Command *command);     /* coopbench list [FLAGS] [TOPIC] */
-Phrase spelling_of(const Option *option);    /* -n, --size LIST */
-Phrase explanation_of(const Option *option); /* its help, choices and default */
+/* The option's choices, then `all` if it takes that. Empty if it has none. */
+const char *choices_of(const Option *option, const char *separator);
 
-/* Whether `all` stands for every one of the option's choices. */
-bool takes_all(const Option *option);
-
-void print_help(const Command *command);
-
-#endif
+Status print_help(const Command *command);

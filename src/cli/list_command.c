@@ -1,10 +1,11 @@
 /* `coopbench list`: what can run here, and why the rest cannot. */
-#include "base/names.h"
 #include "cli/devices.h"
-#include "cli/run/suite.h"
+#include "cli/run.h"
 #include "cli/strategies.h"
+#include "core/text_table.h"
+#include "device/call.h"
 #include "device/registry.h"
-#include "sync/limits.h"
+#include "engine/sync/limits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,65 +19,66 @@ typedef struct {
   TextList plugins;
 } ListSettings;
 
-typedef Status DeviceLister(Device *device, Error *error);
+static ListSettings settings;
 
-static void print_heading(int index, const char *name) {
-  if (index == DEVICE_CPU)
-    printf("Device cpu: %s\n", name);
-  else
-    printf("Device %d: %s\n", index, name);
+static const TextTable strategy_table = {
+    (TextColumn[]){{.gap = 2, .width = 17}, {.gap = 1, .width = 13}, {.gap = 1}}, .count = 3};
+static const TextTable fact_table = {(TextColumn[]){{.gap = 2, .width = 36}, {.gap = 1}},
+                                     .count = 2};
+static const TextTable suite_table = {(TextColumn[]){{.gap = 2, .width = 9}, {.gap = 1}},
+                                      .count = 2};
+
+static void print_row(const TextTable *table, const char *const *cells) {
+  SCOPED(buffer_free) Buffer line = {0};
+  text_table_add_row(table, cells, &line);
+  fputs(buffer_text(&line), stdout);
 }
 
 static void print_strategy(const cb_strategy *strategy) {
-  static const char *const jobs[] = {"", "reduce", "scan", "reduce, scan"};
-  printf("  %-17s %-13s %s\n", strategy->name,
-         jobs[strategy->flags & (CB_CAN_REDUCE | CB_CAN_SCAN)],
-         strategy->summary ? strategy->summary : "");
+  const char *jobs = "";
+  for (const Job *const *job = cb_jobs; *job; job++)
+    if (strategy->flags & (*job)->capability)
+      jobs = lasting_text("%s%s%s", jobs, *jobs ? ", " : "", (*job)->name);
+  print_row(&strategy_table, (const char *[]){strategy->name, jobs, strategy->summary});
 }
 
-/* Only a strategy's own plan knows what it needs of a device. */
+/* Plans a typical problem, since only a strategy's plan can tell what the device lacks. */
 static void print_obstacle(const cb_strategy *strategy, const DeviceInfo *info) {
-  const cb_problem typical = {.algo =
-                                  strategy->flags & CB_CAN_REDUCE ? CB_REDUCE : CB_INCLUSIVE_SCAN,
-                              .n = 1 << 16,
-                              .segments = 1,
-                              .steps = 1};
-  cb_plan plan = {0};
-  const int code = strategy->plan(&typical, &info->limits, &plan);
-  if (code == CB_SKIP)
-    printf("%34sskips an f32 sum here: %.*s\n", "", (int)sizeof plan.note, plan.note);
-  else if (code != CB_OK)
-    printf("%34scannot run here: planning fails with CUDA error %d\n", "", code);
+  Call call = {strategy, {.n = 1 << 16, .segments = 1, .steps = 1}};
+  while (!(strategy->flags & cb_job_of(&call.problem)->capability)) call.problem.algo++;
+  const bool admitted = strategy_admits(strategy, &call.problem, call.plan.note);
+  const int code = admitted ? call_plan(&call, &info->limits) : CB_SKIP;
+  call_release(&call);
+  if (code == CB_OK) return;
+  const char *why = code == CB_SKIP
+                        ? lasting_text("skips an f32 sum here: %s", call.plan.note)
+                        : lasting_text("cannot run here: planning fails with CUDA error %d", code);
+  print_row(&strategy_table, (const char *[]){"", "", why});
 }
 
-static Status list_strategies(Device *device, Error *error) {
-  (void)error;
-  const DeviceInfo *info = device_info(device);
-  const bool on_cpu = info->index == DEVICE_CPU;
-  for (const cb_strategy *const *strategy = registry_strategies(on_cpu); *strategy; strategy++) {
+static void list_strategies(const DeviceInfo *info) {
+  const cb_strategy *const *strategies = registry_strategies(info->index == DEVICE_CPU);
+  for (const cb_strategy *const *strategy = strategies; *strategy; strategy++) {
     print_strategy(*strategy);
     print_obstacle(*strategy, info);
   }
-  bool any_missing = false;
-  for (int i = 0; i < strategy_names.count; i++) {
-    if (find_strategy(registry_strategies(on_cpu), strategy_names.names[i])) continue;
-    printf("%s%s", any_missing ? ", " : "  Not on this device: ", strategy_names.names[i]);
-    any_missing = true;
-  }
-  if (any_missing) putchar('\n');
-  return STATUS_OK;
+  int missing = 0;
+  for (int i = 0; i < strategy_names.count; i++)
+    if (!find_strategy(strategies, strategy_names.names[i]))
+      printf("%s%s", missing++ ? ", " : "  Not on this device: ", strategy_names.names[i]);
+  if (missing) putchar('\n');
 }
 
 static void print_fact(const char *name, const char *value) {
-  if (*value) printf("  %-36s %s\n", name, value);
+  if (*value) print_row(&fact_table, (const char *[]){name, value});
 }
 
 static void print_amount(const char *name, double amount, const char *unit) {
-  if (amount > 0) printf("  %-36s %.5g%s\n", name, amount, unit);
+  if (amount > 0) print_fact(name, lasting_text("%.5g%s", amount, unit));
 }
 
 static Status list_device(Device *device, Error *error) {
-  const DeviceInfo *info = device_info(device);
+  const DeviceInfo *info = &device->info;
   print_fact("id", info->origin.device_id);
   print_fact("compute capability", info->origin.cc);
   print_amount(info->index == DEVICE_CPU ? "threads" : "SMs", info->limits.sm_count, "");
@@ -87,43 +89,26 @@ static Status list_device(Device *device, Error *error) {
   print_fact("driver", info->origin.driver);
   print_fact("runtime", info->origin.runtime);
   print_fact("CUB", info->origin.cub_version);
-  Limits limits = {0};
-  TRY(try_limits(device, &limits, error));
-  for (int i = 0; i < limits.count; i++) print_fact(limits.items[i].name, limits.items[i].value);
-  return STATUS_OK;
+  return try_limits(device, print_fact, error);
 }
 
-static Status list_one(int index, DeviceLister *lister, Error *error) {
+static Status list_one(int index, int topic, Error *error) {
   Device *device = NULL;
-  const Status opened = device_open(index, &device, error);
-  print_heading(index, opened == STATUS_OK ? device_info(device)->origin.device : "cannot be used");
-  TRY(opened);
-  const Status status = lister(device, error);
+  Status status = device_open(index, &device, error);
+  printf("Device %s: %s\n", index == DEVICE_CPU ? "cpu" : lasting_text("%d", index),
+         status == STATUS_OK ? device->info.origin.device : "cannot be used");
+  TRY(status);
+  if (topic == TOPIC_STRATEGIES)
+    list_strategies(&device->info);
+  else
+    status = list_device(device, error);
   device_close(device);
   return status;
 }
 
-/* A busy or faulty GPU must not hide the others. */
-static Status list_each(const List *devices, DeviceLister *lister, Error *error) {
-  Status status = STATUS_OK;
-  for (int i = 0; i < devices->count; i++) {
-    if (i) putchar('\n');
-    Error cause;
-    if (list_one((int)devices->items[i], lister, &cause) == STATUS_OK) continue;
-    printf("  Failed: %s\n", cause.message);
-    status = fail(error, STATUS_DEVICE, "%s", cause.message);
-  }
-  return status;
-}
-
 /* Without --device: the first GPU's strategies or every GPU's facts, and then the CPU's. */
-static Status list_by_device(const List *asked, int topic, Error *error) {
-  DeviceLister *lister = topic == TOPIC_STRATEGIES ? list_strategies : list_device;
-  List devices = {0};
-  if (asked->count) {
-    TRY(resolve_distinct_devices(asked, &devices, error));
-    return list_each(&devices, lister, error);
-  }
+static Status choose_devices(int topic, List *devices, Error *error) {
+  if (settings.devices.count) return resolve_distinct_devices(&settings.devices, devices, error);
   int gpus = 0;
   Error cause;
   if (gpu_count(&gpus, &cause) != STATUS_OK) {
@@ -133,55 +118,57 @@ static Status list_by_device(const List *asked, int topic, Error *error) {
       if (topic == TOPIC_STRATEGIES) print_strategy(*next);
     putchar('\n');
   }
-  for (int i = 0; i < gpus && (!i || topic == TOPIC_DEVICES); i++)
-    TRY(list_add(&devices, i, error));
-  TRY(list_add(&devices, DEVICE_CPU, error));
-  return list_each(&devices, lister, error);
+  for (int i = 0; i < gpus && (!i || topic == TOPIC_DEVICES); i++) TRY(list_add(devices, i, error));
+  return list_add(devices, DEVICE_CPU, error);
+}
+
+/* A busy or faulty GPU must not hide the others. */
+static Status list_by_device(int topic, Error *error) {
+  List devices = {0};
+  TRY(choose_devices(topic, &devices, error));
+  Status status = STATUS_OK;
+  for (int i = 0; i < devices.count; i++) {
+    if (i) putchar('\n');
+    if (list_one((int)devices.items[i], topic, error) == STATUS_OK) continue;
+    printf("  Failed: %s\n", error->message);
+    status = STATUS_DEVICE;
+  }
+  return status;
 }
 
 static void list_suites(void) {
   puts("Suites:");
   for (int i = 0; i < suite_names.count; i++) {
-    const char *summary = suite_texts[i] + strspn(suite_texts[i], "# ");
-    printf("  %-9s %.*s\n", suite_names.names[i], (int)strcspn(summary, "\n"), summary);
+    const char *comment = suite_texts[i] + strspn(suite_texts[i], "# ");
+    const char *summary = lasting_text("%.*s", (int)strcspn(comment, "\n"), comment);
+    print_row(&suite_table, (const char *[]){suite_names.names[i], summary});
   }
 }
 
-static Status list(void *untyped, Operands operands, Error *error) {
-  const ListSettings *settings = untyped;
-  bool wanted[TOPIC_COUNT] = {false};
-  bool all = !operands.count;
-  for (int i = 0; i < operands.count; i++) {
-    if (same_name(operands.items[i], "all")) {
-      all = true;
-      continue;
-    }
-    int topic = 0;
-    TRY(parse_choice(&topics, operands.items[i], &topic, error));
-    wanted[topic] = true;
-  }
-  TRY(load_plugins(&settings->plugins, error));
+static Status list(Arguments arguments, Error *error) {
+  List wanted = {0};
+  for (int i = 0; i < arguments.operand_count; i++)
+    TRY(add_choice(&(Option){.choices = &topics}, arguments.operands[i], &wanted, error));
+  TRY(load_plugins(&settings.plugins, error));
   Status status = STATUS_OK;
   for (int topic = 0, listed = 0; topic < TOPIC_COUNT; topic++) {
-    if (!all && !wanted[topic]) continue;
+    if (wanted.count && list_find(&wanted, topic) < 0) continue;
     if (listed++) putchar('\n');
     if (topic == TOPIC_SUITES)
       list_suites();
-    else if (list_by_device(&settings->devices, topic, error) != STATUS_OK)
+    else if (list_by_device(topic, error) != STATUS_OK)
       status = STATUS_DEVICE;
   }
   return status;
 }
 
-static const Option options[] = {{.name = "device",
-                                  .letter = 'd',
-                                  .value = "LIST",
-                                  .choices = &device_words,
-                                  .help = "describe only these devices, by index or as",
-                                  .read = read_devices,
-                                  FIELD(ListSettings, devices)},
-                                 PLUGIN_OPTION(ListSettings, plugins),
-                                 {0}};
+// clang-format off
+static const Option options[] = {
+    {"device", 'd', LIST_OF(add_device), FIELD(ListSettings, devices), .choices = &device_words,
+     .help = "describe only these devices, by index or as"},
+    PLUGIN_OPTION(ListSettings, plugins),
+    {0}};
+// clang-format on
 
 static const Example examples[] = {
     {"coopbench list devices", "Show each GPU, with its cooperative launch and cluster limits."},
@@ -195,6 +182,6 @@ const Command list_command = {
     .operand_choices = &topics,
     .options = options,
     .examples = examples,
-    .settings_size = sizeof(ListSettings),
+    .settings = &settings,
     .run = list,
 };

@@ -1,15 +1,16 @@
 /* Finds the command, reads its flags, runs it, and turns its failure into a message. */
-#include "base/buffer.h"
-#include "cli/flags.h"
 #include "cli/help.h"
 #include "cli/strategies.h"
-#include "results/output.h"
+#include "core/buffer.h"
+#include "device/device.h"
+#include "io/terminal.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_COMMANDS = 32 };
 
@@ -25,17 +26,12 @@ static Status find_command(const char *name, const Command **command, Error *err
 }
 
 static Status run_with_flags(const Command *command, int argc, char **argv, Error *error) {
-  void *settings = allocate(1, command->settings_size + 1);
-  ParsedFlags parsed;
-  Status status = parse_flags(command, argc, argv, settings, &parsed, error);
-  if (status == STATUS_OK && parsed.help)
-    print_help(command);
-  else if (status == STATUS_OK && parsed.version)
-    puts("coopbench " COOPBENCH_VERSION);
-  else if (status == STATUS_OK)
-    status = command->run(settings, parsed.operands, error);
-  free(settings);
-  return status;
+  Arguments arguments;
+  TRY(parse_flags(command, argc, argv, &arguments, error));
+  if (arguments.help) return print_help(command);
+  if (!arguments.version) return command->run(arguments, error);
+  puts("coopbench " COOPBENCH_VERSION);
+  return STATUS_OK;
 }
 
 static Status dispatch(int argc, char **argv, Error *error) {
@@ -43,10 +39,10 @@ static Status dispatch(int argc, char **argv, Error *error) {
   if (argc < 2 || argv[1][0] == '-') return run_with_flags(command, argc, argv, error);
   if (!strcmp(argv[1], "help")) {
     if (argc > 2 && argv[2][0] != '-') TRY(find_command(argv[2], &command, error));
-    print_help(command);
-    return STATUS_OK;
+    return print_help(command);
   }
-  TRY(find_command(argv[1], &command, error));
+  command = &internal_command;
+  if (strcmp(argv[1], command->name) != 0) TRY(find_command(argv[1], &command, error));
   return run_with_flags(command, argc - 1, argv + 1, error);
 }
 
@@ -55,7 +51,13 @@ static Status flush_output(Error *error) {
   return fail(error, STATUS_FILE, "cannot write to standard output: %s", strerror(errno));
 }
 
+static void report_no_memory(void) {
+  print_message("out of memory");
+  _Exit(STATUS_FILE);
+}
+
 int main(int argc, char **argv) {
+  on_out_of_memory = report_no_memory;
   occupy_standard_descriptors();
   signal(SIGXFSZ, SIG_IGN); /* a file size limit then fails a write, as a full disk does */
   learn_strategy_names();
@@ -63,5 +65,9 @@ int main(int argc, char **argv) {
   Status status = dispatch(argc, argv, &error);
   if (status == STATUS_OK) status = flush_output(&error);
   if (status != STATUS_OK && error.message[0]) print_message("%s", error.message);
+  if (any_device_hung()) {
+    fflush(NULL);
+    _exit((int)status);
+  }
   return (int)status;
 }

@@ -11,7 +11,7 @@ static const char *const variables[][2] = {
      "Tuning profiles are kept in its coopbench folder. The default is ~/.cache."},
 };
 
-/* One or more paragraphs, with nothing in them that roff would act on or restyle. */
+/* Escapes the characters that roff would interpret or restyle. A newline starts a paragraph. */
 static void print_roff(const char *text) {
   fputs("\\&", stdout);
   for (; *text; text++) {
@@ -39,15 +39,15 @@ static void print_command(const Command *command) {
   printf(".SS coopbench %s\n%s.\n.PP\n", command->name, command->summary);
   if (command->description) print_roff(command->description);
   for (const Option *option = command->options; option && option->name; option++)
-    print_item(spelling_of(option).text, explanation_of(option).text);
+    print_item(spelling_of(option), explanation_of(option));
 }
 
-static Status print_manual(void *settings, Operands operands, Error *error) {
-  (void)settings, (void)operands, (void)error;
+static Status print_manual(Arguments arguments, Error *error) {
+  (void)arguments, (void)error;
   puts(".TH COOPBENCH 1 \"\" \"coopbench " COOPBENCH_VERSION "\" \"User Commands\"\n.nh\n.ad l");
   printf(".SH NAME\ncoopbench \\- %s\n.SH SYNOPSIS\n.nf\n", program_summary);
   for (const Command *const *command = commands; *command; command++)
-    print_roff(usage_of(*command).text);
+    print_roff(usage_of(*command));
   puts(".fi\n.SH DESCRIPTION");
   print_roff("Data goes to standard output; progress and messages go to standard error. Every "
              "command takes -h, --help and --version.");

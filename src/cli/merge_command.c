@@ -1,14 +1,15 @@
-#include "cli/result_files.h"
+#include "cli/values.h"
 #include "results/merge.h"
 
 typedef struct {
   SchemaChoice schema;
 } MergeSettings;
 
-static Status run_merge(void *context, Operands files, Error *error) {
-  MergeSettings *settings = context;
-  TRY(check_result_files(files, &settings->schema, error));
-  return merge_results((const char *const *)files.items, files.count, settings->schema, error);
+static MergeSettings settings = {.schema.schema = SCHEMA_COUNT};
+
+static Status run_merge(Arguments arguments, Error *error) {
+  return merge_results((const char *const *)arguments.operands, arguments.operand_count,
+                       settings.schema, error);
 }
 
 static const Option options[] = {SCHEMA_OPTION(MergeSettings, schema), {0}};
@@ -26,5 +27,5 @@ const Command merge_command = {
     .operands = "FILE...",
     .options = options,
     .examples = examples,
-    .settings_size = sizeof(MergeSettings),
+    .settings = &settings,
     .run = run_merge};

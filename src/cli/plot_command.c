@@ -1,131 +1,93 @@
-/* `plot` and `report`: the flags are checked here, and bench/coopbench_plot does the drawing. */
-#include "cli/output.h"
+/* `plot` and `report`: the flags are checked here, and python/coopbench/pictures draws. */
 #include "cli/python.h"
-#include "cli/run/settings.h"
+#include "cli/run.h"
+#include "core/buffer.h"
+#include "io/whole_file.h"
+#include "results/schema.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 typedef struct {
   const char *output, *title;
   int kind, dpi;
   bool quiet;
-  List algos, ops, dtypes, sizes, caches, timings, launches;
-  TextList strategies, mechanisms, devices, hosts, labels;
-} Settings;
+} PictureSettings;
+
+static PictureSettings settings;
 
 static const char *const kind_names[] = {"auto", "bandwidth", "time",  "speedup",  "gpus",
                                          "sync", "race",      "steps", "segments", "headline"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
-static const Option *run_option_like(const Option *filter) {
-  const Option *option = run_options;
-  while (strcmp(option->name, filter->name) != 0) option++;
-  return option;
+/* Takes values as `run` does, with the same aliases and ranges, and passes on each. */
+static Status keep_like_run(const Option *filter, const char *text, void *field, Error *error) {
+  (void)field;
+  const Option *model = run_option(filter->name);
+  const char *column = strcmp(filter->name, "size") == 0 ? "n" : filter->name;
+  List list = {0};
+  TRY(model->read(model, text, &list, error));
+  if (list.all) pass_to_pictures(lasting_text("--keep=%s=all", column));
+  for (int i = 0; i < list.count; i++) {
+    const char *value = model->choices ? model->choices->names[list.items[i]]
+                                       : lasting_text("%" PRId64, list.items[i]);
+    pass_to_pictures(lasting_text("--keep=%s=%s", column, value));
+  }
+  return STATUS_OK;
 }
 
-/* A case is picked out in the very words that asked for it, aliases and ranges included. */
-static Status read_like_run(const Option *filter, const char *text, void *field, Error *error) {
-  const Option *option = run_option_like(filter);
-  return option->read(option, text, field, error);
+/* A plugin or a host can have any name, so Python checks these, against the rows. */
+static Status keep_text(const Option *filter, const char *text, void *field, Error *error) {
+  (void)field;
+  TRY(read_path(filter, text, (void *)&text, error)); /* refuses an empty one */
+  pass_to_pictures(lasting_text("--keep=%s=%s", filter->name, text));
+  return STATUS_OK;
 }
 
-#define FILTER(name_, letter_, member, value_, read_, help_)                                       \
-  {.name = (name_),                                                                                \
-   .letter = (letter_),                                                                            \
-   .value = (value_),                                                                              \
-   .help = (help_),                                                                                \
-   .read = (read_),                                                                                \
-   FIELD(Settings, member)}
-
-/* Each filter but --size has the name of its column. */
 // clang-format off
-#define FILTER_OPTIONS                                                                             \
-  FILTER("algo", 'a', algos, "LIST", read_like_run, "only these algorithms"),                      \
-  FILTER("op", 0, ops, "LIST", read_like_run, "only these operators"),                             \
-  FILTER("dtype", 't', dtypes, "LIST", read_like_run, "only these types"),                         \
-  FILTER("size", 'n', sizes, "LIST", read_like_run, "only these sizes"),                           \
-  FILTER("cache", 0, caches, "LIST", read_like_run, "only these cache states"),                    \
-  FILTER("timing", 0, timings, "LIST", read_like_run, "only these timings"),                       \
-  FILTER("launch", 0, launches, "LIST", read_like_run, "only these launch modes"),                 \
-  FILTER("strategy", 's', strategies, "LIST", read_texts, "only these strategies, beside CUB"),    \
-  FILTER("mechanism", 0, mechanisms, "LIST", read_texts, "only these mechanisms of `sync`"),       \
-  FILTER("device", 'd', devices, "LIST", read_texts, "only models with this in their name"),       \
-  FILTER("host", 0, hosts, "LIST", read_texts, "only hosts with this in their name"),              \
-  FILTER("label", 0, labels, "TEXT", read_texts, "only rows with this in their label")
-// clang-format on
+#define PICTURE(member) FIELD(PictureSettings, member)
 
-#define COMMON_OPTIONS(output_help)                                                                \
-  {.name = "output",                                                                               \
-   .letter = 'o',                                                                                  \
-   .value = "FILE",                                                                                \
-   .help = (output_help),                                                                          \
-   .read = read_path,                                                                              \
-   FIELD(Settings, output)},                                                                       \
-      {.name = "title",                                                                            \
-       .value = "TEXT",                                                                            \
-       .help = "a title in place of the usual one",                                                \
-       .preset = "",                                                                               \
-       .read = read_text,                                                                          \
-       FIELD(Settings, title)},                                                                    \
-      QUIET_OPTION(Settings, quiet)
-
-static const Option plot_options[] = {
-    COMMON_OPTIONS("the picture to write or replace: .png, .svg or .pdf"),
-    {.name = "kind",
-     .letter = 'k',
-     .value = "KIND",
-     .help = "which picture; auto picks by what the results swept",
-     .choices = &kinds,
-     .preset = "auto",
-     .read = read_choice,
-     FIELD(Settings, kind)},
-    {.name = "dpi",
-     .value = "N",
-     .help = "pixels per inch of a PNG",
-     .preset = "150",
-     .min = 30,
-     .max = 1200,
-     .read = read_int,
-     FIELD(Settings, dpi)},
-    FILTER_OPTIONS,
+static const Option text_filters[] = {
+    {"strategy", 's', VALUE("LIST", keep_text), .help = "only these strategies, beside CUB"},
+    {"mechanism", VALUE("LIST", keep_text), .help = "only these mechanisms of `sync`"},
+    {"device", 'd', VALUE("LIST", keep_text), .help = "only models with this in their name"},
+    {"host", VALUE("LIST", keep_text), .help = "only hosts with this in their name"},
+    {"label", VALUE("TEXT", keep_text), .help = "only rows with this in their label"},
     {0}};
 
-static const Option report_options[] = {
-    COMMON_OPTIONS("the page to write or replace: .html"), FILTER_OPTIONS, {0}};
+#define COMMON_OPTIONS(output_help)                                                                \
+    {"output", 'o', VALUE("FILE", read_path), PICTURE(output), .help = (output_help)},             \
+    {"title", VALUE("TEXT", read_text), PICTURE(title), .preset = "",                              \
+     .help = "a title in place of the usual one"},                                                 \
+    QUIET_OPTION(PictureSettings, quiet)
 
-static void keep_list(const Option *option, const List *list, PythonArguments *arguments) {
-  for (int i = 0; i < list->count && !list->all; i++) {
-    const int64_t item = list->items[i];
-    if (option->choices)
-      add_python_argument(arguments, "--keep=%s=%s", option->name, option->choices->names[item]);
-    else
-      add_python_argument(arguments, "--keep=n=%" PRId64, item);
+static Option plot_options[MAX_OPTIONS + 1] = {
+    COMMON_OPTIONS("the picture to write or replace: .png, .svg or .pdf"),
+    {"kind", 'k', NAME("KIND", kinds), PICTURE(kind), .preset = "auto",
+     .help = "which picture; auto picks by what the results swept"},
+    {"dpi", COUNT(30, 1200), PICTURE(dpi), .preset = "150", .help = "pixels per inch of a PNG"}};
+
+static Option report_options[MAX_OPTIONS + 1] = {
+    COMMON_OPTIONS("the page to write or replace: .html")};
+// clang-format on
+
+static void add_filter_options(Option *options) {
+  while (options->name) options++;
+  for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
+    const Column *column = &schemas[SCHEMA_RUN].columns[i];
+    if (!(column->flags & COLUMN_FILTER)) continue;
+    const Option *model = run_option(column->field == FIELD_N ? "size" : column->name);
+    const char *help = lasting_text("keep only these values of %s", column->name);
+    *options++ = (Option){model->name, model->letter, VALUE("LIST", keep_like_run), .help = help};
   }
+  memcpy(options, text_filters, sizeof text_filters);
 }
 
-/* Names in results are open-ended (plugins, hosts), so only the package can check them. */
-static void keep_texts(const Option *option, const TextList *list, PythonArguments *arguments) {
-  const char *separators = strcmp(option->value, "LIST") == 0 ? "," : "";
-  for (int i = 0; i < list->count; i++)
-    for (const char *item = list->items[i]; *item; item += strspn(item, separators)) {
-      const int length = (int)strcspn(item, separators);
-      add_python_argument(arguments, "--keep=%s=%.*s", option->name, length, item);
-      item += length;
-    }
-}
-
-static void add_filters(const Settings *settings, PythonArguments *arguments) {
-  static const Option filters[] = {FILTER_OPTIONS, {0}};
-  for (const Option *option = filters; option->name; option++) {
-    const void *field = (const char *)settings + option->offset;
-    if (option->read == read_texts)
-      keep_texts(option, field, arguments);
-    else
-      keep_list(run_option_like(option), field, arguments);
-  }
+/* Runs before main, so that help and completion have the filters too. */
+__attribute__((constructor)) static void complete_options(void) {
+  add_filter_options(plot_options);
+  add_filter_options(report_options);
 }
 
 typedef struct {
@@ -145,43 +107,32 @@ static Status check_ending(const Product *product, const char *output, Error *er
               product->endings_in_words);
 }
 
-static Status check_inputs(const char *output, Operands files, Error *error) {
-  if (files.count == 0)
-    return fail(error, STATUS_USAGE, "name at least one results file, or - for standard input");
-  struct stat target, input;
-  if (stat(output, &target) != 0) return STATUS_OK;
-  for (int i = 0; i < files.count; i++)
-    if (stat(files.items[i], &input) == 0 && input.st_dev == target.st_dev &&
-        input.st_ino == target.st_ino)
+static Status make(const Product *product, Arguments arguments, Error *error) {
+  TRY(check_ending(product, settings.output, error));
+  for (int i = 0; i < arguments.operand_count; i++) {
+    const char *file = arguments.operands[i];
+    if (same_file(settings.output, file))
       return fail(error, STATUS_USAGE, "-o '%.400s' would overwrite the results in '%.400s'",
-                  output, files.items[i]);
-  return STATUS_OK;
+                  settings.output, file);
+    pass_to_pictures(lasting_text("--file=%s", file));
+  }
+  pass_to_pictures(lasting_text("--command=%s", product->command));
+  pass_to_pictures(lasting_text("--output=%s", settings.output));
+  pass_to_pictures(lasting_text("--title=%s", settings.title));
+  pass_to_pictures(lasting_text("--kind=%s", kind_names[settings.kind]));
+  pass_to_pictures(lasting_text("--dpi=%d", settings.dpi));
+  if (settings.quiet) pass_to_pictures("--quiet");
+  return exec_pictures(error);
 }
 
-static Status make(const Product *product, const Settings *settings, Operands files, Error *error) {
-  TRY(check_ending(product, settings->output, error));
-  TRY(check_inputs(settings->output, files, error));
-  PythonArguments arguments = {0};
-  add_python_argument(&arguments, "--command=%s", product->command);
-  add_python_argument(&arguments, "--output=%s", settings->output);
-  add_python_argument(&arguments, "--title=%s", settings->title);
-  add_python_argument(&arguments, "--kind=%s", kind_names[settings->kind]);
-  add_python_argument(&arguments, "--dpi=%d", settings->dpi);
-  if (settings->quiet) add_python_argument(&arguments, "--quiet");
-  add_filters(settings, &arguments);
-  for (int i = 0; i < files.count; i++)
-    add_python_argument(&arguments, "--file=%s", files.items[i]);
-  return exec_plot_package(&arguments, error);
-}
-
-static Status run_plot(void *settings, Operands files, Error *error) {
+static Status run_plot(Arguments arguments, Error *error) {
   static const Product picture = {"plot", {".png", ".svg", ".pdf"}, ".png, .svg or .pdf"};
-  return make(&picture, settings, files, error);
+  return make(&picture, arguments, error);
 }
 
-static Status run_report(void *settings, Operands files, Error *error) {
+static Status run_report(Arguments arguments, Error *error) {
   static const Product page = {"report", {".html", ".htm"}, ".html"};
-  return make(&page, settings, files, error);
+  return make(&page, arguments, error);
 }
 
 #define NEEDS_PYTHON                                                                               \
@@ -205,7 +156,7 @@ const Command plot_command = {
             {"coopbench plot standard.csv --kind speedup -o speedup.svg",
              "Speed-up over CUB for each type and size."},
             {0}},
-    .settings_size = sizeof(Settings),
+    .settings = &settings,
     .run = run_plot,
 };
 
@@ -219,6 +170,6 @@ const Command report_command = {
     .examples = (const Example[]){{"coopbench report standard.csv sync.csv -o report.html",
                                    "Everything measured on one GPU."},
                                   {0}},
-    .settings_size = sizeof(Settings),
+    .settings = &settings,
     .run = run_report,
 };

@@ -1,171 +1,131 @@
-/* `coopbench run`: checks everything that can fail early, sweeps, and judges the outcome. */
-#include "base/append.h"
-#include "base/buffer.h"
-#include "base/interrupt.h"
+/* `coopbench run`: checks everything that can fail early, then sweeps. */
 #include "cli/devices.h"
-#include "cli/run/suite.h"
-#include "cli/run/sweep.h"
+#include "cli/run.h"
 #include "cli/strategies.h"
+#include "engine/run/run.h"
+#include "io/npy_input.h"
+#include "io/terminal.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
+#include <string.h>
 
-typedef struct {
-  Sweep sweep;
-  Suite suite;
-  Run *runs;
-  List devices;
-  NpyDump dump;
-} Job;
+static RunSettings settings;
+static uint64_t on_command_line; /* the flags given there */
+static Runs runs;
+static NpyInput inputs[MAX_SUITE_RUNS]; /* one for each run */
+static NpyDump dump;
+static Console console;
 
-static Status add_run(Job *job, const RunSettings *settings, uint64_t given, Error *error) {
-  return run_prepare(settings, given, &job->runs[job->sweep.run_count++], error);
+/* Whether a flag was given, with anything but the one value that the input file has. */
+static bool disagrees(uint64_t given, const char *flag, const List *list, int64_t value) {
+  return (given >> (run_option(flag) - run_options) & 1) &&
+         (list->count > 1 || list->items[0] != value);
+}
+
+static Status adopt_input(Run *run, uint64_t given, NpyInput *input, Error *error) {
+  TRY(npy_input_open(run->input, input, error));
+  List *sizes = &run->lists[SWEPT_SIZE];
+  List *dtypes = &run->lists[SWEPT_DTYPE];
+  if (disagrees(given, "size", sizes, (int64_t)input->count))
+    return fail(error, STATUS_USAGE, "--input sets the size, to %" PRIu64 ": leave out --size",
+                input->count);
+  if (disagrees(given, "dtype", dtypes, input->dtype))
+    return fail(error, STATUS_USAGE, "--input sets the dtype, to %s: leave out --dtype",
+                dtype_names[input->dtype]);
+  *sizes = (List){.count = 1, .items = {(int64_t)input->count}};
+  *dtypes = (List){.count = 1, .items = {input->dtype}};
+  run->common.inputs[0] = input->elements;
+  return STATUS_OK;
+}
+
+static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
+  const int index = runs.count++;
+  Run *run = &runs.items[index];
+  *run = flags->run;
+  run->label = flags->output.label;
+  run->common.profile = flags->profile;
+  TRY(parse_strategies(&flags->strategies, &run->strategies, error));
+  if (run->input) TRY(adopt_input(run, given, &inputs[index], error));
+  return check_run(run, error);
 }
 
 /* A flag on the command line replaces the same flag on every line of the suite. */
-static Status add_suite_runs(Job *job, uint64_t given, Error *error) {
-  const RunSettings *overrides = job->sweep.settings;
-  TRY(suite_open(overrides->suite, &job->suite, error));
-  for (int setups = 0; setups <= MAX_CASES;) {
-    RunSettings line;
-    uint64_t on_line = 0;
-    TRY(suite_next(&job->suite, &line, &on_line, error));
-    if (!on_line) return STATUS_OK;
-    for (int row = 0; run_options[row].name; row++) {
-      const Option *option = &run_options[row];
-      if ((given >> row) & 1)
-        memcpy((char *)&line + option->offset, (const char *)overrides + option->offset,
-               option->size);
-    }
-    /* --input stands for --size and --dtype, so it replaces those too. */
-    const uint64_t in_force = overrides->cases.input ? given : given | on_line;
-    TRY(suite_blame(&job->suite, add_run(job, &line, in_force, error), error));
-    setups += setup_count(&job->runs[job->sweep.run_count - 1]);
+static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
+  static int setups;
+  for (int row = 0; run_options[row].name; row++) {
+    const Option *option = &run_options[row];
+    if (on_command_line >> row & 1)
+      memcpy((char *)line + option->offset, (char *)&settings + option->offset, option->size);
   }
+  /* --input stands for --size and --dtype, so it replaces those too. */
+  TRY(add_run(line, settings.run.input ? on_command_line : on_command_line | on_line, error));
+  setups += setup_count(&runs.items[runs.count - 1]);
+  if (setups <= MAX_CASES) return STATUS_OK;
   return fail(error, STATUS_USAGE, "the suite has more than %d cases, the most that a sweep holds",
               MAX_CASES);
 }
 
-static Status gather_runs(Job *job, uint64_t given, Error *error) {
-  const RunSettings *settings = job->sweep.settings;
-  TRY(load_plugins(&settings->plugins, error));
-  job->sweep.runs = job->runs = allocate(settings->suite ? MAX_SUITE_RUNS : 1, sizeof *job->runs);
-  return settings->suite ? add_suite_runs(job, given, error) : add_run(job, settings, given, error);
+static Status gather_runs(Error *error) {
+  TRY(load_plugins(&settings.plugins, error));
+  runs.items = allocate(settings.suite ? MAX_SUITE_RUNS : 1, sizeof *runs.items);
+  if (!settings.suite) return add_run(&settings, on_command_line, error);
+  char *text = NULL;
+  TRY(load_suite(settings.suite, &text, error));
+  return read_suite(settings.suite, text, add_suite_run, error);
 }
 
-static Status count_cases(Job *job, const List *devices, Census *total, Error *error) {
-  *total = (Census){0};
-  for (int i = 0; i < devices->count; i++) {
-    const Census earlier = *total;
-    *total = take_census(&job->sweep, devices->items[i] == DEVICE_CPU);
-    total->cases += earlier.cases;
-    total->work += earlier.work;
-    if (total->cases + total->left_out > MAX_CASES)
-      return fail(error, STATUS_USAGE,
-                  "the lists multiply to more than %d cases, the most that a sweep holds",
-                  MAX_CASES);
-  }
-  if (job->sweep.settings->dump && total->cases > 1)
-    return fail(error, STATUS_USAGE,
-                "--dump saves a single case, but these flags make %d: name one strategy, and give "
-                "every list one value",
-                total->cases);
-  return STATUS_OK;
+static Status count_cases(const List *devices, Census *census, Error *error) {
+  TRY(take_census(&runs, devices, census, error));
+  if (!settings.dump || census->cases <= 1) return STATUS_OK;
+  return fail(error, STATUS_USAGE,
+              "--dump saves a single case, but these flags make %d: name one strategy, and give "
+              "every list one value",
+              census->cases);
 }
 
-static Status check_dump(const RunSettings *settings, Error *error) {
-  if (!settings->dump || !(settings->profile || settings->output.sink.resume)) return STATUS_OK;
-  return fail(error, STATUS_USAGE, "--dump needs a verified run, so it cannot go with %s",
-              settings->profile ? "--profile" : "--resume");
-}
-
-static Status keep_from_csv(const Job *job, const char *flag, const char *path, Error *error) {
-  if (!is_output_file(&job->sweep.settings->output, &job->devices, path)) return STATUS_OK;
+static Status keep_from_csv(const List *devices, const char *flag, const char *path, Error *error) {
+  if (!is_output_file(&console, devices, path)) return STATUS_OK;
   return fail(error, STATUS_USAGE, "'%s' is the file of both --csv and --%s", path, flag);
 }
 
-static Status keep_sources_from_csv(const Job *job, Error *error) {
-  const RunSettings *settings = job->sweep.settings;
-  for (int i = 0; i < job->sweep.run_count; i++)
-    TRY(keep_from_csv(job, "input", job->runs[i].flags.input, error));
-  for (int i = 0; i < settings->plugins.count; i++)
-    TRY(keep_from_csv(job, "plugin", settings->plugins.items[i], error));
-  return keep_from_csv(job, "suite", settings->suite, error);
-}
-
-static Status open_files(Job *job, const cb_problem *problem, Error *error) {
-  const RunSettings *settings = job->sweep.settings;
-  TRY(keep_sources_from_csv(job, error));
-  if (settings->dump) {
-    TRY(npy_dump_open(settings->dump, settings->output.sink.force, problem, &job->dump, error));
-    job->sweep.dump = &job->dump;
+static Status open_files(const List *devices, const cb_problem *problem, Error *error) {
+  for (int i = 0; i < runs.count; i++)
+    TRY(keep_from_csv(devices, "input", runs.items[i].input, error));
+  for (int i = 0; i < settings.plugins.count; i++)
+    TRY(keep_from_csv(devices, "plugin", settings.plugins.items[i], error));
+  TRY(keep_from_csv(devices, "suite", settings.suite, error));
+  if (settings.dump) {
+    TRY(npy_dump_open(settings.dump, settings.output.sink.force, problem, &dump, error));
+    runs.dump = &dump;
   }
-  TRY(open_output(SCHEMA_RUN, &settings->output, &job->devices, &job->sweep.sink, error));
+  TRY(console_open_files(&console, SCHEMA_RUN, devices, error));
   /* Two spellings of a new file's name are known to be one only once it exists. */
-  const Status status = keep_from_csv(job, "dump", settings->dump, error);
-  return status ? close_output(job->sweep.sink, status, error) : STATUS_OK;
+  return keep_from_csv(devices, "dump", settings.dump, error);
 }
 
-static Status prepare(Job *job, uint64_t given, Error *error) {
-  const RunSettings *settings = job->sweep.settings;
-  TRY(gather_runs(job, given, error));
-  TRY(check_dump(settings, error));
+static Status check_and_sweep(Error *error) {
+  TRY(gather_runs(error));
+  if (settings.dump && (settings.profile || settings.output.sink.resume))
+    return fail(error, STATUS_USAGE, "--dump needs a verified run, so it cannot go with %s",
+                settings.profile ? "--profile" : "--resume");
   Census census;
-  TRY(count_cases(job, &settings->devices, &census, error)); /* usage errors need no driver */
-  TRY(resolve_distinct_devices(&settings->devices, &job->devices, error));
-  TRY(count_cases(job, &job->devices, &census, error));
+  List devices;
+  TRY(count_cases(&settings.devices, &census, error)); /* usage errors need no driver */
+  TRY(resolve_distinct_devices(&settings.devices, &devices, error));
+  TRY(count_cases(&devices, &census, error));
   if (!census.cases) return fail(error, STATUS_DEVICE, "no case can run: %s", census.why_left_out);
-  catch_interrupts();
-  TRY(open_files(job, &census.last_problem, error));
-  if (census.left_out && !settings->output.quiet)
+  console_start(&console, &settings.output, census.work);
+  TRY(open_files(&devices, &census.last_problem, error));
+  if (census.left_out && !settings.output.quiet)
     print_message("leaving out %d combination%s %s", census.left_out,
                   census.left_out == 1 ? "," : "s, such as", census.why_left_out);
-  job->sweep.progress = progress_start(census.work, settings->output.quiet);
-  return STATUS_OK;
+  return sweep_devices(&console.sweep, &devices, measure_runs, &runs, error);
 }
 
-static void explain_resuming(const Sweep *sweep, Status status, Error *error) {
-  const SinkOptions *sink = &sweep->settings->output.sink;
-  const bool past_error = sweep->tally.rows[ROW_ERROR] > 0;
-  if (status == STATUS_INTERRUPTED) fail(error, status, "interrupted");
-  if (status != STATUS_INTERRUPTED && !past_error) return;
-  const char *rest = past_error ? "go on past the error row" : "run the rest";
-  if (!sink->path)
-    APPEND(error->message, "\nWith -o FILE, the same command with --resume would %s", rest);
-  else
-    APPEND(error->message,
-           "\nThe rows so far are in '%s'. To %s, repeat the command with --resume%s", sink->path,
-           rest, sink->force || sink->append ? " in place of --force or --append" : "");
-}
-
-static Status judge(const Sweep *sweep, Error *error) {
-  const Tally *tally = &sweep->tally;
-  const int wrong = tally->rows[ROW_WRONG];
-  if (tally->resumed && !sweep->settings->output.quiet)
-    print_message("resumed: %d of the cases were in the file already", tally->resumed);
-  if (wrong) return fail(error, STATUS_WRONG, "%d wrong result%s", wrong, wrong == 1 ? "" : "s");
-  if (tally->rows[ROW_ERROR]) return fail(error, STATUS_DEVICE, "a case failed: see its row");
-  if (!tally->rows[ROW_OK] && !tally->resumed)
-    return fail(error, STATUS_DEVICE, "no case could run. %s", tally->first_skip);
-  return STATUS_OK;
-}
-
-static Status sweep_devices(Job *job, Error *error) {
-  Status status = STATUS_OK;
-  for (int i = 0; i < job->devices.count && status == STATUS_OK; i++)
-    status = sweep_device(&job->sweep, (int)job->devices.items[i], error);
-  explain_resuming(&job->sweep, status, error);
-  TRY(close_output(job->sweep.sink, status, error));
-  return judge(&job->sweep, error);
-}
-
-static Status run(void *settings, Operands operands, Error *error) {
-  Job job = {.sweep.settings = settings};
-  Status status = prepare(&job, operands.flags_given, error);
-  if (status == STATUS_OK) status = sweep_devices(&job, error);
-  staged_discard(&job.dump.file);
-  for (int i = 0; i < job.sweep.run_count; i++) run_close(&job.runs[i]);
-  free(job.runs);
-  suite_close(&job.suite);
+static Status run(Arguments arguments, Error *error) {
+  on_command_line = arguments.flags_given;
+  const Status status = console_finish(&console, check_and_sweep(error), error);
+  staged_discard(&dump.file);
   return status;
 }
 
@@ -189,6 +149,6 @@ const Command run_command = {
                    "replaces the same flag on each of the suite's lines.",
     .options = run_options,
     .examples = examples,
-    .settings_size = sizeof(RunSettings),
+    .settings = &settings,
     .run = run,
 };

@@ -1,6 +1,6 @@
 #include "cli/strategies.h"
 
-#include "base/names.h"
+#include "core/names.h"
 #include "device/registry.h"
 
 /* A script that names one of these gets a skipped row, never a usage error, where it is missing. */
@@ -30,25 +30,24 @@ Status load_plugins(const TextList *paths, Error *error) {
   return STATUS_OK;
 }
 
-static Status add_strategies(const char *text, List *strategies, Error *error) {
-  for (const char *rest = text; rest;) {
-    char item[MAX_ITEM_LENGTH + 1];
-    TRY(next_item(&rest, item, error));
-    if (same_name(item, "all")) {
-      strategies->all = true;
-      continue;
-    }
-    int index = 0;
-    TRY(parse_choice(&strategy_names, item, &index, error));
-    TRY(list_add(strategies, index, error));
+static Status add_strategy(const Option *option, const char *text, void *field, Error *error) {
+  TextList *strategies = field;
+  if (same_name(text, "all")) {
+    strategies->all = true;
+    return STATUS_OK;
   }
+  int index = 0;
+  TRY(read_choice(option, text, &index, error));
+  if (strategies->count == MAX_LIST)
+    return fail(error, STATUS_USAGE, "a list holds at most %d values", MAX_LIST);
+  strategies->items[strategies->count++] = names[index];
   return STATUS_OK;
 }
 
-Status parse_strategies(const TextList *texts, List *strategies, Error *error) {
-  Error cause;
+Status parse_strategies(const TextList *texts, TextList *strategies, Error *error) {
+  static const Option list = {LIST_OF(add_strategy), .choices = &strategy_names};
   for (int i = 0; i < texts->count; i++)
-    if (add_strategies(texts->items[i], strategies, &cause))
-      return fail(error, STATUS_USAGE, "--strategy: %.950s", cause.message);
+    if (read_list(&list, texts->items[i], strategies, error))
+      return fail(error, STATUS_USAGE, "--strategy: %s", error->message);
   return STATUS_OK;
 }

@@ -1,6 +1,5 @@
 /* The --strategy and --plugin flags. */
-#ifndef COOPBENCH_CLI_STRATEGIES_H
-#define COOPBENCH_CLI_STRATEGIES_H
+#pragma once
 
 #include "cli/values.h"
 
@@ -12,15 +11,10 @@ void learn_strategy_names(void);
 
 Status load_plugins(const TextList *paths, Error *error);
 
-/* Turns the texts of --strategy into indices of strategy_names, once plugins are loaded. Repeats
+/* Turns the texts of --strategy into canonical names, once plugins are loaded. Repeats
  * are kept, and `all` only sets the list's flag. */
-Status parse_strategies(const TextList *texts, List *strategies, Error *error);
+Status parse_strategies(const TextList *texts, TextList *strategies, Error *error);
 
 #define PLUGIN_OPTION(Settings, member)                                                            \
-  {.name = "plugin",                                                                               \
-   .value = "FILE.so",                                                                             \
-   .help = "add your own strategies; may be repeated",                                             \
-   .read = read_texts,                                                                             \
-   FIELD(Settings, member)}
-
-#endif
+  {"plugin", VALUE("FILE.so", read_texts), FIELD(Settings, member),                                \
+   .help = "add your own strategies; may be repeated"}

@@ -1,22 +1,21 @@
-/* coopbench sync */
-#include "base/interrupt.h"
+/* `coopbench sync`: what each way of synchronising costs. */
+#include "cli/console.h"
 #include "cli/devices.h"
-#include "cli/output.h"
-#include "measure/stats.h"
-#include "sync/sweep.h"
+#include "core/stats.h"
+#include "engine/sync/sync.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MAX_BLOCKS_PER_SM = 64 };
 
 typedef struct {
-  SyncSweep sweep;
+  SyncCases cases;
   List devices;
   bool list;
   OutputFlags output;
 } Settings;
+
+static Settings settings;
 
 static const char *mechanism_names[CB_MAX_MECHANISMS];
 static Choices mechanism_choices = {.what = "mechanism", .names = mechanism_names};
@@ -27,53 +26,28 @@ __attribute__((constructor)) static void name_mechanisms(void) {
     mechanism_names[mechanism_choices.count++] = mechanism->name;
 }
 
+// clang-format off
 static const Option options[] = {
-    {.name = "mechanism",
-     .letter = 'm',
-     .value = "LIST",
-     .help = "the ways of synchronising",
-     .preset = "all",
-     .choices = &mechanism_choices,
-     .read = read_choices,
-     FIELD(Settings, sweep.mechanisms)},
-    BLOCK_OPTION(Settings, sweep.blocks, "64,256,1024", "threads in a block"),
-    {.name = "blocks-per-sm",
-     .value = "LIST",
-     .help = "blocks on each SM; without it, those of 1, 4 and 8 that fit",
-     .min = 1,
-     .max = MAX_BLOCKS_PER_SM,
-     .read = read_numbers,
-     FIELD(Settings, sweep.blocks_per_sm)},
+    {"mechanism", 'm', NAMES(mechanism_choices), FIELD(Settings, cases.mechanisms), .preset = "all",
+     .help = "the ways of synchronising"},
+    {"block", VALUE("LIST", read_blocks), FIELD(Settings, cases.blocks), .preset = "64,256,1024",
+     .help = "threads in a block"},
+    {"blocks-per-sm", NUMBERS(1, MAX_BLOCKS_PER_SM), FIELD(Settings, cases.blocks_per_sm),
+     .help = "blocks on each SM; without it, those of 1, 4 and 8 that fit"},
     DEVICE_OPTION(Settings, devices),
-    {.name = "reps",
-     .value = "N",
-     .help = "take exactly this many samples, instead of sampling until the interval is tight",
-     .min = 1,
-     .max = MAX_SAMPLES,
-     .read = read_int,
-     FIELD(Settings, sweep.method.reps)},
-    {.name = "time-limit",
-     .value = "SECONDS",
-     .help = "stop sampling a case after this long",
-     .preset = "0.1",
-     .read = read_seconds,
-     FIELD(Settings, sweep.method.time_limit_s)},
-    {.name = "timeout",
-     .value = "SECONDS",
-     .help = "treat a kernel that runs for longer as hung",
-     .preset = "60",
-     .read = read_seconds,
-     FIELD(Settings, sweep.timeout_s)},
-    {.name = "remove-barrier",
-     .help = "run each proof without its barrier, to see it fail: rows are wrong, with no times",
-     .read = read_switch,
-     FIELD(Settings, sweep.method.remove_barrier)},
-    {.name = "list",
-     .help = "describe the mechanisms and measure nothing",
-     .read = read_switch,
-     FIELD(Settings, list)},
+    {"reps", COUNT(1, MAX_SAMPLES), FIELD(Settings, cases.budget.reps),
+     .help = "take exactly this many samples, instead of sampling until the interval is tight"},
+    {"time-limit", SECONDS, FIELD(Settings, cases.budget.time_limit_s), .preset = "0.1",
+     .help = "stop sampling a case after this long"},
+    {"timeout", SECONDS, FIELD(Settings, cases.budget.timeout_s), .preset = "60",
+     .help = "a call that takes longer has hung"},
+    {"remove-barrier", SWITCH, FIELD(Settings, cases.remove_barrier),
+     .help = "run each proof without its barrier, to see it fail: rows are wrong, with no times"},
+    {"list", SWITCH, FIELD(Settings, list),
+     .help = "describe the mechanisms and measure nothing"},
     OUTPUT_OPTIONS(Settings, output),
     {0}};
+// clang-format on
 
 static const Example examples[] = {
     {"coopbench sync", "Measure every mechanism at the usual shapes."},
@@ -84,41 +58,38 @@ static const Example examples[] = {
     {"coopbench sync --device cpu", "Measure OpenMP's barrier and fork/join."},
     {0}};
 
-static Status list_mechanisms(const List *chosen, Error *error) {
+static Status list_mechanisms(const List *chosen) {
   for (int i = 0; i < chosen->count; i++) {
     const cb_mechanism *mechanism = &cb_mechanisms[chosen->items[i]];
     printf("%-20s%-12s%s\n", mechanism->name, mechanism->scope, mechanism->summary);
   }
-  if (fflush(stdout) == 0) return STATUS_OK;
-  return fail(error, STATUS_FILE, "cannot write to standard output: %s", strerror(errno));
-}
-
-static Status check_flags(const Settings *settings, Error *error) {
-  const SinkOptions *sink = &settings->output.sink;
-  if (settings->list && sink->path)
-    return fail(error, STATUS_USAGE, "--list measures nothing, so it has no rows for -o");
-  /* A timed row would count as its proof's failure, and the run would pass having run nothing. */
-  if (settings->sweep.method.remove_barrier && sink->resume)
-    return fail(error, STATUS_USAGE,
-                "--remove-barrier cannot be resumed: its rows name the same cases as timed ones");
   return STATUS_OK;
 }
 
-static Status run_sync(void *untyped, Operands operands, Error *error) {
-  (void)operands;
-  const Settings *settings = untyped;
-  const OutputFlags *output = &settings->output;
-  TRY(check_flags(settings, error));
-  if (settings->list) return list_mechanisms(&settings->sweep.mechanisms, error);
-  List devices;
-  Sink *sink = NULL;
-  TRY(resolve_devices(&settings->devices, &devices, error));
-  TRY(check_sync_sweep(&settings->sweep, &devices, error));
-  catch_interrupts();
-  TRY(open_output(SCHEMA_SYNC, output, &devices, &sink, error));
-  const Status status =
-      run_sync_sweep(&settings->sweep, &devices, output->label, output->quiet, sink, error);
-  return close_output(sink, status, error);
+static Status run_sync(Arguments arguments, Error *error) {
+  (void)arguments;
+  SyncCases *cases = &settings.cases;
+  if (settings.list && settings.output.sink.path)
+    return fail(error, STATUS_USAGE, "--list measures nothing, so it has no rows for -o");
+  /* The timed rows in the file would pass for these, so no proof would run. */
+  if (cases->remove_barrier && settings.output.sink.resume)
+    return fail(error, STATUS_USAGE,
+                "--remove-barrier cannot be resumed: its rows name the same cases as timed ones");
+  if (settings.list) return list_mechanisms(&cases->mechanisms);
+  cases->label = settings.output.label;
+  TRY(resolve_devices(&settings.devices, &cases->devices, error));
+  TRY(check_sync_cases(cases, error));
+
+  Console console;
+  console_start(&console, &settings.output, count_sync_cases(cases));
+  Status status = console_open_files(&console, SCHEMA_SYNC, &cases->devices, error);
+  if (status == STATUS_OK)
+    status = sweep_devices(&console.sweep, &cases->devices, measure_sync, cases, error);
+  status = console_finish(&console, status, error);
+  if (status != STATUS_WRONG) return status;
+  const int wrong = console.sweep.rows[ROW_WRONG];
+  return fail(error, status, "%d case%s read stale data%s", wrong, wrong == 1 ? "" : "s",
+              cases->remove_barrier ? ", as expected with --remove-barrier" : "");
 }
 
 const Command sync_command = {
@@ -132,5 +103,5 @@ const Command sync_command = {
         "thread on each core, whatever --block and --blocks-per-sm say.",
     .options = options,
     .examples = examples,
-    .settings_size = sizeof(Settings),
+    .settings = &settings,
     .run = run_sync};

@@ -1,13 +1,19 @@
 #include "cli/values.h"
 
-#include "base/names.h"
+#include "core/names.h"
+#include "results/reader/reader.h"
 
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024, MAX_SECONDS = 1000000 };
+
+static const char *const schema_names[SCHEMA_COUNT] = {"run", "sync"};
+static const Alias schema_aliases[] = {{"run/1", SCHEMA_RUN}, {"sync/1", SCHEMA_SYNC}, {0}};
+const Choices schema_choices = {"schema", schema_names, SCHEMA_COUNT, schema_aliases};
 
 static int64_t upper_limit(const Option *option) { return option->max ? option->max : INT_MAX; }
 
@@ -70,17 +76,35 @@ Status read_choice(const Option *option, const char *text, void *field, Error *e
   return parse_choice(option->choices, text, field, error);
 }
 
-Status read_choices(const Option *option, const char *text, void *field, Error *error) {
-  List *list = field;
+Status read_schema(const Option *option, const char *text, void *field, Error *error) {
+  SchemaChoice *choice = field;
+  choice->asked = true;
+  return read_choice(option, text, &choice->schema, error);
+}
+
+Status add_choice(const Option *option, const char *text, void *field, Error *error) {
+  int index = 0;
+  if (!same_name(text, "all")) {
+    TRY(read_choice(option, text, &index, error));
+    return list_add_once(field, index, error);
+  }
+  ((List *)field)->all = true;
+  for (; index < option->choices->count; index++) TRY(list_add_once(field, index, error));
+  return STATUS_OK;
+}
+
+Status read_list(const Option *option, const char *text, void *field, Error *error) {
   for (const char *rest = text; rest;) {
+    const char *start = rest + strspn(rest, " ");
+    size_t length = strcspn(start, ",");
+    rest = start[length] ? start + length + 1 : NULL;
+    while (length && start[length - 1] == ' ') length--;
+    if (!length) return fail(error, STATUS_USAGE, "'' is empty, where a value is needed");
     char item[MAX_ITEM_LENGTH + 1];
-    TRY(next_item(&rest, item, error));
-    const bool all = same_name(item, "all");
-    int named = -1;
-    if (!all) TRY(parse_choice(option->choices, item, &named, error));
-    list->all |= all;
-    for (int i = 0; i < option->choices->count; i++)
-      if (all || i == named) TRY(list_add_once(list, i, error));
+    if (snprintf(item, sizeof item, "%.*s", (int)length, start) > MAX_ITEM_LENGTH)
+      return fail(error, STATUS_USAGE, "'%.40s...' is longer than %d characters", start,
+                  MAX_ITEM_LENGTH);
+    TRY(option->read_item(option, item, field, error));
   }
   return STATUS_OK;
 }

@@ -1,6 +1,5 @@
 /* Results side by side: GPUs, runs or strategies, with a verdict. */
-#ifndef COOPBENCH_COMPARE_COMPARE_H
-#define COOPBENCH_COMPARE_COMPARE_H
+#pragma once
 
 #include "results/reader/reader.h"
 #include "results/sink.h"
@@ -35,7 +34,6 @@ typedef struct {
   SectionId section; /* the only one to print, or SECTION_COUNT */
 } CompareOptions;
 
-/* Prints the comparison. STATUS_WRONG is a regression, STATUS_USAGE that nothing matched. */
+/* Prints the comparison. STATUS_WRONG is a regression, STATUS_USAGE that nothing matched.
+ * A process calls this once: what it gathers stays until the process ends. */
 Status compare_results(const CompareOptions *options, Error *error);
-
-#endif

@@ -1,77 +1,111 @@
-#include "compare/dataset.h"
-
-#include "measure/stats.h"
+/* The rows of all files, reduced to what a comparison needs. */
+#include "compare/comparison.h"
+#include "core/stats.h"
+#include "results/table.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-const Field setting_fields[SCHEMA_COUNT][11] = {
-    {FIELD_ALGO, FIELD_OP, FIELD_DTYPE, FIELD_SEGMENTS, FIELD_STEPS, FIELD_OFFSET, FIELD_CACHE,
-     FIELD_TIMING, FIELD_LAUNCH, FIELD_INPUT, FIELD_COUNT},
-    {FIELD_SCOPE, FIELD_BLOCK, FIELD_BLOCKS_PER_SM, FIELD_GRID, FIELD_COUNT}};
-const Field entrant_fields[SCHEMA_COUNT][4] = {
-    {FIELD_STRATEGY, FIELD_BLOCK_ASKED, FIELD_GRID_ASKED, FIELD_COUNT},
-    {FIELD_STRATEGY, FIELD_COUNT}};
-
 typedef struct {
-  Dataset *data;
-  SchemaChoice choice;
+  Comparison *comparison;
   int file;
   Buffer key;
-  size_t rows_read, without_interval;
-} Loader;
+  size_t without_interval;
+} DatasetLoader;
 
-static uint32_t intern_cells(Loader *loader, InternTable *table, const Record *record,
-                             const Field *fields) {
-  Buffer *key = &loader->key;
-  key->size = 0;
-  for (; *fields != FIELD_COUNT; fields++) {
-    const bool ignored = loader->data->options->ignored[*fields];
-    const bool is_name = *fields == FIELD_STRATEGY || *fields == FIELD_SCOPE;
-    for (const char *at = ignored ? "" : record_case_cell(record, *fields); *at; at++)
-      buffer_add_char(key, (char)(is_name ? fold_name_letter(*at) : *at));
-    buffer_add_char(key, '\0');
-  }
-  return intern(table, key->bytes, key->size);
+static CaseDetail detail_of(const Column *column) {
+  if (column->flags & COLUMN_CANDIDATE) return OF_CASE;
+  return column->field == FIELD_N ? OF_RACE : OF_SETTING;
 }
 
-static void read_time(Loader *loader, const Record *record, Timing *timing) {
-  static const Outcome outcomes[] = {
-      [ROW_OK] = TIMED, [ROW_WRONG] = WRONG, [ROW_SKIPPED] = SKIPPED, [ROW_ERROR] = FAILED};
-  timing->outcome = outcomes[record_status(record)];
-  timing->median = timing->low = timing->high = NAN;
-  if (timing->outcome != TIMED) return;
-  const double median = cell_value(record->cells[FIELD_MEDIAN]);
-  if (!isfinite(median)) {
-    timing->outcome = UNTIMED;
-    return;
+static void list_columns(Comparison *self, SchemaId id) {
+  self->schema = id;
+  int count = 0;
+  for (CaseDetail detail = 0; detail < DETAIL_COUNT; detail++) {
+    for (int i = 0; i < schemas[id].column_count; i++) {
+      const Column *column = &schemas[id].columns[i];
+      if (!(column->flags & COLUMN_CASE) || detail_of(column) != detail) continue;
+      self->columns[count++] = column;
+      if (column->field != FIELD_BLOCKS_PER_SM || count < 2) continue;
+      /* compare/1 has it before the grid, which precedes it in the schema. */
+      self->columns[count - 1] = self->columns[count - 2];
+      self->columns[count - 2] = column;
+    }
+    self->column_counts[detail] = count;
   }
-  timing->median = median;
-  /* A file without the column is taken at its word: fmin passes over NAN. */
-  timing->samples = (int)fmin(cell_value(record->cells[FIELD_SAMPLES]), SAMPLES_FOR_INTERVAL);
-  timing->low = cell_value(record->cells[FIELD_CI_LOW]);
-  timing->high = cell_value(record->cells[FIELD_CI_HIGH]);
-  if (timing->low <= median && median <= timing->high) return;
-  timing->low = timing->high = median;
+}
+
+/* Names match in any letter case, and with `_` for `-`. */
+static void fold_names(Buffer *key, size_t start) {
+  for (size_t i = start; i < key->size; i++) key->bytes[i] = (char)fold_name_letter(key->bytes[i]);
+}
+
+/* Adds the cells of the setting or the candidate to the loader's key, and takes the key. */
+static uint32_t intern_cells(DatasetLoader *loader, const Record *record, CaseDetail detail,
+                             InternTable *table) {
+  Buffer *key = &loader->key;
+  for (int i = 0; i < loader->comparison->column_counts[OF_CASE]; i++) {
+    const Column *column = loader->comparison->columns[i];
+    if (detail_of(column) != detail) continue;
+    const char *cell = record_case_cell(record, column->field);
+    const size_t start = key->size;
+    buffer_add_bytes(key, cell, strlen(cell) + 1);
+    if (column->field == FIELD_SCOPE) fold_names(key, start);
+  }
+  if (detail == OF_CASE) fold_names(key, 0);
+  const uint32_t id = intern(table, key->bytes, key->size);
+  key->size = 0;
+  return id;
+}
+
+static void read_time(DatasetLoader *loader, const Record *record, Timing *timing) {
+  static const CaseOutcome outcomes[] = {[ROW_OK] = CASE_TIMED,
+                                         [ROW_WRONG] = CASE_WRONG,
+                                         [ROW_SKIPPED] = CASE_SKIPPED,
+                                         [ROW_ERROR] = CASE_FAILED};
+  const Summary written = record_time(record);
+  const double median = written.median;
+  Summary *time = &timing->time;
+  *time = no_summary();
+  timing->outcome = outcomes[record_status(record)];
+  if (timing->outcome == CASE_TIMED && !isfinite(median)) timing->outcome = CASE_UNTIMED;
+  if (timing->outcome != CASE_TIMED) return;
+  *time = written;
+  if (time->ci_low <= median && median <= time->ci_high) return;
+  time->ci_low = time->ci_high = median;
   loader->without_interval++;
 }
 
-static Status load_row(void *context, const Reading *reading, Error *error) {
-  Loader *loader = context;
-  Dataset *data = loader->data;
-  const Record *record = reading->record;
-  bool wanted = false;
-  loader->rows_read++;
-  TRY(choose_schema(&loader->choice, reading, &wanted, error));
-  if (!wanted) return STATUS_OK;
-  Timing timing = {
-      .n = strtoull(record->cells[FIELD_N], NULL, 10),
-      .setting = intern_cells(loader, &data->settings, record, setting_fields[record->schema]),
-      .entrant = intern_cells(loader, &data->entrants, record, entrant_fields[record->schema]),
-      .side = side_of_row(&data->sides, data->options, loader->file, record)};
-  read_time(loader, record, &timing);
-  PUSH(data->timings, timing);
-  return STATUS_OK;
+static void load_row(DatasetLoader *loader, Record record) {
+  Comparison *self = loader->comparison;
+  if (!self->timings.count) list_columns(self, record.schema);
+  Timing timing = {.n = strtoull(record.cells[FIELD_N], NULL, 10),
+                   .side = side_of_row(self, loader->file, &record),
+                   .picked = intern_text(&self->picks, record.cells[FIELD_PICKED])};
+  for (Field field = 0; field < FIELD_COUNT; field++)
+    if (self->options.ignored[field]) record.cells[field] = "";
+  timing.setting = intern_cells(loader, &record, OF_SETTING, &self->settings);
+  add_candidate_title(&record, &loader->key);
+  buffer_add_char(&loader->key, '\0');
+  timing.candidate = intern_cells(loader, &record, OF_CASE, &self->candidates);
+  read_time(loader, &record, &timing);
+  PUSH(self->timings, timing);
+}
+
+static Status load_file(DatasetLoader *loader, Error *error) {
+  CompareOptions *options = &loader->comparison->options;
+  const char *path = options->paths[loader->file];
+  SCOPED(reader_close) Reader reader = {0};
+  TRY(reader_open(&reader, path, error));
+  bool has_rows = false;
+  while (!reader.has_ended) {
+    TRY(reader_next(&reader, error));
+    has_rows |= reader.record != NULL;
+    TRY(choose_schema(&options->schema, &reader, error));
+    if (reader.record) load_row(loader, *reader.record);
+  }
+  if (has_rows) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "nothing to compare: %s has no rows", path);
 }
 
 #define ORDER_BY(a, b)                                                                             \
@@ -82,10 +116,10 @@ static int by_case(const void *left, const void *right) {
   const Timing *b = right;
   ORDER_BY(a->setting, b->setting);
   ORDER_BY(a->n, b->n);
-  ORDER_BY(a->entrant, b->entrant);
+  ORDER_BY(a->candidate, b->candidate);
   ORDER_BY(a->side, b->side);
   ORDER_BY(a->outcome, b->outcome);
-  return (a->median > b->median) - (a->median < b->median);
+  return (a->time.median > b->time.median) - (a->time.median < b->time.median);
 }
 
 static int by_side(const void *left, const void *right) {
@@ -93,12 +127,12 @@ static int by_side(const void *left, const void *right) {
   return by_case(left, right);
 }
 
-void sort_by_side(Dataset *data) {
-  qsort(data->timings.items, data->timings.count, sizeof(Timing), by_side);
+void sort_by_side(Comparison *self) {
+  qsort(self->timings.items, self->timings.count, sizeof(Timing), by_side);
 }
 
 bool same_case(const Timing *a, const Timing *b) {
-  return a->setting == b->setting && a->n == b->n && a->entrant == b->entrant;
+  return a->setting == b->setting && a->n == b->n && a->candidate == b->candidate;
 }
 
 bool same_race_on_side(const Timing *a, const Timing *b) {
@@ -109,118 +143,101 @@ static bool is_repeat(const Timing *a, const Timing *b) {
   return same_case(a, b) && a->side == b->side;
 }
 
-size_t run_length(const Dataset *data, size_t start,
-                  bool (*alike)(const Timing *, const Timing *)) {
-  const Timing *timings = data->timings.items;
-  size_t end = start + 1;
-  while (end < data->timings.count && alike(&timings[start], &timings[end])) end++;
-  return end - start;
+bool next_group(const Comparison *self, bool (*alike)(const Timing *, const Timing *),
+                TimingGroup *group) {
+  const Timing *end = self->timings.items + self->timings.count;
+  group->first = group->end = group->end ? group->end : self->timings.items;
+  while (group->end < end && alike(group->first, group->end)) group->end++;
+  return group->first < end;
 }
 
-/* The median of the repeats' medians, with an interval that spans theirs. */
-static Timing pooled(const Timing *repeats, size_t count) {
-  Timing pool = repeats[0];
-  size_t alike = 1;
-  for (; alike < count && repeats[alike].outcome == pool.outcome; alike++) {
-    pool.low = fmin(pool.low, repeats[alike].low);
-    pool.high = fmax(pool.high, repeats[alike].high);
-    pool.samples = (int)fmin(pool.samples + repeats[alike].samples, SAMPLES_FOR_INTERVAL);
+/* The median of the repeats' medians, with an interval that spans theirs. The fastest repeat
+ * says what `auto` picked. */
+static Timing pooled(TimingGroup repeats) {
+  const Timing *first = repeats.first;
+  Timing pool = *first;
+  Summary *time = &pool.time;
+  size_t count = 1;
+  for (; first + count < repeats.end && first[count].outcome == pool.outcome; count++) {
+    time->ci_low = fmin(time->ci_low, first[count].time.ci_low);
+    time->ci_high = fmax(time->ci_high, first[count].time.ci_high);
+    time->samples = (int)fmin(time->samples + first[count].time.samples, SAMPLES_FOR_INTERVAL);
   }
-  pool.median = (repeats[(alike - 1) / 2].median + repeats[alike / 2].median) / 2;
+  time->median = (first[(count - 1) / 2].time.median + first[count / 2].time.median) / 2;
   return pool;
 }
 
-/* Returns how many cases were repeated. */
-static size_t pool_repeats(Dataset *data) {
-  size_t kept = 0;
-  size_t repeated = 0;
-  for (size_t at = 0, count = 0; at < data->timings.count; at += count) {
-    count = run_length(data, at, is_repeat);
-    repeated += count > 1;
-    data->timings.items[kept++] = pooled(&data->timings.items[at], count);
+static void pool_repeats(Comparison *self, size_t without_interval) {
+  size_t kept = 0, repeated = 0, too_few = 0;
+  for (TimingGroup repeats = {0}; next_group(self, is_repeat, &repeats);) {
+    const Timing pool = pooled(repeats);
+    repeated += repeats.end - repeats.first > 1;
+    too_few += pool.outcome == CASE_TIMED && !has_interval(&pool.time);
+    self->timings.items[kept++] = pool;
   }
-  data->timings.count = kept;
-  return repeated;
+  self->timings.count = kept;
+  if (repeated)
+    add_warning(
+        self,
+        lasting_text("cases that one side holds more than once are pooled (%zu); --by label keeps "
+                     "labelled runs apart",
+                     repeated));
+  if (without_interval)
+    add_warning(self,
+                lasting_text("rows with no usable interval are judged by their median alone (%zu)",
+                             without_interval));
+  if (too_few)
+    add_warning(
+        self, lasting_text(
+                  "times from fewer than %d samples have no 95%% interval, so they neither win nor "
+                  "lose (%zu); measure with more --reps",
+                  SAMPLES_FOR_INTERVAL, too_few));
 }
 
-static Summary summary_of(const Timing *timing) {
-  return (Summary){.samples = timing->samples,
-                   .median = timing->median,
-                   .ci_low = timing->low,
-                   .ci_high = timing->high};
-}
-
-static bool has_too_few(const Timing *timing) {
-  const Summary summary = summary_of(timing);
-  return timing->outcome == TIMED && !has_interval(&summary);
-}
-
-static void warn_of_few_samples(const Dataset *data, Report *report) {
-  size_t count = 0;
-  for (size_t i = 0; i < data->timings.count; i++) count += has_too_few(&data->timings.items[i]);
-  if (!count) return;
-  Buffer text = {0};
-  buffer_printf(&text,
-                "times from fewer than %d samples have no 95%% interval, so they neither win nor "
-                "lose (%zu); measure with more --reps",
-                SAMPLES_FOR_INTERVAL, count);
-  add_warning(report, &text);
-}
-
-static Status load_file(Loader *loader, Error *error) {
-  const char *path = loader->data->options->paths[loader->file];
-  const size_t before = loader->rows_read;
-  TRY(read_results(path, &(ReadHandler){.on_row = load_row, .context = loader}, error));
-  if (loader->rows_read > before) return STATUS_OK;
-  return fail(error, STATUS_USAGE, "nothing to compare: %s has no rows", path);
-}
-
-Status dataset_load(Dataset *data, const CompareOptions *options, Report *report, Error *error) {
-  *data = (Dataset){.options = options};
-  Loader loader = {.data = data, .choice = options->schema};
+Status load_timings(Comparison *self, Error *error) {
+  DatasetLoader loader = {.comparison = self};
   Status status = STATUS_OK;
-  for (; loader.file < options->path_count && !status; loader.file++)
+  for (; loader.file < self->options.path_count && !status; loader.file++)
     status = load_file(&loader, error);
   buffer_free(&loader.key);
   TRY(status);
-  data->schema = loader.choice.schema;
-  if (!data->timings.count)
+  if (!self->timings.count)
     return fail(error, STATUS_USAGE, "nothing to compare: no file has rows of that schema");
-  name_sides(&data->sides, options);
-  qsort(data->timings.items, data->timings.count, sizeof(Timing), by_case);
-  const size_t repeated = pool_repeats(data);
-  Buffer text = {0};
-  if (repeated) {
-    buffer_printf(&text,
-                  "cases that one side holds more than once are pooled (%zu); --by label keeps "
-                  "labelled runs apart",
-                  repeated);
-    add_warning(report, &text);
-  }
-  if (loader.without_interval) {
-    buffer_printf(&text, "rows with no usable interval are judged by their median alone (%zu)",
-                  loader.without_interval);
-    add_warning(report, &text);
-  }
-  warn_of_few_samples(data, report);
+  name_sides(self);
+  qsort(self->timings.items, self->timings.count, sizeof(Timing), by_case);
+  pool_repeats(self, loader.without_interval);
   return STATUS_OK;
 }
 
-void dataset_free(Dataset *data) {
-  intern_free(&data->settings);
-  intern_free(&data->entrants);
-  sides_free(&data->sides);
-  free(data->timings.items);
+static const char *next_cell(const char *cell) { return cell + strlen(cell) + 1; }
+
+const char *candidate_title(const Comparison *self, uint32_t candidate) {
+  return interned(&self->candidates, candidate);
 }
 
-bool can_judge(const Timing *a, const Timing *b) { return !has_too_few(a) && !has_too_few(b); }
-
-bool beats(const Timing *a, const Timing *b) {
-  const Summary first = summary_of(a);
-  const Summary second = summary_of(b);
-  return clearly_faster(&first, &second);
+const char *candidate_name(const Comparison *self, uint32_t candidate) {
+  return next_cell(candidate_title(self, candidate));
 }
 
-double time_ratio(double time, double baseline) {
-  return time > 0 && baseline > 0 ? time / baseline : NAN;
+void add_case_headings(const Comparison *self, CaseDetail detail, Section *section) {
+  for (int i = 0; i < self->column_counts[detail]; i++) {
+    const Column *column = self->columns[i];
+    const Style style = column_is_numeric(column) ? STYLE_CONTEXT_COUNT : STYLE_CONTEXT;
+    add_heading(section, column->name, style)->is_later = column_is_later(self->schema, column);
+  }
+}
+
+void add_case_cells(const Comparison *self, const Timing *timing, CaseDetail detail,
+                    Section *section) {
+  const char *setting = interned(&self->settings, timing->setting);
+  const char *candidate = candidate_name(self, timing->candidate);
+  for (int i = 0; i < self->column_counts[detail]; i++) {
+    if (detail_of(self->columns[i]) == OF_RACE) {
+      add_count(section, timing->n);
+      continue;
+    }
+    const char **cell = detail_of(self->columns[i]) == OF_SETTING ? &setting : &candidate;
+    add_cell(section, *cell);
+    *cell = next_cell(*cell);
+  }
 }

@@ -1,184 +1,173 @@
-#include "compare/pairs.h"
-
-#include "compare/describe.h"
+/* Judges times against their baselines, case by case and on average. */
+#include "compare/comparison.h"
+#include "core/stats.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static const char *const verdict_names[VERDICT_COUNT] = {"faster", "slower", "same", "unsure"};
-static const char *const outcome_names[] = {[WRONG] = "wrong",
-                                            [TIMED] = "timed",
-                                            [FAILED] = "error",
-                                            [SKIPPED] = "skipped",
-                                            [UNTIMED] = "not timed"};
+typedef enum { CHANGE_FASTER, CHANGE_SLOWER, CHANGE_SAME, CHANGE_UNSURE, CHANGE_COUNT } Change;
 
-/* What a mean is over. NO_ID as the kind (the algo or scope) or the entrant means all of them. */
+static const char *const change_names[CHANGE_COUNT] = {"faster", "slower", "same", "unsure"};
+static const char *const outcome_names[] = {[CASE_WRONG] = "wrong",
+                                            [CASE_FAILED] = "error",
+                                            [CASE_SKIPPED] = "skipped",
+                                            [CASE_UNTIMED] = "not timed"};
+
+/* What a mean is over. The kind is the algo or scope. NO_ID for it or the candidate means all. */
 typedef struct {
-  uint32_t side, baseline, kind, entrant;
-} TallyKey;
+  uint32_t side, baseline, kind, candidate;
+} MeanKey;
 
-static void add_pair_headings(const Dataset *data, Section *section) {
-  add_case_headings(data, section);
+struct RatioMean {
+  MeanKey key;
+  size_t changes[CHANGE_COUNT], ratio_count;
+  double log_ratio_sum;
+};
+
+static void start_pair_section(Comparison *self, SectionId id, const char *title) {
+  Section *section = start_section(self, id, title);
+  add_case_headings(self, OF_CASE, section);
   add_heading(section, "side", STYLE_CONTEXT);
   add_heading(section, "baseline", STYLE_CONTEXT);
-  add_time_heading(section, "baseline", data->schema, STYLE_TIME);
-  add_time_heading(section, "baseline_ci_low", data->schema, STYLE_DETAIL);
-  add_time_heading(section, "baseline_ci_high", data->schema, STYLE_DETAIL);
-  add_time_heading(section, "median", data->schema, STYLE_TIME);
-  add_time_heading(section, "ci_low", data->schema, STYLE_DETAIL);
-  add_time_heading(section, "ci_high", data->schema, STYLE_DETAIL);
+  add_heading(section, "baseline", STYLE_TIME);
+  add_heading(section, "baseline_ci_low", STYLE_DETAIL);
+  add_heading(section, "baseline_ci_high", STYLE_DETAIL);
+  add_heading(section, "median", STYLE_TIME);
+  add_heading(section, "ci_low", STYLE_DETAIL);
+  add_heading(section, "ci_high", STYLE_DETAIL);
   add_heading(section, "ratio", STYLE_RATIO);
   add_heading(section, "verdict", STYLE_TEXT);
 }
 
-Pairs pairs_start(const Dataset *data, bool by_strategy, Report *report) {
-  Section *sections = report->sections;
-  sections[SECTION_CASES].title = "Each case against its baseline (a ratio below 1 is less time)";
-  add_pair_headings(data, &sections[SECTION_CASES]);
-  sections[SECTION_UNMATCHED].title = "Not compared";
-  add_case_headings(data, &sections[SECTION_UNMATCHED]);
-  add_heading(&sections[SECTION_UNMATCHED], "reason", STYLE_TEXT);
-  if (!isnan(data->options->fail_above)) {
-    sections[SECTION_REGRESSIONS].title = "Regressions";
-    add_pair_headings(data, &sections[SECTION_REGRESSIONS]);
-  }
-  return (Pairs){.data = data, .report = report, .by_strategy = by_strategy};
+void start_pairs(Comparison *self) {
+  start_pair_section(self, SECTION_CASES,
+                     "Each case against its baseline (a ratio below 1 is less time)");
+  if (!isnan(self->options.fail_above))
+    start_pair_section(self, SECTION_REGRESSIONS, "Regressions");
+  Section *unmatched = start_section(self, SECTION_UNMATCHED, "Not compared");
+  add_case_headings(self, OF_CASE, unmatched);
+  add_heading(unmatched, "reason", STYLE_TEXT);
 }
 
-static uint32_t baseline_id(const Pairs *pairs, const Timing *baseline) {
-  return pairs->by_strategy ? baseline->entrant : baseline->side;
+static uint32_t baseline_id(const Comparison *self, const Timing *baseline) {
+  return self->by_strategy ? baseline->candidate : baseline->side;
 }
 
-static void add_baseline_cell(const Pairs *pairs, uint32_t id, Section *section) {
-  if (id == NO_ID)
-    add_cell(section, "");
-  else if (pairs->by_strategy)
-    add_entrant_cell(pairs->data, id, section);
-  else
-    add_cell(section, side_name(&pairs->data->sides, id));
+static const char *baseline_name(const Comparison *self, uint32_t id) {
+  return self->by_strategy ? candidate_title(self, id) : side_name(self, id);
 }
 
-static void add_times(const Timing *timing, Section *section) {
-  add_real(section, timing->median);
-  add_real(section, timing->low);
-  add_real(section, timing->high);
+static double time_ratio(Summary time, Summary baseline) {
+  return time.median > 0 && baseline.median > 0 ? time.median / baseline.median : NAN;
 }
 
-static void add_pair(const Pairs *pairs, SectionId id, const Timing *baseline, const Timing *timing,
+static void add_time(Section *section, Summary time) {
+  add_real(section, time.median);
+  add_real(section, time.ci_low);
+  add_real(section, time.ci_high);
+}
+
+static void add_pair(Comparison *self, SectionId id, const Timing *baseline, const Timing *timing,
                      const char *verdict) {
-  Section *section = &pairs->report->sections[id];
-  add_case_cells(pairs->data, timing, section);
-  add_cell(section, side_name(&pairs->data->sides, timing->side));
-  add_baseline_cell(pairs, baseline_id(pairs, baseline), section);
-  add_times(baseline, section);
-  add_times(timing, section);
-  add_real(section, time_ratio(timing->median, baseline->median));
+  Section *section = &self->sections[id];
+  const Summary before = baseline ? baseline->time : no_summary();
+  add_case_cells(self, timing, OF_CASE, section);
+  add_cell(section, side_name(self, timing->side));
+  add_cell(section, baseline ? baseline_name(self, baseline_id(self, baseline)) : "");
+  add_time(section, before);
+  add_time(section, timing->time);
+  add_real(section, time_ratio(timing->time, before));
   add_cell(section, verdict);
 }
 
-static void count_in(Pairs *pairs, TallyKey key, Verdict verdict, double log_ratio) {
-  const uint32_t id = intern(&pairs->tally_keys, &key, sizeof key);
-  if (id == pairs->tallies.count) PUSH(pairs->tallies, (Tally){0});
-  Tally *tally = &pairs->tallies.items[id];
-  tally->verdicts[verdict]++;
-  if (!isfinite(log_ratio)) return;
-  tally->ratio_count++;
-  tally->log_ratio_sum += log_ratio;
+static void add_to_mean(Comparison *self, MeanKey key, Change change, double ratio) {
+  const uint32_t id = intern(&self->mean_keys, &key, sizeof key);
+  if (id == self->means.count) PUSH(self->means, (RatioMean){.key = key});
+  RatioMean *mean = &self->means.items[id];
+  mean->changes[change]++;
+  if (!isfinite(log(ratio))) return;
+  mean->ratio_count++;
+  mean->log_ratio_sum += log(ratio);
 }
 
-static void judge_times(Pairs *pairs, const Timing *baseline, const Timing *timing) {
-  Verdict verdict = beats(baseline, timing) ? SLOWER : SAME;
-  if (beats(timing, baseline)) verdict = FASTER;
-  if (!can_judge(baseline, timing)) verdict = UNSURE;
-  add_pair(pairs, SECTION_CASES, baseline, timing, verdict_names[verdict]);
-  const double allowed = fabs(baseline->median) * pairs->data->options->fail_above / 100;
-  /* Taking too few samples must not be a way through the gate. */
-  if ((verdict == SLOWER || verdict == UNSURE) && timing->median - baseline->median > allowed)
-    add_pair(pairs, SECTION_REGRESSIONS, baseline, timing, verdict_names[verdict]);
+static Change change_between(const Summary *before, const Summary *after) {
+  if (!has_interval(before) || !has_interval(after)) return CHANGE_UNSURE;
+  if (clearly_faster(after, before)) return CHANGE_FASTER;
+  return clearly_faster(before, after) ? CHANGE_SLOWER : CHANGE_SAME;
+}
 
-  const double log_ratio = log(time_ratio(timing->median, baseline->median));
-  const char *kind = interned(&pairs->data->settings, timing->setting);
-  TallyKey key = {timing->side, baseline_id(pairs, baseline), intern_text(&pairs->kinds, kind),
-                  timing->entrant};
-  count_in(pairs, key, verdict, log_ratio);
+static void judge_times(Comparison *self, const Timing *baseline, const Timing *timing) {
+  const Summary before = baseline->time, after = timing->time;
+  const Change change = change_between(&before, &after);
+  add_pair(self, SECTION_CASES, baseline, timing, change_names[change]);
+  const double allowed = fabs(before.median) * self->options.fail_above / 100;
+  /* An unsure case counts too, or taking few samples would be a way through the gate. */
+  if ((change == CHANGE_SLOWER || change == CHANGE_UNSURE) &&
+      after.median - before.median > allowed)
+    add_pair(self, SECTION_REGRESSIONS, baseline, timing, change_names[change]);
+
+  const uint32_t kind = intern_text(&self->kinds, interned(&self->settings, timing->setting));
+  MeanKey key = {timing->side, baseline_id(self, baseline), kind, timing->candidate};
+  add_to_mean(self, key, change, time_ratio(after, before));
   key.kind = NO_ID;
-  if (!pairs->by_strategy) key.entrant = NO_ID;
-  count_in(pairs, key, verdict, log_ratio);
+  if (!self->by_strategy) key.candidate = NO_ID;
+  add_to_mean(self, key, change, time_ratio(after, before));
 }
 
-void pairs_leave_unmatched(Pairs *pairs, const Timing *timing, Buffer *reason) {
-  Section *section = &pairs->report->sections[SECTION_UNMATCHED];
-  add_case_cells(pairs->data, timing, section);
-  add_cell(section, buffer_text(reason));
-  buffer_free(reason);
+Buffer *leave_unmatched(Comparison *self, const Timing *timing) {
+  Section *section = &self->sections[SECTION_UNMATCHED];
+  add_case_cells(self, timing, OF_CASE, section);
+  return start_cell(section);
 }
 
-static void add_outcome(const Pairs *pairs, const Timing *timing, Buffer *reason) {
-  if (timing->outcome == TIMED) return;
-  if (reason->size) buffer_add(reason, "; ");
-  if (pairs->by_strategy) buffer_printf(reason, "%s ", entrant_name(pairs->data, timing->entrant));
-  buffer_printf(reason, "%s in %s", outcome_names[timing->outcome],
-                side_name(&pairs->data->sides, timing->side));
+static void add_outcome(const Comparison *self, const Timing *timing, Buffer *reason) {
+  if (self->by_strategy) buffer_printf(reason, "%s ", candidate_name(self, timing->candidate));
+  buffer_printf(reason, "%s in %s", outcome_names[timing->outcome], side_name(self, timing->side));
 }
 
-static void gate_outcome(const Pairs *pairs, const Timing *baseline, const Timing *timing) {
-  const bool broke =
-      timing->outcome == WRONG || (timing->outcome == FAILED && baseline->outcome == TIMED);
-  if (broke && !isnan(pairs->data->options->fail_above))
-    add_pair(pairs, SECTION_REGRESSIONS, baseline, timing, outcome_names[timing->outcome]);
-}
-
-void pairs_judge(Pairs *pairs, const Timing *baseline, const Timing *timing) {
-  if (baseline->outcome == TIMED && timing->outcome == TIMED) {
-    judge_times(pairs, baseline, timing);
-    return;
+/* With no baseline there is no verdict, but a wrong answer still fails the gate. */
+void judge_pair(Comparison *self, const Timing *baseline, const Timing *timing) {
+  const bool had_time = baseline && baseline->outcome == CASE_TIMED;
+  const bool has_time = timing->outcome == CASE_TIMED;
+  if (had_time && has_time) {
+    judge_times(self, baseline, timing);
+  } else if (baseline) {
+    Buffer *reason = leave_unmatched(self, timing);
+    if (!had_time) add_outcome(self, baseline, reason);
+    if (!had_time && !has_time) buffer_add(reason, "; ");
+    if (!has_time) add_outcome(self, timing, reason);
   }
-  Buffer reason = {0};
-  add_outcome(pairs, baseline, &reason);
-  add_outcome(pairs, timing, &reason);
-  pairs_leave_unmatched(pairs, timing, &reason);
-  gate_outcome(pairs, baseline, timing);
+  const bool broke = timing->outcome == CASE_WRONG || (timing->outcome == CASE_FAILED && had_time);
+  if (broke && !isnan(self->options.fail_above))
+    add_pair(self, SECTION_REGRESSIONS, baseline, timing, outcome_names[timing->outcome]);
 }
 
-void pairs_judge_alone(Pairs *pairs, const Timing *timing) {
-  const Timing none = {0, NO_ID, NO_ID, NO_ID, UNTIMED, 0, NAN, NAN, NAN};
-  gate_outcome(pairs, &none, timing);
+static void add_mean(const Comparison *self, const RatioMean *mean, Section *section) {
+  const MeanKey key = mean->key;
+  add_cell(section, side_name(self, key.side));
+  add_cell(section, baseline_name(self, key.baseline));
+  add_cell(section, key.kind == NO_ID ? "all" : interned(&self->kinds, key.kind));
+  add_cell(section, key.candidate == NO_ID ? "all" : candidate_title(self, key.candidate));
+  add_real(section, exp(mean->log_ratio_sum / (double)mean->ratio_count));
+  for (Change change = 0; change < CHANGE_COUNT; change++)
+    add_count(section, mean->changes[change]);
 }
 
-static void add_mean(const Pairs *pairs, TallyKey key, const Tally *tally, Section *section) {
-  add_cell(section, side_name(&pairs->data->sides, key.side));
-  add_baseline_cell(pairs, key.baseline, section);
-  add_cell(section, key.kind == NO_ID ? "all" : interned(&pairs->kinds, key.kind));
-  if (key.entrant == NO_ID)
-    add_cell(section, "all");
-  else
-    add_entrant_cell(pairs->data, key.entrant, section);
-  add_real(section, exp(tally->log_ratio_sum / (double)tally->ratio_count));
-  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-    add_count(section, tally->verdicts[verdict]);
-}
-
-void pairs_finish(Pairs *pairs) {
-  const SchemaId schema = pairs->data->schema;
-  Section *section = &pairs->report->sections[SECTION_MEANS];
-  section->title = "Geometric means of the ratio, and how many cases had each verdict";
+void list_means(Comparison *self) {
+  Section *section = start_section(
+      self, SECTION_MEANS, "Geometric means of the ratio, and how many cases had each verdict");
   add_heading(section, "side", STYLE_CONTEXT);
   add_heading(section, "baseline", STYLE_CONTEXT);
-  add_heading(section, schema_column(schema, setting_fields[schema][0])->name, STYLE_TEXT);
-  add_heading(section, schema_column(schema, FIELD_STRATEGY)->name, STYLE_TEXT);
+  add_heading(section, self->columns[0]->name, STYLE_TEXT);
+  add_heading(section, schema_column(self->schema, FIELD_STRATEGY)->name, STYLE_TEXT);
   add_heading(section, "ratio", STYLE_RATIO);
-  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-    add_heading(section, verdict_names[verdict], STYLE_COUNT);
-  /* The overall means come last, unless each strategy has just one algo or scope. */
-  const bool has_one_kind = pairs->kinds.keys.count == 1 || schema == SCHEMA_SYNC;
-  for (int overall = 0; overall < (pairs->by_strategy && has_one_kind ? 1 : 2); overall++) {
-    for (uint32_t id = 0; id < pairs->tallies.count; id++) {
-      TallyKey key;
-      memcpy(&key, interned(&pairs->tally_keys, id), sizeof key);
-      if ((key.kind == NO_ID) == overall) add_mean(pairs, key, &pairs->tallies.items[id], section);
-    }
-  }
-  intern_free(&pairs->tally_keys);
-  intern_free(&pairs->kinds);
-  free(pairs->tallies.items);
+  for (Change change = 0; change < CHANGE_COUNT; change++)
+    add_heading(section, change_names[change], STYLE_COUNT);
+  const RatioMean *means = self->means.items;
+  for (size_t i = 0; i < self->means.count; i++)
+    if (means[i].key.kind != NO_ID) add_mean(self, &means[i], section);
+  /* Where each strategy has one algo or scope, its overall mean would only repeat that row. */
+  const bool repeats =
+      self->by_strategy && (self->kinds.keys.count == 1 || self->schema == SCHEMA_SYNC);
+  for (size_t i = 0; i < self->means.count && !repeats; i++)
+    if (means[i].key.kind == NO_ID) add_mean(self, &means[i], section);
 }

@@ -1,12 +1,27 @@
-#include "compare/sides.h"
+#include "compare/comparison.h"
 
 #include <stdlib.h>
 
-enum { FILE_PART = 1, MODEL_PART = 2, CARD_PART = 4, LABEL_PART = 8, NUMBER_PART = 16 };
+/* Sets of SideText: the parts that a side is known or named by. */
+enum {
+  FILE_PART = 1 << SIDE_FILE,
+  MODEL_PART = 1 << SIDE_MODEL,
+  CARD_PART = 1 << SIDE_HOST | 1 << SIDE_DEVICE_ID,
+  LABEL_PART = 1 << SIDE_LABEL
+};
+
 enum { MAX_METHOD_VALUES = 64 };
 
 static const Field method_fields[METHOD_COUNT] = {FIELD_CACHE, FIELD_TIMING, FIELD_LAUNCH,
                                                   FIELD_VERSION, FIELD_CUB_VERSION};
+
+const char *side_text(const Comparison *self, uint32_t side, SideText text) {
+  return interned(&self->side_texts, self->sides.items[side].texts[text]);
+}
+
+const char *side_name(const Comparison *self, uint32_t side) {
+  return self->sides.items[side].name;
+}
 
 static unsigned identifying_parts(const CompareOptions *options) {
   switch (options->outliers ? BY_DEVICE : options->by) {
@@ -18,163 +33,124 @@ static unsigned identifying_parts(const CompareOptions *options) {
   }
 }
 
-static void add_key_part(Buffer *key, const char *text) {
-  buffer_add_bytes(key, text, strlen(text) + 1);
+/* Sides that agree in these parts get the same number. A file that is named twice is two files. */
+static uint32_t intern_parts(InternTable *table, const Side *side, unsigned parts) {
+  uint32_t key[SIDE_TEXTS] = {0};
+  for (SideText text = 0; text < SIDE_TEXTS; text++)
+    if (parts >> text & 1) key[text] = text == SIDE_FILE ? (uint32_t)side->file : side->texts[text];
+  return intern(table, key, sizeof key);
 }
 
-static void note_methods(Sides *sides, Side *side, const Record *record) {
-  for (int i = 0; i < METHOD_COUNT; i++) {
-    const char *value = record->cells[method_fields[i]];
-    if (!*value) continue;
-    const uint32_t id = intern_text(&sides->method_values[i], value);
-    if (id < MAX_METHOD_VALUES) side->methods[i] |= 1ULL << id;
-  }
-}
-
-uint32_t side_of_row(Sides *sides, const CompareOptions *options, int file, const Record *record) {
+uint32_t side_of_row(Comparison *self, int file, const Record *record) {
   const char *const *cells = record->cells;
-  const unsigned parts = identifying_parts(options);
-  Buffer *key = &sides->key;
-  key->size = 0;
-  if (parts & FILE_PART) buffer_add_bytes(key, &file, sizeof file);
-  if (parts & MODEL_PART) add_key_part(key, cells[FIELD_DEVICE]);
-  if (parts & CARD_PART) add_key_part(key, cells[FIELD_HOST]);
-  if (parts & CARD_PART) add_key_part(key, cells[FIELD_DEVICE_ID]);
-  if (parts & LABEL_PART) add_key_part(key, cells[FIELD_LABEL]);
-  const uint32_t id = intern(&sides->keys, key->bytes, key->size);
-  if (id == sides->all.count) {
-    const Side side = {.file = file,
-                       .model = intern_text(&sides->texts, cells[FIELD_DEVICE]),
-                       .host = intern_text(&sides->texts, cells[FIELD_HOST]),
-                       .device_id = intern_text(&sides->texts, cells[FIELD_DEVICE_ID]),
-                       .label = intern_text(&sides->texts, cells[FIELD_LABEL])};
-    PUSH(sides->all, side);
+  const char *const texts[SIDE_TEXTS] = {self->options.paths[file], cells[FIELD_DEVICE],
+                                         cells[FIELD_HOST], cells[FIELD_DEVICE_ID],
+                                         cells[FIELD_LABEL]};
+  Side side = {.file = file};
+  for (SideText text = 0; text < SIDE_TEXTS; text++)
+    side.texts[text] = intern_text(&self->side_texts, texts[text]);
+  const uint32_t id = intern_parts(&self->side_keys, &side, identifying_parts(&self->options));
+  if (id == self->sides.count) PUSH(self->sides, side);
+  for (int i = 0; i < METHOD_COUNT; i++) {
+    if (!*cells[method_fields[i]]) continue;
+    const uint32_t value = intern_text(&self->method_values[i], cells[method_fields[i]]);
+    if (value < MAX_METHOD_VALUES) self->sides.items[id].methods[i] |= 1ULL << value;
   }
-  note_methods(sides, &sides->all.items[id], record);
   return id;
 }
 
-static void add_word(Buffer *name, const char *word) {
-  if (name->size && *word) buffer_add_char(name, ' ');
-  buffer_add(name, word);
-}
-
-/* Returns whether the names differ. */
-static bool try_names(Sides *sides, const CompareOptions *options, unsigned parts) {
-  InternTable names = {0};
-  Buffer *name = &sides->key;
-  for (size_t i = 0; i < sides->all.count; i++) {
-    Side *side = &sides->all.items[i];
-    name->size = 0;
-    if (parts & FILE_PART) add_word(name, options->paths[side->file]);
-    if (parts & MODEL_PART) add_word(name, interned(&sides->texts, side->model));
-    if (parts & CARD_PART) add_word(name, interned(&sides->texts, side->host));
-    if (parts & CARD_PART) add_word(name, interned(&sides->texts, side->device_id));
-    if (parts & LABEL_PART) add_word(name, interned(&sides->texts, side->label));
-    if (!name->size) buffer_add(name, "(unnamed)");
-    if (parts & NUMBER_PART) buffer_printf(name, " #%zu", i + 1);
-    intern_text(&names, buffer_text(name));
-    side->name = intern_text(&sides->texts, buffer_text(name));
+/* Returns whether the names all differ. */
+static bool name_by_parts(Comparison *self, unsigned parts, bool numbered) {
+  SCOPED(intern_free) InternTable names = {0};
+  for (uint32_t side = 0; side < self->sides.count; side++) {
+    const char *name = "";
+    for (SideText text = 0; text < SIDE_TEXTS; text++) {
+      const char *word = side_text(self, side, text);
+      if (parts >> text & 1 && *word) name = lasting_text("%s%s%s", name, *name ? " " : "", word);
+    }
+    if (!*name) name = "(unnamed)";
+    self->sides.items[side].name = numbered ? lasting_text("%s #%u", name, side + 1) : name;
+    intern_text(&names, name);
   }
-  const bool differ = names.keys.count == sides->all.count;
-  intern_free(&names);
-  return differ;
+  return names.keys.count == self->sides.count;
 }
 
-void name_sides(Sides *sides, const CompareOptions *options) {
+/* Gives each the shortest kind of name that tells them all apart. */
+void name_sides(Comparison *self) {
   static const unsigned choices[] = {MODEL_PART, FILE_PART, LABEL_PART, CARD_PART,
                                      FILE_PART | CARD_PART};
-  const unsigned parts = identifying_parts(options);
+  const unsigned parts = identifying_parts(&self->options);
   for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
-    if ((choices[i] & parts) == choices[i] && try_names(sides, options, choices[i])) return;
-  try_names(sides, options, ((parts & FILE_PART) ? FILE_PART : parts) | NUMBER_PART);
+    if ((choices[i] & parts) == choices[i] && name_by_parts(self, choices[i], false)) return;
+  name_by_parts(self, parts & FILE_PART ? FILE_PART : parts, true);
 }
 
-static bool answers_to(const Sides *sides, const CompareOptions *options, const Side *side) {
-  const uint32_t texts[] = {side->name, side->host, side->device_id, side->label};
-  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-    if (strcmp(interned(&sides->texts, texts[i]), options->baseline) == 0) return true;
-  return strcmp(options->paths[side->file], options->baseline) == 0;
+/* The side that --baseline names: exactly, or else by part of its model. NULL if none. */
+static Side *find_side(const Comparison *self, const char *name) {
+  for (uint32_t side = 0; side < self->sides.count; side++)
+    for (SideText text = 0; text < SIDE_TEXTS; text++)
+      if (!strcmp(text == SIDE_MODEL ? side_name(self, side) : side_text(self, side, text), name))
+        return &self->sides.items[side];
+  for (uint32_t side = 0; side < self->sides.count; side++)
+    if (strcasestr(side_text(self, side, SIDE_MODEL), name)) return &self->sides.items[side];
+  return NULL;
 }
 
-static Status find_baseline(const Sides *sides, const CompareOptions *options, uint32_t *found,
-                            Error *error) {
-  *found = 0;
-  if (!options->baseline) return STATUS_OK;
-  for (; *found < sides->all.count; ++*found)
-    if (answers_to(sides, options, &sides->all.items[*found])) return STATUS_OK;
-  for (*found = 0; *found < sides->all.count; ++*found)
-    if (strcasestr(interned(&sides->texts, sides->all.items[*found].model), options->baseline))
-      return STATUS_OK;
-  return fail(error, STATUS_USAGE,
-              "--baseline '%s' is no file, model, host, device id or label of these results",
-              options->baseline);
-}
-
-static uint32_t intern_card(InternTable *cards, const Side *side) {
-  const uint32_t card[] = {side->model, side->host, side->device_id};
-  return intern(cards, card, sizeof card);
-}
-
-Status choose_baselines(const Sides *sides, const CompareOptions *options, uint32_t *baselines,
-                        Error *error) {
-  uint32_t first = 0;
-  TRY(find_baseline(sides, options, &first, error));
-  const Side *all = sides->all.items;
-  for (uint32_t i = 0; i < sides->all.count; i++) baselines[i] = i == first ? NO_ID : first;
-  if (options->by != BY_AUTO) return STATUS_OK;
-  InternTable cards = {0};
-  uint32_t *owners = allocate(sides->all.count, sizeof *owners);
-  for (uint32_t i = 0; i < sides->all.count; i++)
-    if (all[i].file == all[first].file) owners[intern_card(&cards, &all[i])] = i;
+/* Where a card of `file` is in another file too, as before and after a change on a whole node,
+ * it is compared with itself. The cards of `file` are then not compared with each other. */
+static void pair_up_cards(Comparison *self, int file) {
+  Side *all = self->sides.items;
+  SCOPED(intern_free) InternTable cards = {0};
+  uint32_t *owners = allocate(self->sides.count, sizeof *owners);
+  for (uint32_t i = 0; i < self->sides.count; i++)
+    if (all[i].file == file) owners[intern_parts(&cards, &all[i], MODEL_PART | CARD_PART)] = i;
   const size_t known = cards.keys.count;
   bool has_pairs = false;
-  for (uint32_t i = 0; i < sides->all.count; i++) {
-    const uint32_t card = intern_card(&cards, &all[i]);
-    if (all[i].file == all[first].file || card >= known) continue;
-    baselines[i] = owners[card];
+  for (uint32_t i = 0; i < self->sides.count; i++) {
+    const uint32_t card = intern_parts(&cards, &all[i], MODEL_PART | CARD_PART);
+    if (all[i].file == file || card >= known) continue;
+    all[i].baseline = &all[owners[card]];
     has_pairs = true;
   }
-  /* Before and after on a whole node: its cards are not also judged against each other. */
-  for (uint32_t i = 0; has_pairs && i < sides->all.count; i++)
-    if (all[i].file == all[first].file) baselines[i] = NO_ID;
+  for (size_t card = 0; has_pairs && card < known; card++) all[owners[card]].baseline = NULL;
   free(owners);
-  intern_free(&cards);
+}
+
+/* Each side gets the first or the asked-for side, or else its own card in that side's file. */
+Status choose_baselines(Comparison *self, Error *error) {
+  const char *asked = self->options.baseline;
+  Side *first = self->sides.items, *end = first + self->sides.count;
+  Side *baseline = asked ? find_side(self, asked) : first;
+  if (!baseline)
+    return fail(error, STATUS_USAGE,
+                "--baseline '%s' is no file, model, host, device id or label of these results",
+                asked);
+  for (Side *side = first; side < end; side++) side->baseline = side == baseline ? NULL : baseline;
+  if (self->options.by == BY_AUTO) pair_up_cards(self, baseline->file);
+  for (Side *side = first; side < end; side++)
+    if (side->baseline) PUSH(side->baseline->followers, side);
   return STATUS_OK;
 }
 
-static void add_method(const Sides *sides, uint32_t side, int method, Buffer *text) {
-  const char *separator = " ";
-  for (uint32_t id = 0; id < MAX_METHOD_VALUES; id++) {
-    if (!(sides->all.items[side].methods[method] >> id & 1)) continue;
-    buffer_printf(text, "%s%s", separator, interned(&sides->method_values[method], id));
-    separator = " and ";
-  }
-  buffer_printf(text, " in %s", side_name(sides, side));
+/* Such as "cold and warm in h100.csv". */
+static const char *describe_method(const Comparison *self, const Side *side, int method) {
+  const char *text = "";
+  for (uint32_t id = 0; id < MAX_METHOD_VALUES; id++)
+    if (side->methods[method] >> id & 1)
+      text = lasting_text("%s%s%s", text, *text ? " and " : "",
+                          interned(&self->method_values[method], id));
+  return lasting_text("%s in %s", text, side->name);
 }
 
-void warn_of_methods(const Sides *sides, Report *report) {
-  for (int method = 0; method < METHOD_COUNT; method++) {
-    const uint64_t first = sides->all.items[0].methods[method];
-    for (uint32_t side = 1; first && side < sides->all.count; side++) {
-      const uint64_t other = sides->all.items[side].methods[method];
-      if (!other || other == first) continue;
-      Buffer text = {0};
-      buffer_printf(&text, "the methods differ: %s is",
-                    schema_column(SCHEMA_RUN, method_fields[method])->name);
-      add_method(sides, 0, method, &text);
-      buffer_add(&text, " but");
-      add_method(sides, side, method, &text);
-      add_warning(report, &text);
+void warn_of_methods(Comparison *self) {
+  const Side *first = self->sides.items, *end = first + self->sides.count;
+  for (int method = 0; method < METHOD_COUNT; method++)
+    for (const Side *side = first; side < end && first->methods[method]; side++) {
+      if (!side->methods[method] || side->methods[method] == first->methods[method]) continue;
+      add_warning(self, lasting_text("the methods differ: %s is %s but %s",
+                                     schema_column(SCHEMA_RUN, method_fields[method])->name,
+                                     describe_method(self, first, method),
+                                     describe_method(self, side, method)));
       break;
     }
-  }
-}
-
-void sides_free(Sides *sides) {
-  free(sides->all.items);
-  intern_free(&sides->keys);
-  intern_free(&sides->texts);
-  for (int i = 0; i < METHOD_COUNT; i++) intern_free(&sides->method_values[i]);
-  buffer_free(&sides->key);
 }

@@ -1,125 +1,96 @@
-#include "compare/winners.h"
+/* Each side's fastest strategy in every race, and the sizes where that changes. */
+#include "compare/comparison.h"
+#include "core/stats.h"
+#include "core/verdict.h"
 
-#include "compare/describe.h"
-
-typedef struct {
-  const Timing *first, *end;
-  const Timing *left_out; /* or NULL */
-} Lineup;
-
-static bool contends(Lineup race, const Timing *timing) {
-  return timing->outcome == TIMED && timing != race.left_out;
+/* Adds the race's row and returns its fastest timing, or NULL unless at least two have a time. */
+static const Timing *add_best(const Comparison *self, TimingGroup race, Section *section) {
+  static ARRAY(Standing) standings; /* both are used again for each race */
+  static ARRAY(const Timing *) timed;
+  standings.count = timed.count = 0;
+  for (const Timing *timing = race.first; timing < race.end; timing++) {
+    if (timing->outcome != CASE_TIMED) continue;
+    PUSH(timed, timing);
+    PUSH(standings, (Standing){.title = candidate_title(self, timing->candidate),
+                               .strategy = candidate_name(self, timing->candidate),
+                               .picked = interned(&self->picks, timing->picked),
+                               .time = timing->time});
+  }
+  if (timed.count < 2) return NULL;
+  const size_t fastest = judge_race(standings.items, standings.count).fastest;
+  const Timing *best = timed.items[fastest];
+  add_cell(section, side_name(self, best->side));
+  add_case_cells(self, best, OF_RACE, section);
+  add_cell(section, standings.items[fastest].title);
+  add_real(section, best->time.median);
+  Buffer *tied_with = start_cell(section);
+  for (size_t i = 0, ties = 0; i < standings.count; i++)
+    if (i != fastest && standings.items[i].place == PLACE_LEADING)
+      buffer_printf(tied_with, "%s%s", ties++ ? ", " : "", standings.items[i].title);
+  return best;
 }
 
-/* NULL if the entrant has no time in the race. */
-static const Timing *time_of(Lineup race, uint32_t entrant) {
+/* NULL if the candidate has no time in the race. */
+static const Timing *time_of(TimingGroup race, uint32_t candidate) {
   for (const Timing *timing = race.first; timing < race.end; timing++)
-    if (timing->entrant == entrant && timing->outcome == TIMED) return timing;
+    if (timing->candidate == candidate && timing->outcome == CASE_TIMED) return timing;
   return NULL;
 }
 
-/* NULL unless at least two contend. */
-static const Timing *fastest(Lineup race) {
-  const Timing *best = NULL;
-  size_t contenders = 0;
-  for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (!contends(race, timing)) continue;
-    contenders++;
-    if (!best || timing->median < best->median) best = timing;
-  }
-  return contenders > 1 ? best : NULL;
-}
-
-/* `auto` is another strategy under a second name, so it is left out of a race among the others,
- * unless it beats them all: then its pick is not one of them. */
-static Lineup line_up(const Dataset *data, const Timing *first, size_t count) {
-  Lineup race = {first, first + count, NULL};
-  for (const Timing *timing = first; timing < race.end; timing++)
-    if (strcmp(entrant_name(data, timing->entrant), "auto") == 0) race.left_out = timing;
-  const Timing *best = race.left_out ? fastest(race) : NULL;
-  if (!best || beats(race.left_out, best)) race.left_out = NULL;
-  return race;
-}
-
-static void add_best(const Dataset *data, Lineup race, const Timing *best, Section *section) {
-  add_cell(section, side_name(&data->sides, best->side));
-  add_race_cells(data, best, section);
-  add_entrant_cell(data, best->entrant, section);
-  add_real(section, best->median);
-  const size_t start = section->cells.size;
-  for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (timing == best || !contends(race, timing) || beats(best, timing)) continue;
-    if (section->cells.size > start) buffer_add(&section->cells, ", ");
-    add_entrant_title(data, timing->entrant, &section->cells);
-  }
-  add_cell(section, "");
-}
-
-/* An entrant's first and latest times as leader. */
+/* The candidate that leads as the size grows. */
 typedef struct {
-  const Timing *first, *latest;
-} Reign;
+  const Timing *since;  /* the start of the race in which it took the lead */
+  const Timing *latest; /* its time in the last race that it led */
+} Leader;
 
-/* Whether the leader never clearly beat `rival`, and so led only by the luck of a tie. */
-static bool only_tied(const Dataset *data, Reign reign, uint32_t rival) {
-  const Timing *start = reign.first;
-  while (start > data->timings.items && same_race_on_side(start - 1, start)) start--;
-  for (size_t count = 0; start <= reign.latest; start += count) {
-    count = run_length(data, (size_t)(start - data->timings.items), same_race_on_side);
-    const Lineup race = {start, start + count, NULL};
-    const Timing *leader = time_of(race, reign.first->entrant);
+/* Whether the leader never clearly beat `rival`, and so led it only by chance. */
+static bool only_tied(const Comparison *self, Leader leader, uint32_t rival) {
+  TimingGroup race = {.end = leader.since};
+  while (race.end <= leader.latest && next_group(self, same_race_on_side, &race)) {
+    const Timing *own = time_of(race, leader.latest->candidate);
     const Timing *other = time_of(race, rival);
-    if (leader && (!other || beats(leader, other))) return false;
+    if (own && (!other || clearly_faster(&own->time, &other->time))) return false;
   }
   return true;
 }
 
-/* A leader keeps its place until another's interval lies wholly below its own, so that noise among
- * tied strategies makes no crossovers. Returns the reign after this race. */
-static Reign follow_leader(const Dataset *data, Reign reign, Lineup race, const Timing *best,
-                           Section *section) {
-  const Timing *leader = reign.latest;
-  const Reign next = {best, best};
-  if (!leader || leader->side != best->side || leader->setting != best->setting) return next;
-  const Timing *now = time_of(race, leader->entrant);
+/* A leader stays until it is clearly beaten, so that noise among tied strategies makes no
+ * crossovers. Returns the leader after this race. */
+static Leader follow_leader(const Comparison *self, Leader leader, TimingGroup race,
+                            const Timing *best, Section *crossovers) {
+  const Timing *last = leader.latest;
+  const Leader next = {race.first, best};
+  if (!last || last->side != best->side || last->setting != best->setting) return next;
+  const Timing *now = time_of(race, last->candidate);
   if (!now) return next;
-  if (!beats(best, now)) return (Reign){reign.first, now};
-  if (only_tied(data, reign, best->entrant)) return next;
-  add_cell(section, side_name(&data->sides, best->side));
-  add_setting_cells(data, best, section);
-  add_entrant_cell(data, leader->entrant, section);
-  add_count(section, leader->n);
-  add_entrant_cell(data, best->entrant, section);
-  add_count(section, best->n);
+  if (!clearly_faster(&best->time, &now->time)) return (Leader){leader.since, now};
+  if (only_tied(self, leader, best->candidate)) return next;
+  add_cell(crossovers, side_name(self, best->side));
+  add_case_cells(self, best, OF_SETTING, crossovers);
+  add_cell(crossovers, candidate_title(self, last->candidate));
+  add_count(crossovers, last->n);
+  add_cell(crossovers, candidate_title(self, best->candidate));
+  add_count(crossovers, best->n);
   return next;
 }
 
-static void start_sections(const Dataset *data, Section *best, Section *crossovers) {
-  best->title = "The fastest in each race";
-  add_heading(best, "side", STYLE_CONTEXT);
-  add_race_headings(data, best);
-  add_heading(best, "best", STYLE_TEXT);
-  add_time_heading(best, "median", data->schema, STYLE_TIME);
-  add_heading(best, "tied_with", STYLE_TEXT);
-  crossovers->title = "Sizes where the winner changes";
+void find_winners(Comparison *self) {
+  Section *bests = start_section(self, SECTION_BEST, "The fastest in each race");
+  add_heading(bests, "side", STYLE_CONTEXT);
+  add_case_headings(self, OF_RACE, bests);
+  add_heading(bests, "best", STYLE_TEXT);
+  add_heading(bests, "median", STYLE_TIME);
+  add_heading(bests, "tied_with", STYLE_TEXT);
+  Section *crossovers = start_section(self, SECTION_CROSSOVERS, "Sizes where the winner changes");
   add_heading(crossovers, "side", STYLE_CONTEXT);
-  add_setting_headings(data, crossovers);
+  add_case_headings(self, OF_SETTING, crossovers);
   add_heading(crossovers, "before", STYLE_TEXT);
   add_heading(crossovers, "up_to_n", STYLE_COUNT);
   add_heading(crossovers, "after", STYLE_TEXT);
   add_heading(crossovers, "from_n", STYLE_COUNT);
-}
-
-void find_winners(const Dataset *data, Report *report) {
-  Section *sections = report->sections;
-  start_sections(data, &sections[SECTION_BEST], &sections[SECTION_CROSSOVERS]);
-  Reign reign = {0};
-  for (size_t at = 0, count = 0; at < data->timings.count; at += count) {
-    count = run_length(data, at, same_race_on_side);
-    const Lineup race = line_up(data, &data->timings.items[at], count);
-    const Timing *best = fastest(race);
-    if (!best) continue;
-    add_best(data, race, best, &sections[SECTION_BEST]);
-    reign = follow_leader(data, reign, race, best, &sections[SECTION_CROSSOVERS]);
+  Leader leader = {0};
+  for (TimingGroup race = {0}; next_group(self, same_race_on_side, &race);) {
+    const Timing *best = add_best(self, race, bests);
+    if (best) leader = follow_leader(self, leader, race, best, crossovers);
   }
 }

@@ -1,6 +1,7 @@
 /* The CPU device: host memory, OpenMP threads and the host's clock. */
-#include "device/backend.h"
+#include "core/buffer.h"
 #include "device/cpu_system.h"
+#include "device/device.h"
 #include "harness/host.h"
 
 #include <omp.h>
@@ -12,51 +13,46 @@ enum { PAGE_BYTES = 4096 };
 static void cpu_close(Device *device) { free(device); }
 
 static Status cpu_enter(Device *device, Error *error) {
-  (void)device;
-  (void)error;
+  (void)device, (void)error;
   return STATUS_OK;
 }
 
 static Status cpu_free_memory(Device *device, size_t *bytes, Error *error) {
-  (void)device;
-  (void)error;
+  (void)device, (void)error;
   *bytes = system_free_memory();
   return STATUS_OK;
 }
 
 static Status cpu_allocate(Device *device, size_t bytes, char **memory, Error *error) {
-  (void)device;
-  (void)error;
+  (void)device, (void)error;
   *memory = aligned_alloc(PAGE_BYTES, groups_of(PAGE_BYTES, bytes) * PAGE_BYTES);
   return STATUS_OK;
 }
 
 static void cpu_release(char *memory) { free(memory); }
 
-static Status cpu_fill(Device *device, Span span, int byte, Error *error) {
-  (void)device;
-  (void)error;
-  memset(span.start, byte, span.bytes);
+static Status cpu_fill(Device *device, Region region, int byte, Error *error) {
+  (void)device, (void)error;
+  memset(region.start, byte, region.bytes);
   return STATUS_OK;
 }
 
 static Status cpu_copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
-  (void)device;
-  (void)error;
+  (void)device, (void)error;
   memcpy(to, from, bytes);
   return STATUS_OK;
 }
 
 static Status cpu_run_task(Device *device, const Task *task, Error *error) {
-  (void)device;
-  (void)error;
+  (void)device, (void)error;
   run_task_on_host(task);
   return STATUS_OK;
 }
 
 static Status cpu_flush(Device *device, Error *error) {
   (void)error;
-  for (int i = 0; i < 2; i++) system_evict(device->in_use[i].start, device->in_use[i].bytes);
+  for (int i = 0; i <= CB_MAX_INPUTS; i++)
+    system_evict(device->in_use[i].start, device->in_use[i].bytes);
   return STATUS_OK;
 }
 
@@ -83,9 +79,9 @@ static const DeviceOps cpu_ops = {.close = cpu_close,
                                   .explain = cpu_explain};
 
 Status cpu_open(Device **device, Error *error) {
-  *device = calloc(1, sizeof **device);
-  if (!*device) return fail(error, STATUS_DEVICE, "out of host memory");
-  (*device)->ops = &cpu_ops;
+  (void)error;
+  *device = allocate(1, sizeof **device);
+  **device = (Device){.ops = &cpu_ops, .timeout_s = DEFAULT_TIMEOUT_S};
   DeviceInfo *info = &(*device)->info;
   info->limits = (cb_device){.sm_count = omp_get_max_threads(), .l2_bytes = system_cache_bytes()};
   info->memory_bytes = system_memory();

@@ -1,6 +1,5 @@
 /* What the CPU device needs from Linux and from the instruction set. */
-#ifndef COOPBENCH_DEVICE_CPU_SYSTEM_H
-#define COOPBENCH_DEVICE_CPU_SYSTEM_H
+#pragma once
 
 #include <stddef.h>
 
@@ -15,5 +14,3 @@ size_t system_cache_bytes(void);
 
 /* Drops the bytes from every cache, on x86-64 and AArch64. */
 void system_evict(char *start, size_t bytes);
-
-#endif

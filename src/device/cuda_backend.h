@@ -1,9 +1,8 @@
 /* Shared by the files of the CUDA back end. */
-#ifndef COOPBENCH_DEVICE_CUDA_BACKEND_H
-#define COOPBENCH_DEVICE_CUDA_BACKEND_H
+#pragma once
 
-#include "device/backend.h"
 #include "device/cuda_nvml.h"
+#include "device/device.h"
 #include "harness/harness.h"
 
 #include <cuda_runtime_api.h>
@@ -12,16 +11,16 @@
 typedef struct {
   Gate gate;
   ClockReading before, after;
-} Mailbox;
+} Pinned;
 
 typedef struct {
   Device device;
   cudaEvent_t start, stop;
-  Mailbox *mailbox;
-  Span zeros;           /* read to flush L2 */
+  Pinned *pinned;
+  Region zeros;         /* read to flush L2 */
   int blocked_launches; /* gates in a row whose own launch waited for them */
   double last_busy_s;
-  const char *partition; /* MPS or MIG, as a note, or NULL */
+  Sharing partition; /* MPS or MIG, which last as long as the process */
   Nvml nvml;
 } Gpu;
 
@@ -44,5 +43,3 @@ Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample
 Status gpu_capture(Device *device, Work work, Graph *graph, Error *error);
 int gpu_replay(Device *device, const Graph *graph);
 void gpu_discard(Graph *graph);
-
-#endif

@@ -1,5 +1,6 @@
 /* Opens a GPU, describes it and manages its memory. */
 #include "builtin.h"
+#include "core/buffer.h"
 #include "device/cuda_backend.h"
 
 #include <nvtx3/nvToolsExt.h>
@@ -10,7 +11,7 @@ static void gpu_close(Device *device) {
   Gpu *gpu = as_gpu(device);
   nvml_close(&gpu->nvml);
   if (gpu->zeros.start) cudaFree(gpu->zeros.start);
-  if (gpu->mailbox) cudaFreeHost(gpu->mailbox);
+  if (gpu->pinned) cudaFreeHost(gpu->pinned);
   if (gpu->start) cudaEventDestroy(gpu->start);
   if (gpu->stop) cudaEventDestroy(gpu->stop);
   if (device->stream) cudaStreamDestroy(device->stream);
@@ -37,8 +38,8 @@ static Status gpu_allocate(Device *device, size_t bytes, char **memory, Error *e
 
 static void gpu_release(char *memory) { cudaFree(memory); }
 
-static Status gpu_fill(Device *device, Span span, int byte, Error *error) {
-  TRY_CUDA(cudaMemsetAsync(span.start, byte, span.bytes, device->stream), "cannot fill memory");
+static Status gpu_fill(Device *device, Region region, int byte, Error *error) {
+  TRY_CUDA(cudaMemsetAsync(region.start, byte, region.bytes, device->stream), "cannot fill memory");
   return STATUS_OK;
 }
 
@@ -62,10 +63,10 @@ static void gpu_mark(const char *name) {
   }
 }
 
-static const char *gpu_sharing(Device *device) {
+static Sharing gpu_sharing(Device *device) {
   Gpu *gpu = as_gpu(device);
   if (gpu->partition) return gpu->partition;
-  return nvml_card_is_shared(&gpu->nvml) ? "another process is using this GPU" : NULL;
+  return nvml_card_is_shared(&gpu->nvml) ? SHARING_PROCESS : SHARING_NONE;
 }
 
 static const DeviceOps gpu_ops = {.close = gpu_close,
@@ -123,9 +124,8 @@ static Status find_partition(Device *device, Error *error) {
   cudaGetLastError();
 #endif
   (void)error;
-  if (mps) as_gpu(device)->partition = "the GPU is shared through MPS";
-  if (strstr(device->info.origin.device, "MIG"))
-    as_gpu(device)->partition = "the GPU is a MIG instance";
+  if (mps) as_gpu(device)->partition = SHARING_MPS;
+  if (strstr(device->info.origin.device, "MIG")) as_gpu(device)->partition = SHARING_MIG;
   return STATUS_OK;
 }
 
@@ -168,10 +168,8 @@ static Status start(Device *device, Error *error) {
 Status gpu_open(int index, Device **device, Error *error) {
   int count = 0;
   TRY(gpu_count(&count, error)); /* which explains a missing driver or GPU */
-  Gpu *gpu = calloc(1, sizeof *gpu);
-  if (!gpu) return fail(error, STATUS_DEVICE, "out of host memory");
-  gpu->device = (Device){.ops = &gpu_ops, .info.index = index};
-  device_set_timeout(&gpu->device, 0);
+  Gpu *gpu = allocate(1, sizeof *gpu);
+  gpu->device = (Device){.ops = &gpu_ops, .info.index = index, .timeout_s = DEFAULT_TIMEOUT_S};
   const Status status = start(&gpu->device, error);
   if (status == STATUS_OK) {
     *device = &gpu->device;

@@ -1,6 +1,5 @@
 /* Captures one call as a CUDA graph, which holds exactly the work that is ordered in our stream. */
 #include "device/cuda_backend.h"
-#include "device/watchdog.h"
 
 static bool is_refusal(int code) {
   return code == cudaErrorNotSupported ||
@@ -22,12 +21,10 @@ static Status instantiate(Device *device, cudaGraph_t captured, Graph *graph, Er
 
 Status gpu_capture(Device *device, Work work, Graph *graph, Error *error) {
   *graph = (Graph){0};
-  /* The relaxed mode lets stray work run, so that its absence from the graph gives it away. */
+  /* The relaxed mode lets stray work run, and the checks then find it missing from the graph. */
   TRY_CUDA(cudaStreamBeginCapture(device->stream, cudaStreamCaptureModeRelaxed),
            "cannot capture a graph");
-  watchdog_arm(device->timeout_s);
-  const int called = work.enqueue(work.context);
-  watchdog_disarm();
+  const int called = WATCHED(device, work.enqueue(work.context));
   cudaGraph_t captured = NULL;
   const int ended = (int)cudaStreamEndCapture(device->stream, &captured);
   const int code = called ? called : ended;

@@ -1,6 +1,6 @@
 #include "device/cuda_nvml.h"
 
-#include "base/clock.h"
+#include "core/clock.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,6 +1,5 @@
 /* What only NVML knows. It is optional: without it, these functions learn nothing. */
-#ifndef COOPBENCH_DEVICE_CUDA_NVML_H
-#define COOPBENCH_DEVICE_CUDA_NVML_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -20,5 +19,3 @@ void nvml_driver_version(const Nvml *nvml, char *version, size_t size);
 
 /* Whether a second process computes on the card. The answer may be a second old. */
 bool nvml_card_is_shared(Nvml *nvml);
-
-#endif

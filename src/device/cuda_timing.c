@@ -3,9 +3,8 @@
  *   flush, clock probe, gate, start event, the call, stop event, clock probe
  *
  * The host opens the gate once the stop event is queued, so the GPU never waits for a launch. */
-#include "base/clock.h"
+#include "core/clock.h"
 #include "device/cuda_backend.h"
-#include "device/watchdog.h"
 
 #include <unistd.h>
 
@@ -30,14 +29,12 @@ static Status wait_for_stream(Device *device, Error *error) {
 Status gpu_wait(Device *device, bool all_streams, Error *error) {
   TRY(wait_for_stream(device, error));
   if (!all_streams) return STATUS_OK;
-  watchdog_arm(device->timeout_s);
-  const cudaError_t code = cudaDeviceSynchronize();
-  watchdog_disarm();
-  return device_check(device, (int)code, "a kernel failed", error);
+  return device_check(device, WATCHED(device, (int)cudaDeviceSynchronize()), "a kernel failed",
+                      error);
 }
 
 Status gpu_flush(Device *device, Error *error) {
-  const Span zeros = as_gpu(device)->zeros;
+  const Region zeros = as_gpu(device)->zeros;
   TRY_CUDA(harness_flush(zeros.start, zeros.bytes, device->info.limits.sm_count, device->stream),
            "cannot flush L2");
   return STATUS_OK;
@@ -55,9 +52,9 @@ static double megahertz(const ClockReading *reading) {
 /* Ends a stretch of work that began with a reading into `before`, and gives the slower clock. */
 static Status finish_clocked(Device *device, double *mhz, Error *error) {
   Gpu *gpu = as_gpu(device);
-  TRY(read_clock(device, &gpu->mailbox->after, error));
+  TRY(read_clock(device, &gpu->pinned->after, error));
   TRY(wait_for_stream(device, error));
-  *mhz = fmin(megahertz(&gpu->mailbox->before), megahertz(&gpu->mailbox->after));
+  *mhz = fmin(megahertz(&gpu->pinned->before), megahertz(&gpu->pinned->after));
   gpu->last_busy_s = now_s();
   return STATUS_OK;
 }
@@ -66,13 +63,13 @@ Status gpu_start_timing(Device *device, Error *error) {
   Gpu *gpu = as_gpu(device);
   TRY_CUDA(cudaEventCreate(&gpu->start), "cannot create an event");
   TRY_CUDA(cudaEventCreate(&gpu->stop), "cannot create an event");
-  TRY_CUDA(cudaHostAlloc((void **)&gpu->mailbox, sizeof *gpu->mailbox, cudaHostAllocMapped),
+  TRY_CUDA(cudaHostAlloc((void **)&gpu->pinned, sizeof *gpu->pinned, cudaHostAllocMapped),
            "cannot allocate pinned memory");
-  *gpu->mailbox = (Mailbox){.gate.open = 1};
+  *gpu->pinned = (Pinned){.gate.open = 1};
   /* The first launch also shows whether this binary has code for the GPU. */
-  TRY_CUDA(harness_hold(&gpu->mailbox->gate, GATE_DEADLINE_NS, device->stream),
+  TRY_CUDA(harness_hold(&gpu->pinned->gate, GATE_DEADLINE_NS, device->stream),
            "cannot launch a kernel");
-  TRY(read_clock(device, &gpu->mailbox->before, error));
+  TRY(read_clock(device, &gpu->pinned->before, error));
 
   gpu->zeros.bytes = FLUSH_L2_MULTIPLE * device->info.limits.l2_bytes;
   TRY_CUDA(cudaMalloc((void **)&gpu->zeros.start, gpu->zeros.bytes),
@@ -80,7 +77,7 @@ Status gpu_start_timing(Device *device, Error *error) {
   TRY(device->ops->fill(device, gpu->zeros, 0, error));
   TRY(wait_for_stream(device, error));
   /* The probe's loop can be too slow to see every step of the finest timer. */
-  const uint64_t tick_ns = gpu->mailbox->before.tick_ns;
+  const uint64_t tick_ns = gpu->pinned->before.tick_ns;
   device->event_tick_us = 1e-3 * (double)(tick_ns <= 4 * FINEST_TICK_NS ? FINEST_TICK_NS : tick_ns);
   return STATUS_OK;
 }
@@ -90,7 +87,7 @@ Status gpu_warm(Device *device, Error *error) {
   const double start = now_s();
   if (device->settled_mhz > 0 && start - gpu->last_busy_s < COOLS_AFTER_S) return STATUS_OK;
   do {
-    TRY(read_clock(device, &gpu->mailbox->before, error));
+    TRY(read_clock(device, &gpu->pinned->before, error));
     for (int i = 0; i < 4; i++) TRY(gpu_flush(device, error));
     TRY(finish_clocked(device, &device->settled_mhz, error));
   } while (now_s() - start < WARM_UP_S);
@@ -116,11 +113,11 @@ static Status queue_between_events(Device *device, Work work, int calls, Error *
 
 static Status queue_behind_gate(Device *device, Work work, int calls, Error *error) {
   Gpu *gpu = as_gpu(device);
-  Gate *gate = &gpu->mailbox->gate;
+  Gate *gate = &gpu->pinned->gate;
   gate->open = 0;
   gate->expired = 0;
   TRY_CUDA(harness_hold(gate, GATE_DEADLINE_NS, device->stream), "cannot launch the gate");
-  /* A profiler, or CUDA_LAUNCH_BLOCKING, makes the launch itself sit out the deadline. */
+  /* A profiler, or CUDA_LAUNCH_BLOCKING, makes the launch itself wait until the gate gives up. */
   gpu->blocked_launches = gate->expired ? gpu->blocked_launches + 1 : 0;
   const Status status = queue_between_events(device, work, calls, error);
   gate->open = 1;
@@ -135,7 +132,7 @@ static void refine_tick(Device *device, double us) {
 
 Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
   Gpu *gpu = as_gpu(device);
-  TRY(read_clock(device, &gpu->mailbox->before, error));
+  TRY(read_clock(device, &gpu->pinned->before, error));
   if (method.timing == TIMING_LATENCY) {
     TRY(time_on_host(device, work, method.calls, &sample->us, error));
     return finish_clocked(device, &sample->clock_mhz, error);
@@ -150,7 +147,7 @@ Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample
     TRY(queue_between_events(device, work, method.calls, error));
   }
   TRY(finish_clocked(device, &sample->clock_mhz, error));
-  sample->gate_failed = wants_gate && (!gated || gpu->mailbox->gate.expired);
+  sample->gate_failed = wants_gate && (!gated || gpu->pinned->gate.expired);
   float ms = 0;
   TRY_CUDA(cudaEventElapsedTime(&ms, gpu->start, gpu->stop), "cannot read the timer");
   sample->us = 1e3 * ms;

@@ -1,15 +1,14 @@
 /* The part of a device that is the same for both back ends. */
-#include "base/clock.h"
-#include "device/backend.h"
-#include "device/watchdog.h"
+#include "device/device.h"
+#include "core/clock.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-static const double DEFAULT_TIMEOUT_S = 60;
 static const double HOST_TICK_US = 0.02; /* about what reading the clock costs */
+
+static bool any_hung;
 
 Status device_open(int index, Device **device, Error *error) {
   *device = NULL;
@@ -20,7 +19,6 @@ Status device_open(int index, Device **device, Error *error) {
   info->origin.l2_bytes = info->limits.l2_bytes ? (double)info->limits.l2_bytes : NAN;
   snprintf(info->origin.version, sizeof info->origin.version, "%s", COOPBENCH_VERSION);
   if (gethostname(info->origin.host, sizeof info->origin.host - 1) != 0) info->origin.host[0] = 0;
-  device_set_timeout(*device, 0);
   return STATUS_OK;
 }
 
@@ -28,14 +26,6 @@ void device_close(Device *device) {
   if (!device || device->hung) return;
   if (device->arena.start) device->ops->release(device->arena.start);
   device->ops->close(device);
-}
-
-const DeviceInfo *device_info(const Device *device) { return &device->info; }
-
-void *device_stream(const Device *device) { return device->stream; }
-
-void device_set_timeout(Device *device, double seconds) {
-  device->timeout_s = seconds > 0 ? seconds : DEFAULT_TIMEOUT_S;
 }
 
 Origin device_origin(const Device *device) {
@@ -61,8 +51,7 @@ Status device_call(Device *device, Work work, int calls, double *us, Error *erro
   int code = 0;
   for (int i = 0; i < calls && code == 0; i++) code = work.enqueue(work.context);
   if (us) *us = 1e6 * (now_s() - start);
-  watchdog_disarm();
-  return device_check(device, code, "the call failed", error);
+  return device_check(device, watchdog_disarm(code), "the call failed", error);
 }
 
 Status device_wait(Device *device, Error *error) {
@@ -92,16 +81,21 @@ Status device_read(Device *device, void *to, const void *from, size_t bytes, Err
   return device_wait(device, error);
 }
 
-/* The exit handlers of CUDA and OpenMP could wait for the hung work for ever. */
-static void exit_at_once(int status, void *unused) {
-  (void)unused;
-  fflush(NULL);
-  _exit(status);
+Sharing device_sharing(Device *device) {
+  return device->ops->sharing ? device->ops->sharing(device) : SHARING_NONE;
+}
+
+const char *describe_sharing(Sharing sharing) {
+  static const char *const remarks[] = {"", "the GPU is a MIG instance",
+                                        "the GPU is shared through MPS",
+                                        "another process is using this GPU"};
+  return remarks[sharing];
 }
 
 Status device_hang(Device *device, Error *error) {
-  if (!device->hung) on_exit(exit_at_once, NULL);
-  device->hung = true;
+  any_hung = device->hung = true;
   return fail(error, STATUS_DEVICE, "hung: no answer within the timeout of %g s (see --timeout)",
               device->timeout_s);
 }
+
+bool any_device_hung(void) { return any_hung; }

@@ -1,6 +1,6 @@
 /* Stands in for the CUDA back end and the GPU kernels in a build without them. */
 #include "builtin.h"
-#include "device/backend.h"
+#include "device/device.h"
 
 const cb_strategy *const cb_gpu_strategies[] = {NULL};
 const cb_strategy *const cb_gpu_ceilings[] = {NULL};

@@ -1,7 +1,8 @@
 #include "device/registry.h"
 
-#include "base/names.h"
 #include "builtin.h"
+#include "core/names.h"
+#include "workloads/workload.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -13,6 +14,8 @@
 
 enum { MAX_STRATEGIES = 256, MAX_NAME_LENGTH = 48 };
 
+_Static_assert(sizeof(cb_strategy) == 128, "plugins hold arrays of these, so the size is fixed");
+
 typedef struct {
   const cb_strategy *list[MAX_STRATEGIES + 1];
   int count;
@@ -20,7 +23,12 @@ typedef struct {
 
 typedef struct {
   Roster gpu, cpu;
+  const cb_plugin *plugins[2 * MAX_STRATEGIES];
+  int plugin_count;
 } Registry;
+
+/* The strategies of plugins, copied into the present layout. */
+static cb_strategy adopted[2][MAX_STRATEGIES];
 
 static void enrol_all(Roster *roster, const cb_strategy *const *strategies) {
   while (*strategies) roster->list[roster->count++] = *strategies++;
@@ -59,16 +67,35 @@ static const char *holder_of(const char *name, const Roster *roster) {
   return find_strategy(roster->list, name) ? "a plugin's strategy" : NULL;
 }
 
+static bool does_a_job(const cb_strategy *strategy) {
+  const Job *const *job = cb_jobs;
+  while (*job && !(strategy->flags & (*job)->capability)) job++;
+  return *job != NULL;
+}
+
+/* Interface 1 ends after `enqueue`. The later members then stay zero, which means "as before".
+ *
+ * A source may spell its version as 1 and be built with today's header. Its array shows that: in
+ * the old layout, the second strategy's name lies where the first one's context does now. */
+static cb_strategy read_strategy(const cb_plugin *plugin, int index) {
+  const bool is_old =
+      plugin->interface_version == 1 && (plugin->count == 1 || plugin->strategies->context);
+  const size_t size = is_old ? offsetof(cb_strategy, context) : sizeof(cb_strategy);
+  cb_strategy strategy = {0};
+  memcpy(&strategy, (const char *)plugin->strategies + (index * size), size);
+  return strategy;
+}
+
 static Status enrol(Registry *registry, const char *path, const cb_strategy *strategy,
                     Error *error) {
   const char *name = strategy->name;
-  Roster *roster = strategy->flags & CB_ON_CPU ? &registry->cpu : &registry->gpu;
+  const bool on_cpu = strategy->flags & CB_ON_CPU;
+  Roster *roster = on_cpu ? &registry->cpu : &registry->gpu;
   if (!is_plain_name(name))
     return fail(error, STATUS_USAGE,
                 "plugin '%s': the strategy name '%.60s' must start with a letter and have at most "
                 "%d letters, digits, '-', '_' or '.'",
                 path, name ? name : "", MAX_NAME_LENGTH);
-  if (find_strategy(roster->list, name) == strategy) return STATUS_OK; /* the same file again */
   const char *holder = holder_of(name, roster);
   if (holder)
     return fail(error, STATUS_USAGE, "plugin '%s': the strategy name '%s' is already taken by %s",
@@ -76,14 +103,16 @@ static Status enrol(Registry *registry, const char *path, const cb_strategy *str
   if (!strategy->summary || !strategy->plan || !strategy->enqueue)
     return fail(error, STATUS_USAGE, "plugin '%s': strategy '%s' needs a summary, plan and enqueue",
                 path, name);
-  if (!(strategy->flags & (CB_CAN_REDUCE | CB_CAN_SCAN)))
+  if (!does_a_job(strategy))
     return fail(error, STATUS_USAGE,
                 "plugin '%s': strategy '%s' needs the flag CB_CAN_REDUCE or CB_CAN_SCAN", path,
                 name);
   if (roster->count == MAX_STRATEGIES)
     return fail(error, STATUS_USAGE, "plugin '%s': the limit is %d strategies", path,
                 MAX_STRATEGIES);
-  roster->list[roster->count++] = strategy;
+  cb_strategy *kept = &adopted[on_cpu][roster->count];
+  *kept = *strategy;
+  roster->list[roster->count++] = kept;
   return STATUS_OK;
 }
 
@@ -94,16 +123,21 @@ static Status enrol_plugin(const char *path, const cb_plugin *plugin, Error *err
                 "plugin '%s' does not export the symbol coopbench_plugin: define it as strategy.h "
                 "describes, outside any namespace and without -fvisibility=hidden",
                 path);
-  if (plugin->interface_version != CB_INTERFACE_VERSION)
+  if (plugin->interface_version < 1 || plugin->interface_version > CB_INTERFACE_VERSION)
     return fail(error, STATUS_USAGE,
-                "plugin '%s' was built for interface version %d, and this coopbench has version "
-                "%d: rebuild it with this release's strategy.h",
+                "plugin '%s' was built for interface version %d, and this coopbench has versions "
+                "1 to %d: rebuild it with this release's strategy.h",
                 path, plugin->interface_version, CB_INTERFACE_VERSION);
   if (plugin->count < 1 || !plugin->strategies)
     return fail(error, STATUS_USAGE, "plugin '%s' has no strategies", path);
   Registry extended = *the_registry();
-  for (int i = 0; i < plugin->count; i++)
-    TRY(enrol(&extended, path, &plugin->strategies[i], error));
+  for (int i = 0; i < extended.plugin_count; i++)
+    if (extended.plugins[i] == plugin) return STATUS_OK; /* the same file again */
+  for (int i = 0; i < plugin->count; i++) {
+    const cb_strategy strategy = read_strategy(plugin, i);
+    TRY(enrol(&extended, path, &strategy, error));
+  }
+  extended.plugins[extended.plugin_count++] = plugin;
   *the_registry() = extended;
   return STATUS_OK;
 }
@@ -119,25 +153,4 @@ Status registry_load_plugin(const char *path, Error *error) {
   const Status status = enrol_plugin(path, dlsym(library, "coopbench_plugin"), error);
   if (status != STATUS_OK) dlclose(library);
   return status;
-}
-
-static const char *objection(unsigned flags, const cb_problem *problem) {
-  const bool scan = problem->algo != CB_REDUCE;
-  if (scan && cb_op_is_arg(problem->op)) return "argmin and argmax are reductions, not scans";
-  if (problem->steps > 1 && (scan || problem->op != CB_SUM || problem->segments > 1))
-    return "--steps needs a sum reduction with one segment";
-  if (scan && !(flags & CB_CAN_SCAN)) return "this strategy does not scan";
-  if (!scan && !(flags & CB_CAN_REDUCE)) return "this strategy does not reduce";
-  if (problem->segments > 1 && !(flags & CB_CAN_SEGMENTS))
-    return "this strategy does not support --segments";
-  if (problem->steps > 1 && !(flags & CB_CAN_STEPS))
-    return "this strategy does not support --steps";
-  return NULL;
-}
-
-bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem, char *reason,
-                     size_t reason_size) {
-  const char *found = objection(strategy->flags, problem);
-  if (found) snprintf(reason, reason_size, "%s", found);
-  return !found;
 }

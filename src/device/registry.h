@@ -1,8 +1,7 @@
 /* Every strategy that can be raced: the built-in ones, then those of plugins. */
-#ifndef COOPBENCH_DEVICE_REGISTRY_H
-#define COOPBENCH_DEVICE_REGISTRY_H
+#pragma once
 
-#include "base/error.h"
+#include "core/error.h"
 #include "strategy.h"
 
 Status registry_load_plugin(const char *path, Error *error);
@@ -12,9 +11,3 @@ const cb_strategy *const *registry_strategies(bool on_cpu);
 
 /* The strategy of that name in a table that ends with NULL, or NULL. */
 const cb_strategy *find_strategy(const cb_strategy *const *strategies, const char *name);
-
-/* Whether the strategy's flags admit the problem. If not, `reason` says why. */
-bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem, char *reason,
-                     size_t reason_size);
-
-#endif

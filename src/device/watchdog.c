@@ -1,18 +1,21 @@
-#include "device/watchdog.h"
+/* A deadline for calls that cannot be given one: a CPU strategy, or a CUDA call that blocks. Work
+ * that is given up never gets past watchdog_disarm. */
+#include "core/buffer.h"
+#include "core/clock.h"
+#include "device/device.h"
 
-#include "base/clock.h"
-
-#include <math.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { PATROL_NS = 20000000, NS_PER_S = 1000000000 };
 
 typedef struct {
-  void (*job)(void *context);
+  Device *device;
+  Status (*work)(void *context);
   void *context;
+  Error *error;
+  Status status;
   pthread_mutex_t lock;
   double deadline;
   bool abandoned;
@@ -20,9 +23,10 @@ typedef struct {
 
 static _Thread_local Watch *this_watch;
 
-static void *run_job(void *watch) {
-  this_watch = watch;
-  this_watch->job(this_watch->context);
+static void *run_watched(void *untyped) {
+  Watch *watch = this_watch = untyped;
+  watch->status = watch->device->ops->enter(watch->device, watch->error);
+  if (watch->status == STATUS_OK) watch->status = watch->work(watch->context);
   return NULL;
 }
 
@@ -37,7 +41,11 @@ static void set_deadline(double deadline) {
 }
 
 void watchdog_arm(double seconds) { set_deadline(now_s() + seconds); }
-void watchdog_disarm(void) { set_deadline(INFINITY); }
+
+int watchdog_disarm(int result) {
+  set_deadline(INFINITY);
+  return result;
+}
 
 static bool joined_soon(pthread_t thread) {
   struct timespec until;
@@ -48,7 +56,7 @@ static bool joined_soon(pthread_t thread) {
   return pthread_timedjoin_np(thread, NULL, &until) == 0;
 }
 
-/* A gap between patrols means that the process was stopped, which is not the job's fault. */
+/* A gap between patrols means that the process was stopped, which is not the work's fault. */
 static bool abandon_if_late(Watch *watch, double gap) {
   pthread_mutex_lock(&watch->lock);
   if (gap > 1) watch->deadline += gap;
@@ -58,17 +66,20 @@ static bool abandon_if_late(Watch *watch, double gap) {
   return late;
 }
 
-WatchOutcome watchdog_run(void (*job)(void *context), void *context) {
-  Watch *watch = malloc(sizeof *watch);
-  if (!watch) return WATCH_NOT_STARTED;
-  *watch = (Watch){job, context, PTHREAD_MUTEX_INITIALIZER, INFINITY, false};
-  double patrolled = now_s();
+Status device_supervise(Device *device, double timeout_s, Status (*work)(void *context),
+                        void *context, Error *error) {
+  device->timeout_s = timeout_s;
+  Watch *watch = allocate(1, sizeof *watch);
+  *watch = (Watch){device, work, context, error, STATUS_OK, PTHREAD_MUTEX_INITIALIZER, INFINITY};
   pthread_t thread;
-  const bool started = pthread_create(&thread, NULL, run_job, watch) == 0;
+  const bool started = pthread_create(&thread, NULL, run_watched, watch) == 0;
+  double patrolled = now_s();
   while (started && !joined_soon(thread)) {
-    if (abandon_if_late(watch, now_s() - patrolled)) return WATCH_ABANDONED;
+    if (abandon_if_late(watch, now_s() - patrolled)) return device_hang(device, error);
     patrolled = now_s();
   }
+  const Status status =
+      started ? watch->status : fail(error, STATUS_DEVICE, "cannot start a thread");
   free(watch);
-  return started ? WATCH_FINISHED : WATCH_NOT_STARTED;
+  return status;
 }

@@ -1,20 +1,37 @@
 #include "io/npy_dump.h"
 
-#include "io/npy_header.h"
+#include "core/buffer.h"
+#include "core/names.h"
+#include "workloads/workload.h"
 
-#include <string.h>
+#include <inttypes.h>
+
+/* A version 1 header of 128 bytes. The names of our types start with NumPy's letter for their kind.
+ */
+static Status write_header(StagedFile *file, cb_dtype dtype, uint64_t rows, uint64_t count,
+                           Error *error) {
+  enum { DICT_BYTES = 118 };
+  SCOPED(buffer_free) Buffer dict = {0};
+  buffer_printf(&dict, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
+                *dtype_names[dtype], cb_dtype_size(dtype));
+  if (rows != 1) buffer_printf(&dict, "%" PRIu64 ", ", rows);
+  buffer_printf(&dict, "%" PRIu64 "%s), }", count / rows, rows == 1 ? "," : "");
+  buffer_repeat(&dict, ' ', DICT_BYTES - 1 - dict.size);
+  buffer_add_char(&dict, '\n');
+  const char prefix[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, DICT_BYTES, 0};
+  TRY(staged_write(file, prefix, sizeof prefix, error));
+  return staged_write(file, dict.bytes, dict.size, error);
+}
 
 Status npy_dump_open(const char *path, bool overwrite, const cb_problem *problem, NpyDump *dump,
                      Error *error) {
-  const cb_dtype dtype = cb_output_dtype(problem);
-  const uint64_t count = cb_output_count(problem);
-  dump->widen = dtype == CB_BF16;
-  dump->bytes_missing = count * cb_dtype_size(dtype);
-  char header[NPY_WRITTEN_HEADER_BYTES];
-  npy_format_header(dump->widen ? CB_F32 : dtype,
-                    problem->algo == CB_REDUCE ? 1 : problem->segments, count, header);
+  const Arrays arrays = cb_job_of(problem)->arrays(problem);
+  const ArrayShape output = arrays.output;
+  dump->widen = output.dtype == CB_BF16;
+  dump->bytes_missing = output.count * cb_dtype_size(output.dtype);
   TRY(staged_open(path, overwrite, &dump->file, error));
-  return staged_write(&dump->file, header, sizeof header, error);
+  return write_header(&dump->file, dump->widen ? CB_F32 : output.dtype, arrays.output_rows,
+                      output.count, error);
 }
 
 /* A bf16 is the upper half of the f32 with the same value. */

@@ -1,6 +1,5 @@
 /* The file of --dump: a problem's output, written piece by piece. bf16 is widened to f32. */
-#ifndef COOPBENCH_IO_NPY_DUMP_H
-#define COOPBENCH_IO_NPY_DUMP_H
+#pragma once
 
 #include "io/staged_file.h"
 #include "strategy.h"
@@ -14,10 +13,8 @@ typedef struct {
 Status npy_dump_open(const char *path, bool overwrite, const cb_problem *problem, NpyDump *dump,
                      Error *error);
 
-/* Takes whole elements. `context` is the NpyDump, as Race's `dump` wants. */
+/* Takes whole elements. `context` is the NpyDump, so that this can be the engine's callback. */
 Status npy_dump_write(void *context, const void *bytes, size_t size, Error *error);
 
 /* Makes the file appear, if the whole output has come. */
 Status npy_dump_commit(NpyDump *dump, Error *error);
-
-#endif

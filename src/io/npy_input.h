@@ -1,6 +1,6 @@
-/* The array of --input: flat, in C order and in this machine's byte order. */
-#ifndef COOPBENCH_IO_NPY_INPUT_H
-#define COOPBENCH_IO_NPY_INPUT_H
+/* The array of --input, from a .npy file of version 1 to 3: flat, in C order and in this machine's
+ * byte order. */
+#pragma once
 
 #include "io/whole_file.h"
 #include "strategy.h"
@@ -13,12 +13,11 @@ typedef struct {
   void *copy;
 } NpyInput;
 
+/* A sound file of a type that cannot be raced, or with no elements, is STATUS_USAGE. */
 Status npy_input_open(const char *path, NpyInput *input, Error *error);
 
-/* The same, from a file's bytes, which must outlive the input. */
+/* The same, from a file's bytes, which must outlive the input. A message names no file. */
 Status npy_input_from_bytes(const char *bytes, size_t size, NpyInput *input, Error *error);
 
 /* Harmless on a zeroed input. */
 void npy_input_close(NpyInput *input);
-
-#endif

@@ -13,7 +13,7 @@ static Status cannot_write(const char *path, Error *error) {
   return fail(error, STATUS_FILE, "cannot write '%s': %s", path, strerror(errno));
 }
 
-/* An existing file is replaced where it really lies, so that a link to it stays a link. */
+/* Follows symbolic links, so that the file is replaced and the link stays. */
 static Status choose_target(const char *path, StagedFile *file, Error *error) {
   struct stat existing;
   if (stat(path, &existing) != 0) {
@@ -29,6 +29,16 @@ static Status choose_target(const char *path, StagedFile *file, Error *error) {
   return STATUS_OK;
 }
 
+/* Keeps the old file's owner, group and mode where we may. Another group gets no rights. */
+static void inherit_access(const StagedFile *file) {
+  struct stat old;
+  if (stat(file->path, &old) != 0) return;
+  const int descriptor = fileno(file->stream);
+  const bool has_group = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                         fchown(descriptor, (uid_t)-1, old.st_gid) == 0;
+  fchmod(descriptor, old.st_mode & (has_group ? 0777 : 0707));
+}
+
 Status staged_open(const char *path, bool overwrite, StagedFile *file, Error *error) {
   *file = (StagedFile){.overwrite = overwrite};
   TRY(choose_target(path, file, error));
@@ -37,6 +47,7 @@ Status staged_open(const char *path, bool overwrite, StagedFile *file, Error *er
     file->stream = fopen(file->staged_path, "wbxe");
     if (!file->stream && errno != EEXIST) return cannot_write(path, error);
   }
+  inherit_access(file);
   return STATUS_OK;
 }
 

@@ -1,8 +1,7 @@
 /* A file that appears whole or not at all: written under another name, then moved into place. */
-#ifndef COOPBENCH_IO_STAGED_FILE_H
-#define COOPBENCH_IO_STAGED_FILE_H
+#pragma once
 
-#include "base/error.h"
+#include "core/error.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -21,5 +20,3 @@ Status staged_commit(StagedFile *file, Error *error);
 
 /* Leaves the path as it was. Harmless on a zeroed or committed file. */
 void staged_discard(StagedFile *file);
-
-#endif

@@ -1,8 +1,7 @@
 /* A file's whole contents in memory. */
-#ifndef COOPBENCH_IO_WHOLE_FILE_H
-#define COOPBENCH_IO_WHOLE_FILE_H
+#pragma once
 
-#include "base/error.h"
+#include "core/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ void whole_file_close(WholeFile *file);
 
 /* Whether both paths exist and lead to one file. Either may be NULL. */
 bool same_file(const char *a, const char *b);
-
-#endif

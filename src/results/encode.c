@@ -1,17 +1,9 @@
 #include "results/encode.h"
 
-/* Looks past apostrophes, so that text which already looks guarded comes back unchanged too. */
+/* Skips apostrophes, so that the text '=1 gains one too and is read back unchanged. */
 static bool starts_formula(const char *text) {
   while (*text == '\'' || *text == ' ') text++;
-  switch (*text) {
-  case '=':
-  case '+':
-  case '-':
-  case '@':
-  case '\t':
-  case '\r': return true;
-  default: return false;
-  }
+  return *text && strchr("=+-@\t\r", *text);
 }
 
 const char *csv_unguarded(const char *cell) {
@@ -20,42 +12,44 @@ const char *csv_unguarded(const char *cell) {
 
 void csv_add_text(Buffer *out, const char *text) {
   if (!*text) return;
-  const size_t plain = strcspn(text, ",;\t|\"\r\n");
-  const bool quoted = text[plain] || *text == ' ' || text[plain - 1] == ' ';
+  const bool quoted = strpbrk(text, ",;\t|\"\r\n") || *text == ' ' || text[strlen(text) - 1] == ' ';
   if (quoted) buffer_add_char(out, '"');
   if (starts_formula(text)) buffer_add_char(out, '\'');
-  buffer_add_bytes(out, text, plain);
-  for (text += plain; *text; text++) {
+  for (; *text; text++) {
     if (*text == '"') buffer_add_char(out, '"');
     buffer_add_char(out, *text);
   }
   if (quoted) buffer_add_char(out, '"');
 }
 
-void csv_add_cell(Buffer *out, const char *cell, bool plain) {
-  if (!plain) {
+Layout standard_layout(SchemaId schema) {
+  Layout layout = {.schema = schema, .count = schemas[schema].column_count, .delimiter = ','};
+  for (int i = 0; i < layout.count; i++) layout.columns[i] = &schemas[schema].columns[i];
+  return layout;
+}
+
+void csv_add_cell(Buffer *out, const Layout *layout, const Column *column,
+                  const char *const *cells) {
+  const char *cell = cells[column->field];
+  const char *point = layout->decimal_mark == ',' ? strchr(cell, '.') : NULL;
+  const char *quote = layout->delimiter == ',' ? "\"" : "";
+  if (!column_is_numeric(column))
     csv_add_text(out, cell);
-    return;
-  }
-  char *to = buffer_room(out, NUMBER_SIZE); /* a loop beats library calls on cells this short */
-  size_t size = 0;
-  for (; size < NUMBER_SIZE && cell[size]; size++) to[size] = cell[size];
-  out->size += size;
+  else if (point)
+    buffer_printf(out, "%s%.*s,%s%s", quote, (int)(point - cell), cell, point + 1, quote);
+  else
+    buffer_add(out, cell);
 }
 
-void csv_add_header(Buffer *out, SchemaId schema) {
-  for (int i = 0; i < schemas[schema].column_count; i++) {
-    if (i) buffer_add_char(out, ',');
-    buffer_add(out, schemas[schema].columns[i].name);
-  }
+void csv_add_header(Buffer *out, const Layout *layout) {
+  for (int i = 0; i < layout->count; i++)
+    buffer_printf(out, "%s%s", i ? "," : "", layout->columns[i]->name);
 }
 
-void csv_add_record(Buffer *out, const Record *record) {
-  const Schema *schema = &schemas[record->schema];
-  for (int i = 0; i < schema->column_count; i++) {
-    const Column *column = &schema->columns[i];
-    if (i) buffer_add_char(out, ',');
-    csv_add_cell(out, record->cells[column->field], column_is_numeric(column) || column->choices);
+void csv_add_row(Buffer *out, const Layout *layout, const char *const *cells) {
+  for (int i = 0; i < layout->count; i++) {
+    if (i) buffer_add_char(out, layout->delimiter);
+    if (layout->columns[i]) csv_add_cell(out, layout, layout->columns[i], cells);
   }
 }
 
@@ -71,23 +65,19 @@ void json_add_string(Buffer *out, const char *text) {
   buffer_add_char(out, '"');
 }
 
-void json_add_member(Buffer *out, const char *name, const char *cell, bool numeric) {
-  json_add_string(out, name);
-  buffer_add(out, ": ");
-  if (!*cell)
-    buffer_add(out, "null");
-  else if (numeric && !strchr(cell, 'n')) /* JSON has no numbers for inf and nan */
-    buffer_add(out, cell);
-  else
-    json_add_string(out, cell);
-}
-
-void json_add_record(Buffer *out, const Record *record) {
-  const Schema *schema = &schemas[record->schema];
-  for (int i = 0; i < schema->column_count; i++) {
-    const Column *column = &schema->columns[i];
+void json_add_row(Buffer *out, const Layout *layout, const char *const *cells) {
+  for (int i = 0; i < layout->count; i++) {
+    const Column *column = layout->columns[i];
+    const char *cell = cells[column->field];
     buffer_add(out, i ? ", " : "{");
-    json_add_member(out, column->name, record->cells[column->field], column_is_numeric(column));
+    json_add_string(out, column->name);
+    buffer_add(out, ": ");
+    if (!*cell)
+      buffer_add(out, "null");
+    else if (column_is_numeric(column) && !strchr(cell, 'n')) /* JSON has no inf or nan */
+      buffer_add(out, cell);
+    else
+      json_add_string(out, cell);
   }
   buffer_add_char(out, '}');
 }

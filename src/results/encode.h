@@ -1,8 +1,7 @@
-/* Cells and records as CSV and JSON. */
-#ifndef COOPBENCH_RESULTS_ENCODE_H
-#define COOPBENCH_RESULTS_ENCODE_H
+/* Cells and rows as CSV and JSON. */
+#pragma once
 
-#include "results/record.h"
+#include "results/reader/layout.h"
 
 /* Quotes where needed, and puts an apostrophe before text that a spreadsheet would run. */
 void csv_add_text(Buffer *out, const char *text);
@@ -10,17 +9,15 @@ void csv_add_text(Buffer *out, const char *text);
 /* Takes that apostrophe off again. */
 const char *csv_unguarded(const char *cell);
 
-/* As csv_add_text, unless the cell is `plain`: a number or one of our own short words. */
-void csv_add_cell(Buffer *out, const char *cell, bool plain);
-
-/* The schema's columns, with no line end. */
-void csv_add_header(Buffer *out, SchemaId schema);
-void csv_add_record(Buffer *out, const Record *record);
-
 void json_add_string(Buffer *out, const char *text);
 
-/* `"name": value`, with null for an empty cell. */
-void json_add_member(Buffer *out, const char *name, const char *cell, bool numeric);
-void json_add_record(Buffer *out, const Record *record);
+/* The layout that we write unless a file has its own. */
+Layout standard_layout(SchemaId schema);
 
-#endif
+/* These follow a layout's columns, delimiter and decimal mark. `cells` are by field, as in a
+ * Record. None adds a line end. */
+void csv_add_cell(Buffer *out, const Layout *layout, const Column *column,
+                  const char *const *cells);
+void csv_add_header(Buffer *out, const Layout *layout);
+void csv_add_row(Buffer *out, const Layout *layout, const char *const *cells);
+void json_add_row(Buffer *out, const Layout *layout, const char *const *cells);

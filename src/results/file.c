@@ -1,9 +1,9 @@
 #include "results/file.h"
 
-#include "base/interrupt.h"
+#include "io/terminal.h"
 #include "results/encode.h"
-#include "results/existing.h"
-#include "results/output.h"
+#include "results/reader/reader.h"
+#include "results/upgrade.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,19 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
-struct ResultsFile {
-  Buffer path, line;
-  int descriptor;
-  off_t size;          /* up to the end of the last whole row */
-  bool is_regular;     /* not a pipe or a device */
-  bool is_disposable;  /* we created it, and it has no row yet */
-  bool replace_first;  /* --force keeps the old rows until there is a new one */
-  bool needs_line_end; /* the last line of an existing file has none */
-  ExistingRows existing;
-};
-
 static Status cannot_write(const ResultsFile *file, Error *error) {
-  return fail(error, STATUS_FILE, "cannot write %s: %s", file->path.bytes, strerror(errno));
+  return fail(error, STATUS_FILE, "cannot write %s: %s", file->path, strerror(errno));
 }
 
 static const char *rank_advice(const SinkOptions *options) {
@@ -33,14 +22,14 @@ static const char *rank_advice(const SinkOptions *options) {
 }
 
 /* Held until the file is closed. A file system without locks is no reason to refuse. */
-static Status lock(const ResultsFile *file, const SinkOptions *options, Error *error) {
-  const char *path = file->path.bytes;
+static Status lock(const ResultsFile *file, Error *error) {
+  const SinkOptions *options = file->options;
   for (bool told = false; flock(file->descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
        told = true) {
     if (!options->append && !options->resume)
-      return fail(error, STATUS_FILE, "another process is writing %s%s", path,
+      return fail(error, STATUS_FILE, "another process is writing %s%s", file->path,
                   rank_advice(options));
-    if (!told) print_message("waiting for another process to finish writing %s", path);
+    if (!told) print_message("waiting for another process to finish writing %s", file->path);
     if (interrupted()) return fail(error, STATUS_INTERRUPTED, "interrupted");
     nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
   }
@@ -53,19 +42,20 @@ static bool is_open_as(int descriptor, const struct stat *file) {
          info.st_ino == file->st_ino;
 }
 
-static Status open_and_lock(ResultsFile *file, const SinkOptions *options, struct stat *info,
-                            Error *error) {
-  const char *path = file->path.bytes;
+/* Leaves the file closed if the writer that it waited for has removed or replaced it. */
+static Status open_and_lock(ResultsFile *file, Error *error) {
+  const SinkOptions *options = file->options;
+  const char *path = file->path;
   const int flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
   file->descriptor = open(path, flags | O_EXCL, 0666);
   const bool created = file->descriptor >= 0;
   const bool name_taken = !created && errno == EEXIST;
   const bool existed = name_taken && access(path, F_OK) == 0; /* a link may lead to no file yet */
   if (name_taken) file->descriptor = open(path, flags, 0666);
-  if (file->descriptor < 0 || fstat(file->descriptor, info)) return cannot_write(file, error);
-  file->is_regular = S_ISREG(info->st_mode);
-  if (!file->is_regular) return STATUS_OK;
-  if (is_open_as(STDOUT_FILENO, info) || is_open_as(STDERR_FILENO, info))
+  struct stat info;
+  if (file->descriptor < 0 || fstat(file->descriptor, &info)) return cannot_write(file, error);
+  if (!S_ISREG(info.st_mode)) return STATUS_OK;
+  if (is_open_as(STDOUT_FILENO, &info) || is_open_as(STDERR_FILENO, &info))
     return fail(error, STATUS_FILE,
                 "%s also receives what is printed, which would damage it: use -o or a "
                 "redirection, not both",
@@ -75,101 +65,132 @@ static Status open_and_lock(ResultsFile *file, const SinkOptions *options, struc
                 "%s exists: add to it with --append, complete it with --resume or replace it "
                 "with --force%s",
                 path, rank_advice(options));
-  TRY(lock(file, options, error));
-  if (fstat(file->descriptor, info)) return cannot_write(file, error);
-  file->size = info->st_size;
+  TRY(lock(file, error));
+  struct stat now;
+  if (stat(path, &now) != 0 || !is_open_as(file->descriptor, &now)) {
+    close(file->descriptor);
+    file->descriptor = -1;
+    return STATUS_OK;
+  }
+  file->size = now.st_size;
   file->is_disposable = created && file->size == 0;
   return STATUS_OK;
 }
 
-/* One write, so that no signal can come between two halves of a row. */
-static Status write_line(ResultsFile *file, Error *error) {
-  const size_t size = file->line.size;
-  file->line.size = 0;
-  if (write_all(file->descriptor, file->line.bytes, size)) {
-    file->size += (off_t)size;
+/* After a failed write, removes the part of a row that it left. */
+static Status cut_back(const ResultsFile *file, Error *error) {
+  const Status status = cannot_write(file, error);
+  if (ftruncate(file->descriptor, file->size) && errno != EINVAL) /* a pipe or a device */
+    print_message("%s may end in part of a row: %s", file->path, strerror(errno));
+  return status;
+}
+
+static void end_line(const ResultsFile *file, Buffer *lines) {
+  buffer_add(lines, file->layout.crlf ? "\r\n" : "\n");
+}
+
+/* Ends the last line. One write, so that no signal can come between two halves of a row. */
+static Status write_lines(ResultsFile *file, Buffer *lines, Error *error) {
+  end_line(file, lines);
+  for (size_t sent = 0; sent < lines->size;) {
+    const ssize_t written = write(file->descriptor, lines->bytes + sent, lines->size - sent);
+    if (written < 0) return cut_back(file, error);
+    sent += (size_t)written;
+  }
+  file->size += (off_t)lines->size;
+  return STATUS_OK;
+}
+
+/* Reads every row, and fails unless ours can follow them, at most after an upgrade. */
+static Status read_existing(ResultsFile *file, const char *path, Error *error) {
+  SCOPED(reader_close) Reader reader = {.quiet = true};
+  SCOPED(buffer_free) Buffer key = {0};
+  TRY(reader_open(&reader, path, error));
+  while (!reader.has_ended) {
+    TRY(reader_next(&reader, error));
+    if (!reader.record || !file->options->resume) continue;
+    record_resume_key(reader.record, &key);
+    intern(&file->cases, key.bytes, key.size);
+  }
+  const Schema *schema = &schemas[file->layout.schema];
+  if (reader.is_json || reader.source.encoding != ENCODING_UTF8)
+    return fail(error, STATUS_FILE, "cannot add to %s: it is not CSV in UTF-8; " MERGE_ADVICE,
+                path);
+  if (reader.layout.schema != file->layout.schema)
+    return fail(error, STATUS_FILE, "cannot add %s rows to %s: it holds %s results", schema->name,
+                path, schemas[reader.layout.schema].name);
+  for (int i = 0; i < schema->original_count; i++)
+    if (reader.layout.positions[schema->columns[i].field] < 0)
+      return fail(error, STATUS_FILE, "cannot add to %s: it lacks the column %s; " MERGE_ADVICE,
+                  path, schema->columns[i].name);
+  file->layout = reader.layout;
+  file->lacks_line_end = reader.source.is_mid_line;
+  return STATUS_OK;
+}
+
+Status results_file_open(ResultsFile *file, Error *error) {
+  for (file->descriptor = -1; file->descriptor < 0;) TRY(open_and_lock(file, error));
+  file->is_untouched = file->size > 0;
+  if (file->is_untouched)
+    return file->options->force ? STATUS_OK : read_existing(file, file->path, error);
+  SCOPED(buffer_free) Buffer header = {0};
+  csv_add_header(&header, &file->layout);
+  return write_lines(file, &header, error);
+}
+
+/* The copy is read back and locked before it takes the file's place. */
+static Status upgrade(ResultsFile *file, Error *error) {
+  SCOPED(staged_discard) StagedFile copy = {0};
+  TRY(staged_open(file->path, true, &copy, error));
+  TRY(write_upgraded(file->path, &copy, error));
+  if (fflush(copy.stream) != 0) return cannot_write(file, error);
+  TRY(read_existing(file, copy.staged_path, error));
+  const int descriptor = open(copy.staged_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (descriptor < 0) return cannot_write(file, error);
+  flock(descriptor, LOCK_EX);
+  const Status status = staged_commit(&copy, error);
+  close(status ? descriptor : file->descriptor);
+  if (!status) file->descriptor = descriptor;
+  file->size = lseek(file->descriptor, 0, SEEK_END);
+  return status;
+}
+
+/* Makes way for the first new row. What must be written with it goes into `lines`. */
+static Status make_way(ResultsFile *file, Buffer *lines, Error *error) {
+  if (file->options->force) {
+    if (ftruncate(file->descriptor, 0)) return cannot_write(file, error);
+    file->size = 0;
+    csv_add_header(lines, &file->layout);
+    end_line(file, lines);
     return STATUS_OK;
   }
-  const Status status = cannot_write(file, error);
-  if (file->is_regular && ftruncate(file->descriptor, file->size))
-    print_message("%s may end in part of a row: %s", file->path.bytes, strerror(errno));
-  return status;
-}
-
-static void add_header(ResultsFile *file, SchemaId schema) {
-  Layout *layout = &file->existing.layout;
-  *layout = (Layout){.schema = schema, .count = schemas[schema].column_count, .delimiter = ','};
-  for (int i = 0; i < layout->count; i++) layout->columns[i] = &schemas[schema].columns[i];
-  csv_add_header(&file->line, schema);
-  buffer_add_char(&file->line, '\n');
-}
-
-static bool ends_with_line_end(const ResultsFile *file) {
-  char last = '\0';
-  const int descriptor = open(file->path.bytes, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  const bool was_read = pread(descriptor, &last, 1, file->size - 1) == 1;
-  close(descriptor);
-  return was_read && (last == '\n' || last == '\r');
-}
-
-static Status prepare(ResultsFile *file, SchemaId schema, const SinkOptions *options,
-                      Error *error) {
-  struct stat info = {0};
-  do { /* the writer that we waited for may have removed the file */
-    if (file->descriptor >= 0) close(file->descriptor);
-    TRY(open_and_lock(file, options, &info, error));
-  } while (file->is_regular && info.st_nlink == 0 && access(file->path.bytes, F_OK) != 0);
-  if (file->size && !options->force) {
-    file->needs_line_end = !ends_with_line_end(file);
-    return read_existing_rows(file->path.bytes, schema, options->resume, &file->existing, error);
-  }
-  add_header(file, schema);
-  file->replace_first = file->size > 0;
-  return file->replace_first ? STATUS_OK : write_line(file, error);
-}
-
-Status results_file_open(const char *path, SchemaId schema, const SinkOptions *options,
-                         ResultsFile **file, Error *error) {
-  *file = allocate(1, sizeof **file);
-  (*file)->descriptor = -1;
-  buffer_add_bytes(&(*file)->path, path, strlen(path) + 1);
-  const Status status = prepare(*file, schema, options, error);
-  if (status) {
-    results_file_close(*file, &(Error){0});
-    *file = NULL;
-  }
-  return status;
-}
-
-bool results_file_has(ResultsFile *file, const Record *record) {
-  Buffer key = {0};
-  record_resume_key(record, &key);
-  const bool found = intern_find(&file->existing.cases, key.bytes, key.size) != NO_ID;
-  buffer_free(&key);
-  return found;
+  if (file->lacks_line_end) end_line(file, lines);
+  const Layout old = file->layout;
+  if (!lacks_newer_column(&old, 0) || upgrade(file, error) == STATUS_OK) return STATUS_OK;
+  file->layout = old;
+  fail(error, STATUS_FILE, "cannot add this release's columns by replacing the file: %s",
+       error->message);
+  /* Without a column of its case, a row would pass for another case. */
+  if (lacks_newer_column(&old, COLUMN_CASE)) return STATUS_FILE;
+  print_message("warning: %s. The new rows go without them", error->message);
+  return STATUS_OK;
 }
 
 Status results_file_write(ResultsFile *file, const Record *record, Error *error) {
-  if (file->replace_first) {
-    if (ftruncate(file->descriptor, 0)) return cannot_write(file, error);
-    file->size = 0;
-  }
-  if (file->needs_line_end) buffer_add(&file->line, file->existing.layout.crlf ? "\r\n" : "\n");
-  add_row_in_layout(&file->line, &file->existing.layout, record);
-  TRY(write_line(file, error));
-  file->replace_first = file->needs_line_end = file->is_disposable = false;
+  SCOPED(buffer_free) Buffer lines = {0};
+  if (file->is_untouched) TRY(make_way(file, &lines, error));
+  csv_add_row(&lines, &file->layout, record->cells);
+  TRY(write_lines(file, &lines, error));
+  file->is_untouched = file->is_disposable = false;
   return STATUS_OK;
 }
 
 Status results_file_close(ResultsFile *file, Error *error) {
   Status status = STATUS_OK;
-  if (file->is_disposable) unlink(file->path.bytes);
+  if (file->is_disposable) unlink(file->path);
   /* A network file system may report a full disk only now. */
   if (file->descriptor >= 0 && close(file->descriptor)) status = cannot_write(file, error);
-  intern_free(&file->existing.cases);
-  buffer_free(&file->path);
-  buffer_free(&file->line);
-  free(file);
+  intern_free(&file->cases);
+  free(file->path);
   return status;
 }

@@ -1,11 +1,8 @@
 /* Any results files in, one clean CSV out. */
-#ifndef COOPBENCH_RESULTS_MERGE_H
-#define COOPBENCH_RESULTS_MERGE_H
+#pragma once
 
 #include "results/reader/reader.h"
 
 /* Prints every row in order, or nothing if any file is damaged. The users' own columns follow
  * the schema's. */
 Status merge_results(const char *const *paths, int path_count, SchemaChoice choice, Error *error);
-
-#endif

@@ -1,18 +1,38 @@
 #include "results/number.h"
 
+#include "core/buffer.h"
+
+#include <inttypes.h>
+#include <locale.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { REAL_DIGITS = 7, MAX_EXPONENT = 999, MAX_LEADING_ZEROS = 4, MAX_WHOLE_DIGITS = 21 };
+enum { LEAST_PLAIN_EXPONENT = -5, MOST_PLAIN_EXPONENT = 20, MAX_EXPONENT = 999 };
+enum { MAX_WRITTEN_SIZE = 1024, MAX_KEPT_DIGITS = 80 };
 
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-static size_t count_digits(const char *text) {
-  size_t count = 0;
-  while (is_digit(text[count])) count++;
-  return count;
+/* A program that loads us may have chosen a locale with decimal commas. */
+static locale_t c_locale(void) {
+  static _Thread_local locale_t locale;
+  if (!locale) locale = newlocale(LC_ALL_MASK, "C", NULL);
+  return locale;
 }
+
+/* Leaves the text empty if the number does not fit. */
+__attribute__((format(printf, 2, 3))) static char *print(char text[NUMBER_SIZE], const char *format,
+                                                         ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const locale_t previous = uselocale(c_locale());
+  if (vsnprintf(text, NUMBER_SIZE, format, arguments) >= NUMBER_SIZE) *text = '\0';
+  uselocale(previous);
+  va_end(arguments);
+  return text;
+}
+
+static size_t count_digits(const char *text) { return strspn(text, "0123456789"); }
 
 static char other_mark(char mark) { return mark == ',' ? '.' : ','; }
 
@@ -29,190 +49,87 @@ char decimal_mark_of(const char *text) {
   return *first;
 }
 
-/* The length of the thousands separator at `text`, or 0. */
-static size_t separator_length(const char *text, char mark) {
-  static const char *const others[] = {" ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
-  size_t length = *text == other_mark(mark);
-  for (size_t i = 0; *text && !length && i < sizeof others / sizeof *others; i++)
-    if (*text == *others[i] && strncmp(text, others[i], strlen(others[i])) == 0)
-      length = strlen(others[i]);
-  return length && count_digits(text + length) == 3 ? length : 0;
+static bool take_thousands_separator(const char **cell, char mark) {
+  const char *const separators[] = {
+      mark == ',' ? "." : ",", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
+  for (size_t i = 0; **cell && **cell != mark && i < sizeof separators / sizeof *separators; i++)
+    if (skip_prefix(cell, separators[i])) return true;
+  return false;
 }
 
-/* Returns how many digits it passed, or -1 if the number has too many. */
-static int take_digits(const char **text, Decimal *number) {
-  int passed = 0;
-  for (; is_digit(**text); ++*text, passed++) {
-    if (number->count == MAX_DIGITS || passed == MAX_EXPONENT) return -1;
-    if (number->count || **text != '0') number->digits[number->count++] = **text;
+/* Copies digits to `*out`, and returns how many. */
+static int take_digits(const char **cell, char **out) {
+  const size_t count = count_digits(*cell);
+  *out = mempcpy(*out, *cell, count);
+  *cell += count;
+  return (int)count;
+}
+
+/* Copies the digits of a cell with no sign, and finds the power of ten of the last one. */
+static bool gather_digits(const char *cell, char mark, char *digits, int *last_place) {
+  const int whole = take_digits(&cell, &digits);
+  while (whole > 0 && whole <= 3 && take_thousands_separator(&cell, mark))
+    if (take_digits(&cell, &digits) != 3) return false;
+  if (mark && *cell == mark) cell++;
+  const int decimals = take_digits(&cell, &digits);
+  *digits = '\0';
+  *last_place = -decimals;
+  if (whole + decimals == 0) return false;
+  if (*cell != 'e' && *cell != 'E') return !*cell;
+  const char *exponent = cell + 1 + (cell[1] == '-' || cell[1] == '+');
+  const size_t length = count_digits(exponent);
+  if (length == 0 || length > 3) return false;
+  *last_place += (int)strtol(cell + 1, NULL, 10);
+  return !exponent[length];
+}
+
+/* The digits are copied, never converted, so that none is lost to rounding. */
+static bool spell_canonically(const char *digits, int last_place, char *text) {
+  digits += strspn(digits, "0");
+  const int exponent = *digits ? last_place + (int)strlen(digits) - 1 : 0;
+  int count = (int)strnlen(digits, MAX_KEPT_DIGITS);
+  while (count && digits[count - 1] == '0') count--;
+  const bool is_plain = exponent >= LEAST_PLAIN_EXPONENT && exponent <= MOST_PLAIN_EXPONENT;
+  const int first = is_plain ? exponent : 0; /* the place of the first digit, as it is shown */
+  for (int place = first > 0 ? first : 0; place >= 0 || place > first - count; place--) {
+    if (place == -1) *text++ = '.';
+    *text++ = place <= first && place > first - count ? digits[first - place] : '0';
   }
-  return passed;
+  *text = '\0';
+  if (!is_plain) sprintf(text, "e%+03d", exponent);
+  return abs(exponent + 1) < MAX_EXPONENT;
 }
 
-static bool take_exponent(const char **text, Decimal *number) {
-  if (**text != 'e' && **text != 'E') return true;
-  const char *digits = *text + 1 + ((*text)[1] == '-' || (*text)[1] == '+');
-  const size_t count = count_digits(digits);
-  if (count == 0 || count > 3) return false;
-  number->exponent += (int)strtol(*text + 1, NULL, 10);
-  *text = digits + count;
-  return true;
-}
-
-static void trim_zeros(Decimal *number) {
-  for (; number->count && number->digits[number->count - 1] == '0'; number->count--)
-    number->exponent++;
-  if (!number->count) number->exponent = 0;
-}
-
-bool decimal_parse(const char *text, char mark, Decimal *number) {
-  static const char unicode_minus[] = "\u2212";
-  *number = (Decimal){.negative = *text == '-'};
-  if (*text == '-' || *text == '+') {
-    text++;
-  } else if (strncmp(text, unicode_minus, strlen(unicode_minus)) == 0) {
-    number->negative = true;
-    text += strlen(unicode_minus);
-  }
-  const int whole = take_digits(&text, number);
-  while (whole > 0 && whole <= 3 && separator_length(text, mark)) {
-    text += separator_length(text, mark);
-    if (take_digits(&text, number) < 0) return false;
-  }
-  int decimals = 0;
-  if (mark && *text == mark) {
-    text++;
-    decimals = take_digits(&text, number);
-  }
-  number->exponent = -decimals;
-  if (whole < 0 || decimals < 0 || whole + decimals == 0) return false;
-  if (!take_exponent(&text, number) || *text) return false;
-  number->last_place = number->exponent;
-  trim_zeros(number);
-  return abs(number->exponent + number->count) < MAX_EXPONENT;
-}
-
-static char *put_exponent(char *out, int exponent) {
-  const int size = abs(exponent);
-  *out++ = 'e';
-  *out++ = exponent < 0 ? '-' : '+';
-  for (int place = size < 100 ? 10 : 100; place; place /= 10)
-    *out++ = (char)('0' + (size / place % 10));
-  return out;
-}
-
-char *decimal_format(const Decimal *number, char text[NUMBER_SIZE]) {
-  const int whole = number->count + number->exponent;
-  const bool scientific = whole < -MAX_LEADING_ZEROS || whole > MAX_WHOLE_DIGITS;
-  const int point = scientific ? 1 : whole;
-  char *out = text;
-  if (number->negative) *out++ = '-';
-  if (point <= 0) *out++ = '0';
-  for (int at = point < 0 ? point : 0; at < number->count || at < point; at++) {
-    if (at == point) *out++ = '.';
-    *out++ = (char)(at >= 0 && at < number->count ? number->digits[at] : '0');
-  }
-  if (scientific) out = put_exponent(out, whole - 1);
-  *out = '\0';
-  return text;
-}
-
-bool decimal_to_count(const Decimal *number, uint64_t *count) {
-  if (number->negative || number->exponent < 0) return false;
-  *count = 0;
-  for (int at = 0; at < number->count + number->exponent; at++) {
-    const int digit = at < number->count ? number->digits[at] - '0' : 0;
-    if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, digit, count))
-      return false;
-  }
-  return true;
-}
-
-static bool is_plain_whole(const char *text, size_t digits) {
-  return digits == 1 || (digits > 1 && digits < 19 && *text != '0');
-}
-
-bool is_plain_count(const char *text) {
-  const size_t digits = count_digits(text);
-  return !text[digits] && is_plain_whole(text, digits);
-}
-
-bool is_plain_real(const char *text) {
-  const size_t digits = count_digits(text);
-  if (!is_plain_whole(text, digits)) return false;
-  if (text[digits] != '.') return !text[digits];
-  const char *fraction = text + digits + 1;
-  const size_t decimals = count_digits(fraction);
-  if (decimals == 0 || decimals > 20 || fraction[decimals]) return false;
-  return fraction[decimals - 1] != '0' && (*text != '0' || strncmp(fraction, "0000", 4) != 0);
-}
-
-static double power_of_ten(int exponent) {
-  static const double small[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-  return exponent >= 0 && exponent <= 9 ? small[exponent] : pow(10, exponent);
-}
-
-static double shifted(double value, int places) {
-  return places < 0 ? value / power_of_ten(-places) : value * power_of_ten(places);
-}
-
-/* The value of digits with at most one point, as nearly every cell is; else NAN. */
-static double plain_value(const char *text) {
-  uint64_t digits = 0;
-  const char *point = NULL;
-  const char *at = text;
-  for (; at - text < 19 && (is_digit(*at) || (*at == '.' && !point && at > text)); at++) {
-    if (*at == '.')
-      point = at;
-    else
-      digits = (digits * 10) + (uint64_t)(*at - '0');
-  }
-  return *at || at == text ? NAN : shifted((double)digits, point ? (int)(point + 1 - at) : 0);
+bool parse_cell_number(const char *cell, char mark, Number *number) {
+  char digits[MAX_WRITTEN_SIZE + 1];
+  const bool negative = skip_prefix(&cell, "-") || skip_prefix(&cell, "\u2212");
+  if (!negative) skip_prefix(&cell, "+");
+  return strlen(cell) <= MAX_WRITTEN_SIZE &&
+         gather_digits(cell, mark, digits, &number->last_place) &&
+         spell_canonically(digits, number->last_place, stpcpy(number->text, negative ? "-" : ""));
 }
 
 double cell_value(const char *text) {
-  const double plain = plain_value(text);
-  if (!isnan(plain)) return plain;
-  Decimal number;
-  if (!decimal_parse(text, '.', &number)) return NAN;
-  double value = 0;
-  for (int at = 0; at < number.count; at++) value = (value * 10) + (number.digits[at] - '0');
-  return shifted(number.negative ? -value : value, number.exponent);
-}
-
-static Decimal decimal_of(uint64_t digits, int exponent, bool negative) {
-  Decimal number = {.exponent = exponent, .negative = negative && digits};
-  char *end = number.digits + MAX_DIGITS;
-  for (; digits; digits /= 10) *(end - ++number.count) = (char)('0' + (digits % 10));
-  memmove(number.digits, end - number.count, (size_t)number.count);
-  trim_zeros(&number);
-  return number;
+  char *end = NULL;
+  const double value = strtod_l(text, &end, c_locale());
+  return !*text || *end || text[strspn(text, "0123456789+-.eE")] ? NAN : value;
 }
 
 char *format_count(uint64_t value, char text[NUMBER_SIZE]) {
-  const Decimal number = decimal_of(value, 0, false);
-  return decimal_format(&number, text);
+  return print(text, "%" PRIu64, value);
 }
 
-static char *format_rounded(double value, int decimals, char text[NUMBER_SIZE]) {
-  const double digits = round(shifted(fabs(value), decimals));
-  *text = '\0';
-  if (!(digits < 0x1p63)) return text;
-  const Decimal number = decimal_of((uint64_t)digits, -decimals, value < 0);
-  return decimal_format(&number, text);
-}
-
+/* Adding zero turns -0 into 0, here and below. */
 char *format_real(double value, char text[NUMBER_SIZE]) {
-  const int magnitude = isnormal(value) ? (int)floor(log10(fabs(value))) : 0;
-  return format_rounded(value, REAL_DIGITS - 1 - magnitude, text);
+  Number number;
+  const bool is_finite = parse_cell_number(print(text, "%.6e", value + 0.0), '.', &number);
+  return print(text, "%s", is_finite ? number.text : "");
 }
 
+/* Halves round up, as people expect; printf alone would show 2.125 as 2.12. */
 char *format_fixed(double value, int decimals, char text[NUMBER_SIZE]) {
-  if (!*format_rounded(value, decimals, text) || !decimals) return text;
-  char *end = text + strlen(text);
-  char *point = strchrnul(text, '.');
-  if (point == end) *end++ = '.';
-  while (end <= point + decimals) *end++ = '0';
-  *end = '\0';
-  return text;
+  const double scale = pow(10, decimals);
+  const double rounded = (round(value * scale) / scale) + 0.0;
+  *text = '\0';
+  return isfinite(rounded) ? print(text, "%.*f", decimals, rounded) : text;
 }

@@ -1,25 +1,23 @@
 #include "results/record.h"
 
-#include "base/utf8.h"
+#include "core/stats.h"
+#include "core/utf8.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-char *format_result(const Decimal *number, char text[NUMBER_SIZE]) {
+const char *format_result(Number *number) {
   /* pandas reads a whole column as text if it holds both an empty cell and an integer past i64. */
-  uint64_t count = 0;
-  decimal_format(number, text);
-  if (number->negative || strpbrk(text, ".e")) return text;
-  if (!decimal_to_count(number, &count) || count > INT64_MAX)
-    memcpy(text + strlen(text), ".0", sizeof ".0");
-  return text;
+  if (!strpbrk(number->text, "-.e") && strtoull(number->text, NULL, 10) > INT64_MAX)
+    stpcpy(strchr(number->text, '\0'), ".0");
+  return number->text;
 }
 
-static const char *text_cell(const Column *column, const char *text, char number[NUMBER_SIZE]) {
-  Decimal result;
+static const char *text_cell(const Column *column, const char *text, Number *number) {
   if (!text) return "";
   if (column->kind != KIND_RESULT) return text;
   if (strcmp(text, "-nan") == 0) return "nan";
-  return decimal_parse(text, '.', &result) ? format_result(&result, number) : text;
+  return parse_cell_number(text, '.', number) ? format_result(number) : text;
 }
 
 static const char *double_cell(const Column *column, double value, char number[NUMBER_SIZE]) {
@@ -27,25 +25,25 @@ static const char *double_cell(const Column *column, double value, char number[N
   return value > 0 ? format_fixed(value, 0, number) : "";
 }
 
-static const char *cell_of(const Column *column, const void *row, char number[NUMBER_SIZE]) {
+static const char *cell_of(const Column *column, const void *row, Number *number) {
   const void *member = (const char *)row + column->offset;
   switch (column->storage) {
   case STORED_CHARS: return text_cell(column, member, number);
   case STORED_POINTER: return text_cell(column, *(const char *const *)member, number);
   case STORED_INT:
-    return *(const int *)member > 0 ? format_count(*(const int *)member, number) : "";
+    return *(const int *)member > 0 ? format_count(*(const int *)member, number->text) : "";
   case STORED_UNSIGNED:
     if (column->choices) return column->choices[*(const unsigned *)member];
-    return format_count(*(const unsigned *)member, number);
-  case STORED_U64: return format_count(*(const uint64_t *)member, number);
-  case STORED_DOUBLE: return double_cell(column, *(const double *)member, number);
+    return format_count(*(const unsigned *)member, number->text);
+  case STORED_U64: return format_count(*(const uint64_t *)member, number->text);
+  case STORED_DOUBLE: return double_cell(column, *(const double *)member, number->text);
   default: return "";
   }
 }
 
 Record record_from_row(SchemaId schema, const void *row, Buffer *storage) {
-  char number[NUMBER_SIZE];
-  const char *status = cell_of(schema_column(schema, FIELD_STATUS), row, number);
+  Number number;
+  const char *status = cell_of(schema_column(schema, FIELD_STATUS), row, &number);
   const bool ok = strcmp(status, row_status_names[ROW_OK]) == 0;
   size_t starts[FIELD_COUNT] = {0};
   storage->size = 0;
@@ -54,7 +52,8 @@ Record record_from_row(SchemaId schema, const void *row, Buffer *storage) {
     const Column *column = &schemas[schema].columns[i];
     if (!ok && (column->flags & COLUMN_TIMED)) continue;
     starts[column->field] = storage->size;
-    utf8_add_repaired(storage, cell_of(column, row, number));
+    const char *cell = cell_of(column, row, &number);
+    utf8_add_repaired(storage, !*cell && column->fallback ? column->fallback : cell);
     buffer_add_char(storage, '\0');
   }
   Record record = {.schema = schema};
@@ -68,6 +67,15 @@ RowStatus record_status(const Record *record) {
   for (RowStatus status = ROW_OK; status < ROW_ERROR; status++)
     if (strcmp(record->cells[FIELD_STATUS], row_status_names[status]) == 0) return status;
   return ROW_ERROR;
+}
+
+/* A row with no count of samples is taken to have enough, since fmin ignores NAN. */
+Summary record_time(const Record *record) {
+  const char *const *cells = record->cells;
+  return (Summary){.samples = (int)fmin(cell_value(cells[FIELD_SAMPLES]), SAMPLES_FOR_INTERVAL),
+                   .median = cell_value(cells[FIELD_MEDIAN]),
+                   .ci_low = cell_value(cells[FIELD_CI_LOW]),
+                   .ci_high = cell_value(cells[FIELD_CI_HIGH])};
 }
 
 const char *record_case_cell(const Record *record, Field field) {

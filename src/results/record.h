@@ -1,8 +1,7 @@
-/* A row as canonical text: what writers take, and what the reader makes of any form of a file. */
-#ifndef COOPBENCH_RESULTS_RECORD_H
-#define COOPBENCH_RESULTS_RECORD_H
+/* A row as canonical text. Writers take records, and the reader turns any file into records. */
+#pragma once
 
-#include "base/buffer.h"
+#include "core/buffer.h"
 #include "results/number.h"
 #include "results/schema.h"
 
@@ -16,13 +15,14 @@ Record record_from_row(SchemaId schema, const void *row, Buffer *storage);
 
 RowStatus record_status(const Record *record);
 
-/* A cell as it identifies a case: empty for a grid that only follows from the GPU's size. */
+/* The median and its interval. Samples are counted only up to the number that an interval needs. */
+Summary record_time(const Record *record);
+
+/* The cell to match cases by. It is empty for a grid that only follows from the GPU's size. */
 const char *record_case_cell(const Record *record, Field field);
 
-/* Replaces `key` with what --resume knows a row by. */
+/* Replaces `key` with the cells by which --resume recognises a row. */
 void record_resume_key(const Record *record, Buffer *key);
 
-/* The canonical form of a `result` cell that is a number. Returns `text`. */
-char *format_result(const Decimal *number, char text[NUMBER_SIZE]);
-
-#endif
+/* Turns the number's text into a `result` cell, and returns it. */
+const char *format_result(Number *number);

@@ -17,7 +17,10 @@ enum {
   CASE = COLUMN_CASE,
   KEY = COLUMN_CASE | COLUMN_REQUIRED,
   ASKED = COLUMN_CASE | COLUMN_SPARSE,
-  TIMED = COLUMN_TIMED
+  TIMED = COLUMN_TIMED,
+  CANDIDATE = COLUMN_CANDIDATE,
+  IGNORABLE = COLUMN_IGNORABLE,
+  FILTER = COLUMN_FILTER
 };
 
 // clang-format off
@@ -47,23 +50,27 @@ enum {
   {"l2_bytes", FIELD_L2_BYTES, KIND_COUNT, 0, AT(origin.l2_bytes)}
 // clang-format on
 
-/* New columns go at the end, and none is ever renamed or removed. */
+/* New columns go at the end, and none is ever renamed or removed. A new one with a default gives
+ * it as its fallback, which is then the value of every older row. */
 #define ROW RunRow
 static const Column run_columns[] = {
     {"schema", FIELD_SCHEMA, KIND_TEXT, .storage = STORED_NOWHERE},
-    {"algo", FIELD_ALGO, KIND_CHOICE, KEY, AT(problem.algo), ONE_OF(algo_names)},
-    {"op", FIELD_OP, KIND_CHOICE, CASE, AT(problem.op), ONE_OF(op_names), .fallback = "sum"},
-    {"dtype", FIELD_DTYPE, KIND_CHOICE, KEY, AT(problem.dtype), ONE_OF(dtype_names)},
-    {"n", FIELD_N, KIND_COUNT, KEY, AT(problem.n)},
+    {"algo", FIELD_ALGO, KIND_CHOICE, KEY | FILTER, AT(problem.algo), ONE_OF(algo_names)},
+    {"op", FIELD_OP, KIND_CHOICE, CASE | FILTER, AT(problem.op), ONE_OF(op_names),
+     .fallback = "sum"},
+    {"dtype", FIELD_DTYPE, KIND_CHOICE, KEY | IGNORABLE | FILTER, AT(problem.dtype),
+     ONE_OF(dtype_names)},
+    {"n", FIELD_N, KIND_COUNT, KEY | FILTER, AT(problem.n)},
     {"segments", FIELD_SEGMENTS, KIND_COUNT, CASE, AT(problem.segments), .fallback = "1"},
     {"steps", FIELD_STEPS, KIND_COUNT, CASE, AT(problem.steps), .fallback = "1"},
-    {"offset", FIELD_OFFSET, KIND_COUNT, CASE, AT(problem.offset), .fallback = "0"},
-    {"strategy", FIELD_STRATEGY, KIND_TEXT, KEY, AT(strategy)},
-    {"cache", FIELD_CACHE, KIND_CHOICE, CASE, AT(cache), ONE_OF(cache_names), .fallback = "cold"},
-    {"timing", FIELD_TIMING, KIND_CHOICE, CASE, AT(timing), ONE_OF(timing_names),
-     .fallback = "gpu"},
-    {"launch", FIELD_LAUNCH, KIND_CHOICE, CASE, AT(launch), ONE_OF(launch_names),
-     .fallback = "stream"},
+    {"offset", FIELD_OFFSET, KIND_COUNT, CASE | IGNORABLE, AT(problem.offset), .fallback = "0"},
+    {"strategy", FIELD_STRATEGY, KIND_TEXT, KEY | CANDIDATE, AT(strategy)},
+    {"cache", FIELD_CACHE, KIND_CHOICE, CASE | IGNORABLE | FILTER, AT(cache), ONE_OF(cache_names),
+     .fallback = "cold"},
+    {"timing", FIELD_TIMING, KIND_CHOICE, CASE | IGNORABLE | FILTER, AT(timing),
+     ONE_OF(timing_names), .fallback = "gpu"},
+    {"launch", FIELD_LAUNCH, KIND_CHOICE, CASE | IGNORABLE | FILTER, AT(launch),
+     ONE_OF(launch_names), .fallback = "stream"},
     {"block", FIELD_BLOCK, KIND_COUNT, 0, AT(block)},
     {"grid", FIELD_GRID, KIND_COUNT, 0, AT(grid)},
     TIME_COLUMNS("us"),
@@ -83,16 +90,18 @@ static const Column run_columns[] = {
     {"reproducible", FIELD_REPRODUCIBLE, KIND_CHOICE, 0, AT(reproducible), ONE_OF(answer_names)},
     {"note", FIELD_NOTE, KIND_TEXT, COLUMN_SPARSE, AT(note)},
     ORIGIN_COLUMNS,
-    {"input", FIELD_INPUT, KIND_TEXT, ASKED, AT(input)},
-    {"block_asked", FIELD_BLOCK_ASKED, KIND_COUNT, ASKED, AT(problem.block)},
-    {"grid_asked", FIELD_GRID_ASKED, KIND_COUNT, ASKED, AT(problem.grid)},
+    {"input", FIELD_INPUT, KIND_TEXT, ASKED | IGNORABLE, AT(input)},
+    {"block_asked", FIELD_BLOCK_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE,
+     AT(problem.block)},
+    {"grid_asked", FIELD_GRID_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE, AT(problem.grid)},
+    {"picked", FIELD_PICKED, KIND_TEXT, COLUMN_SPARSE, AT(picked)},
 };
 #undef ROW
 
 #define ROW SyncRow
 static const Column sync_columns[] = {
     {"schema", FIELD_SCHEMA, KIND_TEXT, .storage = STORED_NOWHERE},
-    {"mechanism", FIELD_STRATEGY, KIND_TEXT, KEY, AT(mechanism)},
+    {"mechanism", FIELD_STRATEGY, KIND_TEXT, KEY | CANDIDATE, AT(mechanism)},
     {"scope", FIELD_SCOPE, KIND_TEXT, CASE, AT(scope)},
     {"block", FIELD_BLOCK, KIND_COUNT, CASE, AT(block)},
     {"grid", FIELD_GRID, KIND_COUNT, CASE, AT(grid)},
@@ -106,8 +115,8 @@ static const Column sync_columns[] = {
 #undef ROW
 
 const Schema schemas[SCHEMA_COUNT] = {
-    {"run/1", "run", "us", run_columns, sizeof run_columns / sizeof *run_columns},
-    {"sync/1", "sync", "ns", sync_columns, sizeof sync_columns / sizeof *sync_columns},
+    {"run/1", "run", "us", run_columns, sizeof run_columns / sizeof *run_columns, 50},
+    {"sync/1", "sync", "ns", sync_columns, sizeof sync_columns / sizeof *sync_columns, 27},
 };
 
 const Column *schema_column(SchemaId schema, Field field) {

@@ -1,9 +1,8 @@
 /* The columns of each results format. Writing, reading and the documentation follow these tables.
  */
-#ifndef COOPBENCH_RESULTS_SCHEMA_H
-#define COOPBENCH_RESULTS_SCHEMA_H
+#pragma once
 
-#include "results/row.h"
+#include "core/row.h"
 
 /* What a column holds, whichever schema it is in. */
 // clang-format off
@@ -16,7 +15,7 @@ typedef enum {
   FIELD_REPRODUCIBLE, FIELD_NOTE, FIELD_DEVICE, FIELD_DEVICE_ID, FIELD_CC, FIELD_SM_COUNT,
   FIELD_SM_CLOCK, FIELD_DRIVER, FIELD_RUNTIME, FIELD_CUB_VERSION, FIELD_VERSION, FIELD_HOST,
   FIELD_TIMESTAMP, FIELD_SEED, FIELD_LABEL, FIELD_L2_BYTES, FIELD_INPUT, FIELD_BLOCK_ASKED,
-  FIELD_GRID_ASKED, FIELD_BLOCKS_PER_SM, FIELD_COUNT
+  FIELD_GRID_ASKED, FIELD_BLOCKS_PER_SM, FIELD_PICKED, FIELD_COUNT
 } Field;
 // clang-format on
 
@@ -45,7 +44,11 @@ enum {
   COLUMN_CASE = 1 << 1,     /* says what was run */
   COLUMN_SOURCE = 1 << 2,   /* with the case, tells --resume whether a row is this run's */
   COLUMN_TIMED = 1 << 3,    /* empty unless the row is ok */
-  COLUMN_SPARSE = 1 << 4    /* empty in most rows */
+  COLUMN_SPARSE = 1 << 4,   /* empty in most rows */
+  /* These three describe a case column further. */
+  COLUMN_CANDIDATE = 1 << 5, /* tells the candidates of one race apart */
+  COLUMN_IGNORABLE = 1 << 6, /* `compare --ignore` takes it */
+  COLUMN_FILTER = 1 << 7     /* the pictures filter on it, with the flag that `run` has for it */
 };
 
 typedef struct {
@@ -57,7 +60,7 @@ typedef struct {
   size_t offset;
   const char *const *choices;
   int choice_count;
-  const char *fallback; /* the value in a file without this column, or NULL */
+  const char *fallback; /* its default, for rows that lack it; or NULL */
 } Column;
 
 typedef struct {
@@ -66,6 +69,7 @@ typedef struct {
   const char *unit;    /* of its times */
   const Column *columns;
   int column_count;
+  int original_count; /* the columns of its first release; older files lack those after them */
 } Schema;
 
 extern const Schema schemas[SCHEMA_COUNT];
@@ -74,6 +78,8 @@ extern const char *const row_status_names[ROW_ERROR + 1];
 /* NULL if the schema has no such column. */
 const Column *schema_column(SchemaId schema, Field field);
 
-static inline bool column_is_numeric(const Column *column) { return column->kind >= KIND_COUNT; }
+static inline bool column_is_later(SchemaId schema, const Column *column) {
+  return column >= schemas[schema].columns + schemas[schema].original_count;
+}
 
-#endif
+static inline bool column_is_numeric(const Column *column) { return column->kind >= KIND_COUNT; }

@@ -1,8 +1,9 @@
 #include "results/table.h"
 
-#include "base/terminal.h"
-#include "base/utf8.h"
-#include "measure/stats.h"
+#include "core/stats.h"
+#include "core/text_table.h"
+#include "core/utf8.h"
+#include "io/terminal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,42 +11,56 @@
 
 enum { LINE_WIDTH = 100, NARROW_WIDTH = 80, NOTE_INDENT = 4 };
 
+typedef struct {
+  const char *heading;
+  Field field;
+  Alignment alignment;
+  struct {
+    size_t gap, width;
+  } wide, narrow;
+  const char *unit; /* follows a figure, which is rounded; NULL shows the cell as it is */
+  int decimals;
+} TableColumn;
+
+/* Each list ends with {0}. The column of FIELD_CI_LOW shows how far the interval reaches. */
+static const TableColumn table_columns[SCHEMA_COUNT][11] = {
+    [SCHEMA_RUN] = {{"strategy", FIELD_STRATEGY, ALIGN_LEFT, {0, 18}, {0, 16}, NULL, 0},
+                    {"block", FIELD_BLOCK, ALIGN_RIGHT, {1, 5}, {0, 5}, NULL, 0},
+                    {"grid", FIELD_GRID, ALIGN_RIGHT, {1, 8}, {1, 6}, NULL, 0},
+                    {"median us", FIELD_MEDIAN, ALIGN_RIGHT, {1, 11}, {1, 9}, "", 2},
+                    {"+/-", FIELD_CI_LOW, ALIGN_RIGHT, {1, 7}, {1, 5}, "%", 1},
+                    {"GB/s", FIELD_GBPS, ALIGN_RIGHT, {1, 8}, {1, 6}, "", 1},
+                    {"peak", FIELD_PCT_PEAK, ALIGN_RIGHT, {1, 6}, {1, 5}, "%", 1},
+                    {"vs CUB", FIELD_SPEEDUP, ALIGN_RIGHT, {1, 7}, {1, 6}, "x", 2},
+                    {"ceiling", FIELD_PCT_CEILING, ALIGN_RIGHT, {1, 9}, {1, 7}, "%", 1},
+                    {"status", FIELD_STATUS, ALIGN_LEFT, {2, 0}, {1, 0}, NULL, 0}},
+    [SCHEMA_SYNC] = {{"mechanism", FIELD_STRATEGY, ALIGN_LEFT, {0, 19}, {0, 18}, NULL, 0},
+                     {"scope", FIELD_SCOPE, ALIGN_LEFT, {1, 10}, {1, 10}, NULL, 0},
+                     {"block", FIELD_BLOCK, ALIGN_RIGHT, {1, 5}, {0, 5}, NULL, 0},
+                     {"grid", FIELD_GRID, ALIGN_RIGHT, {1, 6}, {1, 5}, NULL, 0},
+                     {"per SM", FIELD_BLOCKS_PER_SM, ALIGN_RIGHT, {1, 6}, {1, 6}, NULL, 0},
+                     {"median ns", FIELD_MEDIAN, ALIGN_RIGHT, {1, 12}, {1, 9}, "", 1},
+                     {"+/-", FIELD_CI_LOW, ALIGN_RIGHT, {1, 7}, {1, 5}, "%", 1},
+                     {"cycles", FIELD_CYCLES, ALIGN_RIGHT, {1, 10}, {1, 8}, "", 1},
+                     {"status", FIELD_STATUS, ALIGN_LEFT, {2, 0}, {1, 0}, NULL, 0}}};
+
 static bool is_narrow(void) { return terminal_columns(STDOUT_FILENO, LINE_WIDTH) < LINE_WIDTH; }
 
-#define RUN_FORMAT                                                                                 \
-  (is_narrow() ? "%-16s%5s %6s %9s %5s %6s %5s %6s %7s %s"                                         \
-               : "%-18s %5s %8s %11s %7s %8s %6s %7s %9s  %s")
-#define SYNC_FORMAT                                                                                \
-  (is_narrow() ? "%-18s %-10s%5s %5s %6s %9s %5s %8s %s"                                           \
-               : "%-19s %-10s %5s %6s %6s %12s %7s %10s  %s")
-
-typedef struct {
-  char text[NUMBER_SIZE + 2];
-} Figure;
-
-static Figure figure(double value, int decimals, const char *unit) {
-  Figure made;
-  const size_t length = strlen(format_fixed(value, decimals, made.text));
-  if (length) memcpy(made.text + length, unit, strlen(unit) + 1);
-  return made;
+static TextTable lay_out(SchemaId schema, TextColumn columns[FIELD_COUNT]) {
+  const bool narrow = is_narrow();
+  TextTable layout = {.columns = columns};
+  for (const TableColumn *column = table_columns[schema]; column->heading; column++)
+    columns[layout.count++] = (TextColumn){column->heading, column->alignment,
+                                           narrow ? column->narrow.gap : column->wide.gap,
+                                           narrow ? column->narrow.width : column->wide.width};
+  return layout;
 }
 
-static Figure cell_figure(const Record *record, Field field, int decimals, const char *unit) {
-  return figure(cell_value(record->cells[field]), decimals, unit);
-}
-
-/* The wider side of the interval, as a share of the median. */
-static Figure uncertainty(const Record *record, const Summary *time) {
-  const double reach = fmax(time->ci_high - time->median, time->median - time->ci_low);
-  const bool known = *record->cells[FIELD_MEDIAN] && has_interval(time);
-  return figure(known ? 100 * reach / fabs(time->median) : NAN, 1, "%");
-}
-
-/* Adds `line` without control characters, broken at spaces if it is too wide, and empties it. */
-static void add_wrapped(Buffer *out, Buffer *line, size_t indent) {
+/* Adds the line without control characters, broken at spaces if it is too wide. */
+static void add_wrapped(Buffer *out, const char *line, size_t indent) {
   const size_t width = is_narrow() ? NARROW_WIDTH : LINE_WIDTH;
-  Buffer printable = {0};
-  utf8_add_printable(&printable, buffer_text(line));
+  SCOPED(buffer_free) Buffer printable = {0};
+  utf8_add_printable(&printable, line);
   for (const char *rest = buffer_text(&printable); *rest; rest += strspn(rest, " ")) {
     size_t length = strlen(rest);
     const char *space = indent + length > width ? memrchr(rest, ' ', width - indent + 1) : NULL;
@@ -56,132 +71,119 @@ static void add_wrapped(Buffer *out, Buffer *line, size_t indent) {
     buffer_add_char(out, '\n');
     rest += length;
   }
-  buffer_free(&printable);
-  buffer_free(line);
+}
+
+static const char *kept(Table *table, const char *text) {
+  return interned(&table->texts, intern_text(&table->texts, text));
 }
 
 /* Remembers `text`, and tells whether it differs from the last one. */
-static bool changed(Buffer *last, const char *text) {
-  if (strcmp(buffer_text(last), text) == 0) return false;
-  last->size = 0;
-  buffer_add(last, text);
-  return true;
+static bool changed(Table *table, const char **last, const char *text) {
+  const char *before = *last;
+  *last = kept(table, text);
+  return *last != before;
 }
 
-static bool add_device(Table *table, const Record *record, Buffer *out) {
-  const char *const *cells = record->cells;
-  Buffer line = {0};
-  buffer_printf(&line, "%s (%s on %s)", cells[FIELD_DEVICE], cells[FIELD_DEVICE_ID],
-                cells[FIELD_HOST]);
-  const bool is_first = table->device.size == 0;
-  const bool is_new = changed(&table->device, buffer_text(&line));
-  if (is_new) {
-    if (!is_first) buffer_add_char(out, '\n');
-    add_wrapped(out, &line, 0);
-    table->heading.size = table->note.size = 0;
-  }
-  buffer_free(&line);
-  return is_new;
-}
-
-/* Names the case, leaving out the rarer settings while they are at their defaults. */
-static void describe_case(const Record *record, Buffer *line) {
-  static const Field rare[] = {FIELD_SEGMENTS, FIELD_STEPS,  FIELD_OFFSET,
-                               FIELD_TIMING,   FIELD_LAUNCH, FIELD_INPUT};
+/* Names the race. Its rarer settings are left out while they are at their defaults. */
+static void describe_race(const Record *record, Buffer *line) {
   const char *const *cells = record->cells;
   buffer_printf(line, "%s %s %s, n = %s, %s cache", cells[FIELD_ALGO], cells[FIELD_OP],
                 cells[FIELD_DTYPE], cells[FIELD_N], cells[FIELD_CACHE]);
-  for (size_t i = 0; i < sizeof rare / sizeof *rare; i++) {
-    const Column *column = schema_column(SCHEMA_RUN, rare[i]);
-    if (strcmp(cells[rare[i]], column->fallback ? column->fallback : "") != 0)
-      buffer_printf(line, ", %s %s", column->name, cells[rare[i]]);
+  const Schema *schema = &schemas[record->schema];
+  for (int i = 0; i < schema->column_count; i++) {
+    const Column *column = &schema->columns[i];
+    const Field field = column->field;
+    const bool is_named =
+        column->flags & COLUMN_REQUIRED || field == FIELD_OP || field == FIELD_CACHE;
+    if (is_named || !(column->flags & COLUMN_CASE) || column->flags & COLUMN_CANDIDATE) continue;
+    if (strcmp(cells[field], column->fallback ? column->fallback : "") != 0)
+      buffer_printf(line, ", %s %s", column->name, cells[field]);
   }
 }
 
-static void add_case_heading(Table *table, const Record *record, Buffer *out) {
-  Buffer line = {0};
-  describe_case(record, &line);
-  if (changed(&table->heading, buffer_text(&line))) {
-    buffer_add_char(out, '\n');
-    add_wrapped(out, &line, 0);
-    buffer_printf(&line, RUN_FORMAT, "strategy", "block", "grid", "median us", "+/-", "GB/s",
-                  "peak", "vs CUB", "ceiling", "status");
-    add_wrapped(out, &line, 0);
-    table->note.size = 0;
+void add_candidate_title(const Record *record, Buffer *out) {
+  buffer_add(out, record->cells[FIELD_STRATEGY]);
+  const Schema *schema = &schemas[record->schema];
+  for (int i = 0; i < schema->column_count; i++) {
+    const Column *column = &schema->columns[i];
+    const char *cell = record->cells[column->field];
+    if (!(column->flags & COLUMN_CANDIDATE) || column->field == FIELD_STRATEGY || !*cell) continue;
+    /* block_asked is shown as "block". */
+    buffer_printf(out, " %.*s %s", (int)strcspn(column->name, "_"), column->name, cell);
   }
-  buffer_free(&line);
 }
 
-static void add_note(Table *table, const char *note, Buffer *out) {
-  Buffer line = {0};
-  const bool is_repeat = !changed(&table->note, note);
-  buffer_add(&line,
-             is_repeat && strlen(note) > LINE_WIDTH - NOTE_INDENT ? "(the same note)" : note);
-  add_wrapped(out, &line, NOTE_INDENT);
-}
-
-static const char *status_word(const Record *record) {
-  return record_status(record) == ROW_WRONG ? "WRONG" : record->cells[FIELD_STATUS];
-}
-
-static void keep_for_verdict(Table *table, const RunRow *row) {
-  PUSH(table->timed, (Standing){copy_text(row->strategy), copy_text(row->note), row->problem.block,
-                                row->problem.grid, row->time});
-}
-
-void table_add_run(Table *table, const RunRow *row, const Record *record, Buffer *out) {
-  const char *const *cells = record->cells;
-  add_device(table, record, out);
-  add_case_heading(table, record, out);
-  Buffer line = {0};
-  buffer_printf(&line, RUN_FORMAT, cells[FIELD_STRATEGY], cells[FIELD_BLOCK], cells[FIELD_GRID],
-                cell_figure(record, FIELD_MEDIAN, 2, "").text, uncertainty(record, &row->time).text,
-                cell_figure(record, FIELD_GBPS, 1, "").text,
-                cell_figure(record, FIELD_PCT_PEAK, 1, "%").text,
-                cell_figure(record, FIELD_SPEEDUP, 2, "x").text,
-                cell_figure(record, FIELD_PCT_CEILING, 1, "%").text, status_word(record));
-  add_wrapped(out, &line, 0);
-  add_note(table, cells[FIELD_NOTE], out);
-  if (*cells[FIELD_MEDIAN]) keep_for_verdict(table, row);
-}
-
-void table_add_sync(Table *table, const SyncRow *row, const Record *record, Buffer *out) {
-  const char *const *cells = record->cells;
-  Buffer line = {0};
-  if (add_device(table, record, out)) {
-    buffer_add_char(out, '\n');
-    buffer_printf(&line, SYNC_FORMAT, "mechanism", "scope", "block", "grid", "per SM", "median ns",
-                  "+/-", "cycles", "status");
-    add_wrapped(out, &line, 0);
+/* Names the device and the race, where they differ from those of the row above. */
+static void add_headings(Table *table, const Record *record, const TextTable *layout, Buffer *out) {
+  SCOPED(buffer_free) Buffer device = {0};
+  SCOPED(buffer_free) Buffer race = {0};
+  buffer_printf(&device, "%s (%s on %s)", record->cells[FIELD_DEVICE],
+                record->cells[FIELD_DEVICE_ID], record->cells[FIELD_HOST]);
+  const bool is_first = !table->device;
+  if (changed(table, &table->device, buffer_text(&device))) {
+    if (!is_first) buffer_add_char(out, '\n');
+    add_wrapped(out, table->device, 0);
+    table->race = NULL;
   }
-  buffer_printf(&line, SYNC_FORMAT, cells[FIELD_STRATEGY], cells[FIELD_SCOPE], cells[FIELD_BLOCK],
-                cells[FIELD_GRID], cells[FIELD_BLOCKS_PER_SM],
-                cell_figure(record, FIELD_MEDIAN, 1, "").text, uncertainty(record, &row->time).text,
-                cell_figure(record, FIELD_CYCLES, 1, "").text, status_word(record));
-  add_wrapped(out, &line, 0);
-  add_note(table, cells[FIELD_NOTE], out);
+  if (record->schema == SCHEMA_RUN) describe_race(record, &race);
+  if (!changed(table, &table->race, buffer_text(&race))) return;
+  buffer_add_char(out, '\n');
+  add_wrapped(out, table->race, 0);
+  text_table_add_headings(layout, out);
+  table->note = NULL;
 }
 
-static void forget_race(Table *table) {
-  for (size_t i = 0; i < table->timed.count; i++) {
-    free(table->timed.items[i].strategy);
-    free(table->timed.items[i].note);
-  }
-  table->timed.count = 0;
+/* The wider side of the interval, as a percentage of the median. NAN if there is no interval. */
+static double interval_reach(Summary time) {
+  if (!has_interval(&time)) return NAN;
+  return 100 * fmax(time.ci_high - time.median, time.median - time.ci_low) / fabs(time.median);
+}
+
+static const char *shown_cell(Table *table, const TableColumn *column, const Record *record) {
+  const char *cell = record->cells[column->field];
+  if (column->field == FIELD_STATUS && record_status(record) == ROW_WRONG) return "WRONG";
+  if (!column->unit) return cell;
+  const double value =
+      column->field == FIELD_CI_LOW ? interval_reach(record_time(record)) : cell_value(cell);
+  char figure[NUMBER_SIZE + 1];
+  if (*format_fixed(value, column->decimals, figure)) stpcpy(strchr(figure, '\0'), column->unit);
+  return kept(table, figure);
+}
+
+void table_add(Table *table, const Record *record, Buffer *out) {
+  TextColumn columns[FIELD_COUNT];
+  const TextTable layout = lay_out(record->schema, columns);
+  add_headings(table, record, &layout, out);
+  const char *cells[FIELD_COUNT] = {0};
+  for (size_t i = 0; i < layout.count; i++)
+    cells[i] = shown_cell(table, &table_columns[record->schema][i], record);
+  SCOPED(buffer_free) Buffer line = {0};
+  text_table_add_row(&layout, cells, &line);
+  add_wrapped(out, buffer_text(&line), 0);
+
+  const bool is_repeat = !changed(table, &table->note, record->cells[FIELD_NOTE]);
+  const bool is_long = strlen(table->note) > LINE_WIDTH - NOTE_INDENT;
+  add_wrapped(out, is_repeat && is_long ? "(the same note)" : table->note, NOTE_INDENT);
+
+  if (record->schema != SCHEMA_RUN || !*record->cells[FIELD_MEDIAN]) return;
+  SCOPED(buffer_free) Buffer title = {0};
+  add_candidate_title(record, &title);
+  /* The verdict rests on the times as they are saved, so that the file gives the same one. */
+  PUSH(table->standings, (Standing){.title = kept(table, buffer_text(&title)),
+                                    .strategy = kept(table, record->cells[FIELD_STRATEGY]),
+                                    .picked = kept(table, record->cells[FIELD_PICKED]),
+                                    .time = record_time(record)});
 }
 
 void table_end_race(Table *table, Buffer *out) {
-  Buffer line = {0};
-  add_verdict(&line, table->timed.items, table->timed.count);
-  if (line.size) table->heading.size = 0;
-  add_wrapped(out, &line, 0);
-  forget_race(table);
+  SCOPED(buffer_free) Buffer line = {0};
+  add_verdict(&line, table->standings.items, table->standings.count);
+  if (line.size) table->race = NULL;
+  add_wrapped(out, buffer_text(&line), 0);
+  table->standings.count = 0;
 }
 
 void table_free(Table *table) {
-  forget_race(table);
-  buffer_free(&table->device);
-  buffer_free(&table->heading);
-  buffer_free(&table->note);
-  free(table->timed.items);
+  intern_free(&table->texts);
+  free(table->standings.items);
 }

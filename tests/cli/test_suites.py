@@ -46,6 +46,11 @@ def test_lines_are_independent_and_survive_an_editor(run_suite):
     ]
 
 
+def test_a_line_with_no_flags_does_not_end_the_suite(run_suite):
+    rows = run_suite("-t i8\n--\n-t u8\n", "-s", "grid-sync", "-n", 10).rows
+    assert [row["dtype"] for row in rows] == ["i8", "f32", "u8"]
+
+
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.integers(1, 99), st.text("ab '\"#\\é$")), min_size=1, max_size=4))
 def test_words_are_quoted_as_in_a_shell(run_suite, runs):

@@ -50,6 +50,7 @@ def test_a_profile_shapes_and_picks_and_says_so(run, profile):
     assert launch(shaped) == ("grid-sync", "96", "3", True)
     assert launch(picked) == ("auto", "160", "1", True)
     assert picked["note"].startswith("block-draining")
+    assert [row["picked"] for row in (shaped, picked, plain)] == ["", "block-draining", ""]
     assert "tuning" not in plain["note"]
 
 

@@ -2,8 +2,7 @@
  *   FAKE_FAIL=N    the Nth call fails, and names itself on standard error
  *   FAKE_CODE=C    with this error (999 unless given); 700 is sticky
  *   FAKE_SCENE=S   a state of the machine: see the uses of in_scene */
-#ifndef COOPBENCH_TESTS_FAKE_H
-#define COOPBENCH_TESTS_FAKE_H
+#pragma once
 
 #include "strategy.h"
 
@@ -26,6 +25,7 @@ typedef struct {
 extern FakeState fake;
 
 bool in_scene(const char *name);
+bool fake_is_throttled(void);
 
 /* Counts a call, and returns the error that it must fail with, if any. */
 cudaError_t fake_call(const char *name);
@@ -38,5 +38,3 @@ cudaError_t fake_call(const char *name);
 
 /* Runs the kernel now, or records it if its stream is being captured. */
 cudaError_t fake_launch(FakeKernel kernel);
-
-#endif

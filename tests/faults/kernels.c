@@ -8,7 +8,7 @@
 
 enum { SCRATCH_BYTES = 1 << 12 };
 
-static int flushes;
+static int flushes, clock_readings;
 
 int __real_clock_gettime(clockid_t clock, struct timespec *now);
 
@@ -44,15 +44,18 @@ int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
   return fake_call(__func__);
 }
 
-static bool is_throttled(void) {
+bool fake_is_throttled(void) {
   return in_scene("locked") || (in_scene("throttled") && flushes > 4) ||
-         (in_scene("dips") && flushes > 4 && flushes <= 12);
+         (in_scene("dips") && flushes > 4 && flushes <= 12) ||
+         (in_scene("clock-dips") && clock_readings > 10 && clock_readings <= 30) ||
+         (in_scene("clock-drops") && clock_readings > 3);
 }
 
 int harness_read_clock(ClockReading *reading, void *stream) {
   (void)stream;
-  *reading =
-      (ClockReading){.cycles = is_throttled() ? 500 : 1000, .nanoseconds = 1000, .tick_ns = 32};
+  clock_readings++;
+  *reading = (ClockReading){
+      .cycles = fake_is_throttled() ? 500 : 1000, .nanoseconds = 1000, .tick_ns = 32};
   return fake_call(__func__);
 }
 
@@ -128,7 +131,7 @@ static double cub_us(void) {
     return (int)(result);                                                                          \
   }
 #define LAUNCH(body, us)                                                                           \
-  fake_launch((FakeKernel){body, (is_throttled() ? 2 : 1) * (us), *problem, *buffers})
+  fake_launch((FakeKernel){body, (fake_is_throttled() ? 2 : 1) * (us), *problem, *buffers})
 
 static cudaError_t launch_elsewhere(const cb_problem *problem, cb_buffers buffers) {
   buffers.stream = NULL;
@@ -169,15 +172,27 @@ static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan 
   &(const cb_strategy){name,     "simulated",     CB_CAN_REDUCE | CB_CAN_SCAN,                     \
                        plan_any, prepare_nothing, enqueue}
 
-const cb_strategy *const cb_gpu_strategies[] = {
-    STRATEGY("grid-sync", enqueue_fast),    STRATEGY("twin", enqueue_fast),
-    STRATEGY("cub", enqueue_cub),           STRATEGY("faults", enqueue_faults),
-    STRATEGY("stalls", enqueue_stalls),     STRATEGY("elsewhere", enqueue_elsewhere),
-    STRATEGY("many", enqueue_many),         STRATEGY("unjoined", enqueue_unjoined),
-    STRATEGY("waits", enqueue_waits),       STRATEGY("flickers", enqueue_flickers),
-    STRATEGY("stumbles", enqueue_stumbles), STRATEGY("peeks", enqueue_peeks),
-    STRATEGY("changes", enqueue_changes),   STRATEGY("bimodal", enqueue_bimodal),
-    STRATEGY("late", enqueue_late),         NULL};
+static const cb_strategy tunable = {
+    "tunable", "simulated",     CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SHAPE | CB_REPRODUCIBLE,
+    plan_any,  prepare_nothing, enqueue_fast};
+
+const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fast),
+                                                STRATEGY("twin", enqueue_fast),
+                                                STRATEGY("cub", enqueue_cub),
+                                                STRATEGY("faults", enqueue_faults),
+                                                STRATEGY("stalls", enqueue_stalls),
+                                                STRATEGY("elsewhere", enqueue_elsewhere),
+                                                STRATEGY("many", enqueue_many),
+                                                STRATEGY("unjoined", enqueue_unjoined),
+                                                STRATEGY("waits", enqueue_waits),
+                                                STRATEGY("flickers", enqueue_flickers),
+                                                STRATEGY("stumbles", enqueue_stumbles),
+                                                STRATEGY("peeks", enqueue_peeks),
+                                                STRATEGY("changes", enqueue_changes),
+                                                STRATEGY("bimodal", enqueue_bimodal),
+                                                STRATEGY("late", enqueue_late),
+                                                &tunable,
+                                                NULL};
 
 const cb_strategy *const cb_gpu_ceilings[] = {STRATEGY("slow", enqueue_slow_ceiling),
                                               STRATEGY("fast", enqueue_fast_ceiling), NULL};

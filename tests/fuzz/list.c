@@ -1,6 +1,6 @@
 /* Any text is a list of numbers within bounds, of names or of devices, or is refused. */
-#include "base/names.h"
 #include "cli/devices.h"
+#include "core/names.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -21,8 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   char *text = strndup((const char *)data, size);
   check(read_numbers, &(Option){.max = INT64_MAX}, text);
   check(read_blocks, &(Option){.min = 32, .max = 1024}, text);
-  check(read_choices, &(Option){.choices = &dtypes, .max = CB_DTYPE_COUNT - 1}, text);
-  check(read_devices, &(Option){.min = INT32_MIN, .max = INT32_MAX}, text);
+  check(read_list, &(Option){NAMES(dtypes), .max = CB_DTYPE_COUNT - 1}, text);
+  check(read_list, &(Option){LIST_OF(add_device), .min = INT32_MIN, .max = INT32_MAX}, text);
   free(text);
   return 0;
 }

@@ -1,5 +1,5 @@
 /* Any bytes are a tuning profile of launchable shapes, or are refused with a message. */
-#include "tune/profile.h"
+#include "engine/tune/profile.h"
 
 #include <assert.h>
 
@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     assert(error.message[0]);
     return 0;
   }
-  for (const Rule *rule = profile.rules; rule < profile.rules + profile.count; rule++)
+  for (const TuningRule *rule = profile.rules; rule < profile.rules + profile.count; rule++)
     assert(rule->block >= 0 && rule->block <= 1024 && rule->block % 32 == 0 && rule->grid >= 0);
   return 0;
 }

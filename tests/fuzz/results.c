@@ -4,24 +4,22 @@
 
 #include <stdlib.h>
 
-static Status copy_row(void *context, const Reading *reading, Error *error) {
-  (void)error;
-  Buffer *copy = context;
-  csv_add_header(copy, reading->record->schema);
-  buffer_add_char(copy, '\n');
-  csv_add_record(copy, reading->record);
-  buffer_add_char(copy, '\n');
-  return STATUS_OK;
-}
-
 static Status clean(const void *bytes, size_t size, Buffer *copy) {
   FILE *file = fmemopen((void *)bytes, size, "rb");
   if (!file) return STATUS_FILE;
   Error error;
-  const ReadHandler handler = {.on_row = copy_row, .context = copy, .quiet = true};
-  const Status status = read_results_from(file, "input", &handler, &error);
-  fclose(file);
-  return status;
+  SCOPED(reader_close) Reader reader = {.quiet = true};
+  TRY(reader_open_stream(&reader, file, "input", &error));
+  while (!reader.has_ended) {
+    TRY(reader_next(&reader, &error));
+    if (!reader.record) continue;
+    const Layout layout = standard_layout(reader.record->schema);
+    csv_add_header(copy, &layout);
+    buffer_add_char(copy, '\n');
+    csv_add_row(copy, &layout, reader.record->cells);
+    buffer_add_char(copy, '\n');
+  }
+  return STATUS_OK;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

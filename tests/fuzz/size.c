@@ -1,5 +1,6 @@
 /* Any text is a size within bounds that survives printing, or is refused with a message. */
-#include "cli/numbers.h"
+#include "cli/values.h"
+#include "core/problem.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,20 +1,22 @@
 /* Any text is a suite whose runs have every list filled, or is refused with a message. */
-#include "cli/run/suite.h"
+#include "cli/run.h"
 
 #include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+static Status check_line(RunSettings *line, uint64_t flags_given, Error *error) {
+  (void)flags_given, (void)error;
+  assert(line->run.lists[SWEPT_SIZE].count && line->run.lists[SWEPT_DTYPE].count);
+  assert(!line->output.sink.path && !line->dump && !line->plugins.count);
+  return STATUS_OK;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static RunSettings settings;
-  Suite suite = {0};
+  char *text = strndup((const char *)data, size);
   Error error = {""};
-  Status status = suite_from_text("fuzz", (const char *)data, size, &suite, &error);
-  for (uint64_t given = 1; status == STATUS_OK && given;) {
-    status = suite_next(&suite, &settings, &given, &error);
-    if (status != STATUS_OK || !given) break;
-    assert(settings.cases.sizes.count && settings.cases.dtypes.count);
-    assert(!settings.output.sink.path && !settings.dump && !settings.plugins.count);
-  }
+  const Status status = read_suite("fuzz", text, check_line, &error);
   assert(status == STATUS_OK || (status == STATUS_USAGE && error.message[0]));
-  suite_close(&suite);
+  free(text);
   return 0;
 }

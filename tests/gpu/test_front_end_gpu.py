@@ -22,3 +22,12 @@ def test_a_tuned_run_is_right_and_a_grid_too_large_falls_back(coopbench, cache_h
     assert "tuning profile" not in rows[0]["note"]
     assert (rows[1]["strategy"], rows[1]["block"]) == ("auto", "96")
     assert rows[1]["note"].startswith("multi-launch, picked")
+    assert rows[1]["picked"] == "multi-launch"
+
+
+def test_auto_names_the_strategy_whose_launch_it_made(coopbench):
+    rows = coopbench.rows("-a", "reduce,scan", "-n", "1000,2^20,2^25", "--reps", 1, "--no-baseline")
+    launches = {(row["algo"], row["n"], row["strategy"]): row["grid"] for row in rows}
+    picks = [row for row in rows if row["picked"]]
+    assert [row["strategy"] for row in picks] == ["auto"] * 6
+    assert all(launches[row["algo"], row["n"], row["picked"]] == row["grid"] for row in picks)

@@ -13,7 +13,7 @@ SUM_TYPES = "i32,u32,i64,f32,f64"
 ONE_OF_EACH_WIDTH = "i8,f16,f32,u64"
 PORTABLE = {"multi-launch", "grid-sync", "block-draining", "auto"}
 SIZES = {"i8": 1, "f16": 2, "f32": 4, "u64": 8}
-VECTOR, SPAN, KIB = 16, 2048, 1024
+VECTOR, WARP_TILE, KIB = 16, 2048, 1024
 
 
 def listed(values):
@@ -50,11 +50,11 @@ def test_every_type_and_operator(coopbench):
 
 @pytest.mark.parametrize("dtype", SIZES)
 def test_tile_edges(coopbench, dtype):
-    """Vectors, spans, tiles, a cluster's worth, and one, two and a ring of pipeline rounds."""
+    """Vectors, warp tiles, tiles, one cluster, and one, two and a ring of pipeline rounds."""
     sms = int(coopbench.rows(*QUICK, "-s", "auto", "-n", 1)[0]["sm_count"])
     tiles = [16 * KIB, 28 * KIB, 32 * KIB, 64 * KIB, 512 * KIB, KIB * KIB]
     rounds = [count * sms * 28 * KIB for count in (1, 2, 8)]
-    edges = around(*(size // SIZES[dtype] for size in (VECTOR, SPAN, *tiles, *rounds)))
+    edges = around(*(size // SIZES[dtype] for size in (VECTOR, WARP_TILE, *tiles, *rounds)))
     race(coopbench, "-a", "all", "-t", dtype, "-n", edges, "--offset", "0,1")
 
 

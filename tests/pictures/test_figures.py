@@ -5,14 +5,15 @@ import itertools
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from coopbench_plot.canvas import finish, full_caption
-from coopbench_plot.errors import PlotError
-from coopbench_plot.kinds import KINDS, draw
-from coopbench_plot.points import Results, name_gpus
-from coopbench_plot.reading import read_rows
-from coopbench_plot.report.page import report_page
-from coopbench_plot.selection import select
-from coopbench_plot.style import STRATEGY_LOOKS, use_style
+from coopbench.pictures.binary import BINARY
+from coopbench.pictures.canvas import finish, full_caption
+from coopbench.pictures.errors import PlotError
+from coopbench.pictures.kinds import KINDS, draw
+from coopbench.pictures.points import Results, name_gpus
+from coopbench.pictures.reading import read_rows
+from coopbench.pictures.report.page import report_page
+from coopbench.pictures.selection import select
+from coopbench.pictures.style import STRATEGY_LOOKS, use_style
 from support.invented import (
     DTYPES,
     race,
@@ -32,9 +33,10 @@ def load(coopbench, tmp_path_factory):
     def load_rows(*files, **filters):
         folder = tmp_path_factory.mktemp("rows")
         paths = [str(write_rows(folder / f"{i}.csv", rows)) for i, rows in enumerate(files)]
-        rows = name_gpus(select(read_rows(str(coopbench.path), paths), filters))
+        rows = name_gpus(select(read_rows(paths), filters))
         return Results(rows, list(filters))
 
+    BINARY.path = str(coopbench.path)
     use_style()
     return load_rows
 
@@ -133,6 +135,14 @@ def test_filters_that_exclude_each_other_are_refused(load):
         load(standard(), sync_sweep(), dtype=["u8"], op=["max"])
 
 
+def test_the_order_of_filters_is_no_matter(load):
+    runs = [run_row(60.0, dtype="u8", host="one"), run_row(60.0, dtype="f32", host="two")]
+    syncs = [row | {"host": "two"} for row in sync_sweep()]
+    for filters in ({"dtype": ["u8"], "host": ["two"]}, {"host": ["two"], "dtype": ["u8"]}):
+        rows = load(runs, syncs, **filters).rows
+        assert (len(rows.run), len(rows.sync)) == (0, len(syncs))
+
+
 def test_heat_map_gives_speedups_and_marks_ties(load):
     rows = [run_row(60.0, dtype="u8"), run_row(119.5, dtype="f32"), run_row(150.0, dtype="f64")]
     (axes,) = panels("speedup", load(rows)).values()
@@ -209,9 +219,9 @@ def test_sparse_results_still_make_a_report(load, rows):
 
 @pytest.mark.parametrize(("ours", "cub"), [(5, 31), (31, 5), (6, 6)])
 def test_too_few_samples_give_no_winner_and_no_tie(load, ours, cub):
-    entrants = (("grid-sync", 60.0, ours), ("cub", 120.0, cub))
+    candidates = (("grid-sync", 60.0, ours), ("cub", 120.0, cub))
     results = load(
-        [run_row(t, strategy=name, samples=k, n=n) for name, t, k in entrants for n in SIZES]
+        [run_row(t, strategy=name, samples=k, n=n) for name, t, k in candidates for n in SIZES]
     )
     judged = ours == cub
     page = report_page(results, "")

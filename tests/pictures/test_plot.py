@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from coopbench_plot.kinds import KINDS
+from coopbench.pictures.kinds import KINDS
 from support.invented import race, run_row, standard, sync_sweep, untimed_row, write_rows
 from support.program import ROOT, Program
 
@@ -134,7 +134,7 @@ def copy_program(coopbench, root, binary, package):
     (root / binary).parent.mkdir(parents=True)
     shutil.copy(coopbench.path, root / binary)
     if package:
-        shutil.copytree(ROOT / "bench/coopbench_plot", root / package / "coopbench_plot")
+        shutil.copytree(ROOT / "python", root / package / "python")
     return Program(root / binary)
 
 
@@ -156,7 +156,7 @@ def test_installed_program_finds_its_package_and_a_python_with_pandas(
 
 
 def test_checkout_uses_its_venv_and_says_when_there_is_no_python(coopbench, results, tmp_path):
-    program = copy_program(coopbench, tmp_path / "checkout", "build/coopbench-cpu", "bench")
+    program = copy_program(coopbench, tmp_path / "checkout", "build/coopbench-cpu", ".")
     command = ("plot", results, "-o", tmp_path / "a.svg")
     env = {"COOPBENCH_PYTHON": "", "PATH": str(tmp_path)}
     assert "need Python 3.9" in program(*command, env=env, status=4).stderr
@@ -167,7 +167,8 @@ def test_checkout_uses_its_venv_and_says_when_there_is_no_python(coopbench, resu
 
 def test_lone_binary_says_what_is_missing(coopbench, results, tmp_path):
     program = copy_program(coopbench, tmp_path, "a/b/coopbench", None)
-    assert "cannot find coopbench_plot" in program("plot", results, "-o", "a.png", status=4).stderr
+    message = program("plot", results, "-o", "a.png", status=4).stderr
+    assert "cannot find python/coopbench/pictures" in message
 
 
 def test_make_figures_draws_each_folder_and_the_comparisons(tmp_path):

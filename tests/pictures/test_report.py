@@ -91,7 +91,9 @@ def report(coopbench, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     times = {"auto": 9.0, "grid-sync": 9.05, "multi-launch": 1000.0, "cub": 120.0}
     rows = [
-        run_row(time, strategy=name, n=n) for name, time in times.items() for n in (64, 999, 2**20)
+        run_row(time, strategy=name, n=n, picked="grid-sync" * (name == "auto"))
+        for name, time in times.items()
+        for n in (64, 999, 2**20)
     ]
     rows += [
         run_row(time, strategy=name, algo="inclusive-scan", n=n)

@@ -116,6 +116,7 @@ def run_row(time=100.0, cub_us=120.0, ceiling_us=90.0, **cells):
         "max_rel_error": 0,
         "reproducible": "yes",
         "note": "",
+        "picked": "",
         **ORIGIN,
         **cells,
     }

@@ -5,13 +5,33 @@ import shutil
 
 from support.program import BUILD, ROOT, Program
 
-SETTINGS = ["ARCH", "BINARY", "BUILD", "CCCL", "CUDA_HOME", "DESTDIR", "PREFIX", "WERROR"]
+SETTINGS = ["ARCH", "ARGS", "BINARY", "BUILD", "CCCL", "COOPBENCH_PYTHON", "CUDA_HOME", "DESTDIR"]
+SETTINGS += ["PREFIX", "TIMES", "V", "WERROR"]
 
 
 def last_setting(name):
     """What the build under test was made with, or "" if it has compiled no kernels."""
     path = BUILD / "settings" / name
     return path.read_text().strip() if path.exists() else ""
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text + "\n")
+
+
+def unpack(tarball, folder):
+    Program("tar")("xf", tarball, "-C", folder)
+    return next(folder.glob("coopbench-*"))
+
+
+def fake_gpus(folder, *capabilities):
+    """A folder for the PATH, with an nvidia-smi that lists these GPUs."""
+    script = "\n".join(["#!/bin/sh", *(f"echo {capability}" for capability in capabilities)])
+    write(folder, {"bin/nvidia-smi": script})
+    (folder / "bin/nvidia-smi").chmod(0o755)
+    return folder / "bin"
 
 
 def share_wheels(folder):

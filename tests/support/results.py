@@ -6,7 +6,8 @@ import io
 from support.program import ROOT, read_csv
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
-RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
+FIRST_RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
+RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked"]
 SYNC_COLUMNS = list(read_csv(FORMATS / "sync-1-cpu.csv")[0])
 ORIGIN = {"device": "GPU A", "device_id": "0", "host": "node1", "cc": "9.0", "seed": 1}
 

@@ -1,7 +1,5 @@
 #include "results/reader/cells.h"
 
-#include "base/utf8.h"
-
 static bool is_blank(char letter, char delimiter) {
   return (letter == ' ' || letter == '\t') && letter != delimiter;
 }
@@ -10,94 +8,55 @@ static bool ends_cell(char letter, char delimiter) {
   return letter == delimiter || letter == '\n' || letter == '\r' || !letter;
 }
 
-static bool ends_line(const char *at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
+static const char *skip_blanks(const char *at, char delimiter) {
+  while (is_blank(*at, delimiter)) at++;
+  return at;
+}
 
-/* Copies from after an opening quote, and stops on the closing one or where the text ends. */
-static char *copy_quoted(Cursor *cursor, char *out) {
-  const char *at = cursor->at + 1;
-  for (; *at && (*at != '"' || at[1] == '"'); at++) {
+/* These two copy the cell at `at`, and return where it stops: a quoted one at its last quote. */
+static const char *take_quoted(const char *at, Buffer *out) {
+  for (at++; *at && (*at != '"' || at[1] == '"'); at++) {
     if (*at == '"') at++;
-    cursor->line += ends_line(at);
-    *out++ = *at;
+    buffer_add_char(out, *at);
   }
-  cursor->at = at;
-  return out;
+  return at;
 }
 
-static char *copy_unquoted(Cursor *cursor, char delimiter, char *out) {
-  const char *at = cursor->at;
-  const char *start = out;
-  while ((*at > '\r' && *at != delimiter) || !ends_cell(*at, delimiter)) *out++ = *at++;
-  while (out > start && is_blank(out[-1], delimiter)) out--;
-  cursor->at = at;
-  return out;
+static const char *take_plain(const char *at, char delimiter, Buffer *out) {
+  const char *start = at;
+  while (!ends_cell(*at, delimiter)) at++;
+  const char *end = at;
+  while (end > start && is_blank(end[-1], delimiter)) end--;
+  buffer_add_bytes(out, start, (size_t)(end - start));
+  return at;
 }
 
-static void skip_blanks(Cursor *cursor, char delimiter) {
-  while (is_blank(*cursor->at, delimiter)) cursor->at++;
+const char *next_line(const char *at) {
+  at += strcspn(at, "\r\n");
+  if (*at == '\r') at++;
+  return at + (*at == '\n');
 }
 
-static const char *split_cells(const Source *source, Cursor *cursor, char delimiter, Cells *cells) {
-  const char *end = source->window.bytes + source->window.size;
-  char *out = buffer_room(&cells->text, (size_t)(end - cursor->at) + 1);
-  for (;; cursor->at++) {
-    if (cells->count == MAX_COLUMNS) return "the row has more than the limit of 1024 cells";
-    cells->starts[cells->count++] = cells->text.size;
-    skip_blanks(cursor, delimiter);
-    if (*cursor->at == '"') {
-      out = copy_quoted(cursor, out);
-      if (source_ends_at(source, cursor->at))
-        return "a quote is never closed; the file was probably cut short";
-      if (*cursor->at) cursor->at++;
-      skip_blanks(cursor, delimiter);
-      if (!ends_cell(*cursor->at, delimiter))
-        return "text follows a closing quote; write a quote inside a cell as two";
-    } else {
-      out = copy_unquoted(cursor, delimiter, out);
-    }
-    *out++ = '\0';
-    cells->text.size = (size_t)(out - cells->text.bytes);
-    if (*cursor->at != delimiter) return NULL;
-  }
-}
-
-const char *split_csv_row(const Source *source, Cursor *cursor, char delimiter, Cells *cells) {
+const char *split_csv_row(const Source *source, const char *at, char delimiter, Cells *cells) {
   cells->text.size = 0;
   cells->count = 0;
-  cursor->at = skip_byte_order_marks(cursor->at);
-  const char *fault = split_cells(source, cursor, delimiter, cells);
-  if (fault) return fault;
-  cells->has_line_end = *cursor->at != '\0';
-  cells->has_crlf = cursor->at[0] == '\r' && cursor->at[1] == '\n';
-  if (cells->has_line_end) {
-    cursor->at += 1 + cells->has_crlf;
-    cursor->line++;
-  } else if (!source_ends_at(source, cursor->at)) {
-    return source_stop_cause(source, cursor->at);
+  for (at = skip_byte_order_marks(at);; at++) {
+    if (cells->count == MAX_COLUMNS) return "the row has more than the limit of 1024 cells";
+    cells->starts[cells->count++] = cells->text.size;
+    at = skip_blanks(at, delimiter);
+    const bool quoted = *at == '"';
+    at = quoted ? take_quoted(at, &cells->text) : take_plain(at, delimiter, &cells->text);
+    buffer_add_char(&cells->text, '\0');
+    if (quoted && source_ends_at(source, at))
+      return "a quote is never closed; the file was probably cut short";
+    if (quoted && *at) at = skip_blanks(at + 1, delimiter);
+    if (*at != delimiter) break;
   }
-  repair_cells(cells);
+  if (!*at && !source_ends_at(source, at)) return source_stop_cause(source, at);
+  if (!ends_cell(*at, delimiter))
+    return "text follows a closing quote; write a quote inside a cell as two";
+  cells->end = next_line(at);
+  cells->has_line_end = cells->end > at;
+  cells->has_crlf = cells->end == at + 2;
   return NULL;
-}
-
-static bool is_ascii(Buffer *text) {
-  uint64_t bits = 0;
-  memset(buffer_room(text, sizeof bits), 0, sizeof bits);
-  for (size_t at = 0; at < text->size; at += sizeof bits) {
-    uint64_t word = 0;
-    memcpy(&word, text->bytes + at, sizeof word);
-    bits |= word;
-  }
-  return !(bits & 0x8080808080808080ULL);
-}
-
-void repair_cells(Cells *cells) {
-  if (is_ascii(&cells->text)) return;
-  for (int i = 0; i < cells->count; i++) {
-    if (utf8_is_valid(cell_at(cells, i))) continue;
-    Buffer repaired = {0};
-    utf8_add_repaired(&repaired, cell_at(cells, i));
-    cells->starts[i] = cells->text.size;
-    buffer_add_bytes(&cells->text, buffer_text(&repaired), repaired.size + 1);
-    buffer_free(&repaired);
-  }
 }

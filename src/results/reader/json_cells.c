@@ -1,99 +1,82 @@
 #include "results/reader/cells.h"
 
-#include "base/utf8.h"
-
 #include <stdlib.h>
 
-static void skip_space(Cursor *cursor) {
-  for (; *cursor->at && strchr(" \t\r\n", *cursor->at); cursor->at++)
-    cursor->line += *cursor->at == '\n';
+const char *skip_json_punctuation(const char *at, bool *in_array) {
+  for (; *(at = skip_byte_order_marks(at)) && strchr("[], \t\r\n", *at); at++)
+    if (*at == '[' || *at == ']') *in_array = *at == '[';
+  return at;
 }
 
-static bool take(Cursor *cursor, char letter) {
-  skip_space(cursor);
-  if (*cursor->at != letter) return false;
-  cursor->at++;
-  return true;
+/* The value of the \uXXXX at `text`, or 0. */
+static wchar_t escaped_unit(const char *text) {
+  char hex[5] = "";
+  if (strncmp(text, "\\u", 2) == 0) snprintf(hex, sizeof hex, "%.4s", text + 2);
+  return strspn(hex, "0123456789abcdefABCDEF") == 4 ? (wchar_t)strtol(hex, NULL, 16) : 0;
 }
 
-void skip_json_punctuation(Cursor *cursor, bool *in_array) {
-  for (;;) {
-    cursor->at = skip_byte_order_marks(cursor->at);
-    if (take(cursor, '['))
-      *in_array = true;
-    else if (take(cursor, ']'))
-      *in_array = false;
-    else if (!take(cursor, ','))
-      return;
-  }
-}
-
-/* The cursor is after the backslash. */
-static bool take_escape(Cursor *cursor, Buffer *out, uint32_t *pending_half) {
+static bool take_escape(const char **at, Buffer *out) {
+  enum { UNIT_SIZE = 6, HIGH_SURROGATE = 0xD800, LOW_SURROGATE = 0xDC00, BITS = 0x3FF };
   static const char letters[] = "\"\\/bfnrt";
   static const char meanings[] = "\"\\/\b\f\n\r\t";
-  const char *simple = *cursor->at ? strchr(letters, *cursor->at) : NULL;
+  const char *simple = (*at)[1] ? strchr(letters, (*at)[1]) : NULL;
   if (simple) {
     buffer_add_char(out, meanings[simple - letters]);
-    cursor->at++;
+    *at += 2;
     return true;
   }
-  char hex[5] = {0};
-  if (*cursor->at != 'u') return false;
-  memcpy(hex, cursor->at + 1, strnlen(cursor->at + 1, 4));
-  const uint32_t unit = (uint32_t)strtoul(hex, NULL, 16);
-  if (strspn(hex, "0123456789abcdefABCDEF") != 4 || !unit) return false;
-  utf8_add_utf16(out, unit, pending_half);
-  cursor->at += 5;
+  wchar_t character = escaped_unit(*at);
+  *at += character ? UNIT_SIZE : 1;
+  if (!character) return false;
+  const wchar_t next = escaped_unit(*at);
+  if ((character & ~BITS) == HIGH_SURROGATE && (next & ~BITS) == LOW_SURROGATE) {
+    character = 0x10000 + ((character & BITS) << 10) + (next & BITS);
+    *at += UNIT_SIZE;
+  }
+  utf8_add_character(out, character);
   return true;
 }
 
-static bool take_string_body(Cursor *cursor, Buffer *out) {
-  uint32_t pending_half = 0;
+static bool take_string_body(const char **at, Buffer *out) {
   for (;;) {
-    const size_t plain = strcspn(cursor->at, "\"\\\n");
-    buffer_add_bytes(out, cursor->at, plain);
-    cursor->at += plain;
-    if (*cursor->at != '\\') break;
-    cursor->at++;
-    if (!take_escape(cursor, out, &pending_half)) return false;
+    const size_t plain = strcspn(*at, "\"\\\n");
+    buffer_add_bytes(out, *at, plain);
+    *at += plain;
+    if (**at != '\\') break;
+    if (!take_escape(at, out)) return false;
   }
-  return *cursor->at == '"' && take(cursor, '"');
+  return skip_prefix(at, "\"");
 }
 
-static bool take_cell(Cursor *cursor, Cells *cells) {
+static bool take_cell(const char **at, Cells *cells) {
   if (cells->count == MAX_COLUMNS) return false;
   cells->starts[cells->count++] = cells->text.size;
-  if (take(cursor, '"')) {
-    if (!take_string_body(cursor, &cells->text)) return false;
+  if (skip_token(at, "\"")) {
+    if (!take_string_body(at, &cells->text)) return false;
   } else {
-    const size_t length = strcspn(cursor->at, ",:{}[]\" \t\r\n");
+    const size_t length = strcspn(*at, ",:{}[]\" \t\r\n");
     if (!length) return false;
-    if (length != 4 || strncmp(cursor->at, "null", 4) != 0)
-      buffer_add_bytes(&cells->text, cursor->at, length);
-    cursor->at += length;
+    if (length != 4 || strncmp(*at, "null", 4) != 0) buffer_add_bytes(&cells->text, *at, length);
+    *at += length;
   }
   buffer_add_char(&cells->text, '\0');
   return true;
 }
 
-static bool take_object(Cursor *cursor, Cells *names, Cells *values) {
-  if (!take(cursor, '{')) return false;
+static bool take_object(const char **at, Cells *names, Cells *values) {
+  if (!skip_token(at, "{")) return false;
   do {
-    if (!take_cell(cursor, names) || !take(cursor, ':') || !take_cell(cursor, values)) return false;
-  } while (take(cursor, ','));
-  return take(cursor, '}');
+    if (!take_cell(at, names) || !skip_token(at, ":") || !take_cell(at, values)) return false;
+  } while (skip_token(at, ","));
+  return skip_token(at, "}");
 }
 
-const char *split_json_object(const Source *source, Cursor *cursor, Cells *names, Cells *values) {
+const char *split_json_object(const Source *source, const char *at, Cells *names, Cells *values) {
   names->text.size = values->text.size = 0;
   names->count = values->count = 0;
-  if (take_object(cursor, names, values)) {
-    repair_cells(names);
-    repair_cells(values);
-    return NULL;
-  }
-  if (source_ends_at(source, cursor->at)) return "the last row is cut short";
-  if (!*cursor->at) return source_stop_cause(source, cursor->at);
+  values->end = at;
+  if (take_object(&values->end, names, values)) return NULL;
+  if (source_ends_at(source, values->end)) return "the last row is cut short";
+  if (!*values->end) return source_stop_cause(source, values->end);
   return "this is not a row of results: expected a JSON object of numbers and strings";
 }

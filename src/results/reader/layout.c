@@ -39,7 +39,7 @@ static int known_names(SchemaId schema, const Cells *cells) {
   return known;
 }
 
-/* A row can hold column names too, as mechanism `grid` with scope `grid`, but it has numbers. */
+/* A row can hold column names too, such as the mechanism `grid`; its numbers tell it apart. */
 bool is_header(const Cells *cells) {
   int numbers = 0;
   for (int i = 0; i < cells->count; i++)
@@ -61,7 +61,7 @@ bool remove_joined_header(Cells *row, const Cells *names) {
   *name = '\0';
   char *byte_order_mark = strstr(joint, "\uFEFF");
   if (byte_order_mark) *byte_order_mark = '\0';
-  row->count = names->count;
+  for (int i = names->count; i < row->count; i++) row->text.bytes[row->starts[i]] = '\0';
   return true;
 }
 
@@ -70,7 +70,6 @@ Status layout_from_header(const Cells *names, char delimiter, Layout *layout, Er
   layout->schema = is_sync ? SCHEMA_SYNC : SCHEMA_RUN;
   layout->count = names->count;
   layout->delimiter = delimiter;
-  layout->decimal_mark = delimiter ? '\0' : '.';
   layout->crlf = names->has_crlf;
   for (int field = 0; field < FIELD_COUNT; field++) layout->positions[field] = -1;
   for (int i = 0; i < names->count; i++) {

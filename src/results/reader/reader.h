@@ -1,29 +1,37 @@
-/* The one reader of results files, in any form that a spreadsheet or `cat` leaves them. */
-#ifndef COOPBENCH_RESULTS_READER_READER_H
-#define COOPBENCH_RESULTS_READER_READER_H
+/* The one reader of results files, in any form that a spreadsheet or `cat` leaves them.
+ *
+ *   SCOPED(reader_close) Reader reader = {0};
+ *   reader_open, then reader_next until has_ended */
+#pragma once
 
 #include "results/reader/layout.h"
-#include "results/record.h"
 
-/* Valid during the call that receives it. */
 typedef struct {
-  const Source *source;
+  bool quiet; /* set by the caller: no warnings on standard error */
+
+  /* What the last step read. Titles and the like are neither a header nor a row. */
   size_t line;
-  const Layout *layout;
-  const Cells *names, *cells; /* as the file has them */
-  const Record *record;       /* NULL at a header */
-} Reading;
+  bool has_new_header, has_ended;
+  const Record *record; /* NULL unless it read a row */
+  Layout layout;        /* of the last header; its count is 0 before the first */
+  Cells names, cells;   /* of that header and of the row, as the file has them */
 
-typedef struct {
-  Status (*on_header)(void *context, const Reading *reading, Error *error); /* may be NULL */
-  Status (*on_row)(void *context, const Reading *reading, Error *error);
-  void *context;
-  bool quiet; /* no warnings on standard error */
-} ReadHandler;
+  Source source;
+  Cells probe; /* a line that is being tried as a header */
+  ParsedRow row;
+  bool is_json, in_array, warned_of_columns, warned_of_interval;
+} Reader;
 
-/* Stops at the first damage, with its file, line and cause. The path "-" is standard input. */
-Status read_results(const char *path, const ReadHandler *handler, Error *error);
-Status read_results_from(FILE *file, const char *name, const ReadHandler *handler, Error *error);
+/* The path "-" is standard input. The reader takes over a `file`, and closes it. */
+Status reader_open(Reader *reader, const char *path, Error *error);
+Status reader_open_stream(Reader *reader, FILE *file, const char *name, Error *error);
+
+/* Reads a line of CSV or a JSON object. Damage fails with its file, line and cause. */
+Status reader_next(Reader *reader, Error *error);
+void reader_close(Reader *reader);
+
+/* Puts "FILE:LINE: " before the error's message, and returns `status`. */
+Status at_line(const Reader *reader, Status status, Error *error);
 
 /* Which schema a command works on, when its files may hold either. */
 typedef struct {
@@ -31,6 +39,5 @@ typedef struct {
   bool asked;      /* by --schema: rows of the other are passed over, not refused */
 } SchemaChoice;
 
-Status choose_schema(SchemaChoice *choice, const Reading *reading, bool *wanted, Error *error);
-
-#endif
+/* Takes the reader's record away if its row is to be passed over. */
+Status choose_schema(SchemaChoice *choice, Reader *reader, Error *error);

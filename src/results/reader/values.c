@@ -1,12 +1,15 @@
-#include "results/reader/values.h"
+/* Turns the cells of a row into a record, or says why they cannot be trusted. */
+#include "results/reader/layout.h"
 
+#include "core/choices.h"
 #include "results/encode.h"
-#include "results/reader/rounding.h"
+
+#include <errno.h>
+#include <stdlib.h>
 
 /* How R, pandas and spreadsheets write an empty cell. */
 static bool means_unknown(const char *cell) {
   static const char *const spellings[] = {"na", "n/a", "#n/a", "nan", "null", "none"};
-  if (*cell != 'n' && *cell != 'N' && *cell != '#') return false;
   for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
     if (same_name(cell, spellings[i])) return true;
   return false;
@@ -17,31 +20,28 @@ static bool may_be_empty(const Column *column) {
          (!(column->flags & COLUMN_REQUIRED) || (column->flags & COLUMN_TIMED));
 }
 
-/* Quoted cells keep their spaces, which only text should. */
-static const char *trimmed(const char *cell, char text[NUMBER_SIZE]) {
+/* Removes the spaces that quotes kept around a number or a name. */
+static const char *trimmed_cell(Cells *cells, int index) {
+  if (index >= cells->count) return "";
+  char *cell = cells->text.bytes + cells->starts[index];
   cell += strspn(cell, " ");
-  size_t size = strlen(cell);
-  while (size && cell[size - 1] == ' ') size--;
-  if (size >= NUMBER_SIZE) return cell;
-  memcpy(text, cell, size);
-  text[size] = '\0';
-  return text;
+  for (char *end = strchr(cell, '\0'); end > cell && end[-1] == ' '; end--) end[-1] = '\0';
+  return cell;
 }
 
-char decimal_mark_of_row(const Layout *layout, const Cells *cells) {
+char decimal_mark_of_row(const Layout *layout, Cells *cells) {
   for (int i = 0; i < layout->count; i++) {
     if (!layout->columns[i] || !column_is_numeric(layout->columns[i])) continue;
-    char text[NUMBER_SIZE];
-    const char *cell = trimmed(cell_at(cells, i), text);
+    const char *cell = trimmed_cell(cells, i);
     const char mark = decimal_mark_of(cell);
-    Decimal number;
-    if ((mark == '.' || mark == ',') && decimal_parse(cell, mark, &number)) return mark;
+    Number number;
+    if ((mark == '.' || mark == ',') && parse_cell_number(cell, mark, &number)) return mark;
   }
   return MARK_NONE;
 }
 
 static Status parse_number(const Layout *layout, const Column *column, const char *cell,
-                           Decimal *number, Error *error) {
+                           Number *number, Error *error) {
   char mark = decimal_mark_of(cell);
   if (mark == MARK_UNCLEAR) mark = layout->decimal_mark;
   if (mark == MARK_UNCLEAR && column->kind == KIND_COUNT)
@@ -50,7 +50,7 @@ static Status parse_number(const Layout *layout, const Column *column, const cha
                 "decimals; write it with digits only",
                 column->name, cell);
   if (mark == MARK_UNCLEAR) mark = strchr(cell, ',') ? ',' : '.';
-  if (decimal_parse(cell, mark, number)) return STATUS_OK;
+  if (parse_cell_number(cell, mark, number)) return STATUS_OK;
   return fail(error, STATUS_FILE, "%s is '%.40s', which is not a number", column->name, cell);
 }
 
@@ -61,48 +61,46 @@ static const char *non_finite_result(const char *cell) {
   return *cell == '-' ? "-inf" : "inf";
 }
 
+static bool is_count(const char *canonical) {
+  char *end = NULL;
+  errno = 0;
+  strtoull(canonical, &end, 10);
+  return *canonical != '-' && !*end && !errno;
+}
+
 static Status read_number(const Layout *layout, const Column *column, ParsedRow *row,
                           Error *error) {
   const char **cell = &row->record.cells[column->field];
-  char *rewritten = row->rewritten[column->field];
-  char text[NUMBER_SIZE];
-  const char *written = trimmed(*cell, text);
-  const char *special = column->kind == KIND_RESULT ? non_finite_result(written) : NULL;
-  if (special || (may_be_empty(column) && (!*written || means_unknown(written)))) {
+  const char *special = column->kind == KIND_RESULT ? non_finite_result(*cell) : NULL;
+  if (special || (may_be_empty(column) && means_unknown(*cell))) {
     *cell = special ? special : "";
     return STATUS_OK;
   }
-  Decimal number = {0};
-  uint64_t count = 0;
-  TRY(parse_number(layout, column, written, &number, error));
-  if (column->kind == KIND_COUNT && !decimal_to_count(&number, &count))
+  Number *number = &row->rewritten[column->field];
+  TRY(parse_number(layout, column, *cell, number, error));
+  if (column->kind == KIND_COUNT && !is_count(number->text))
     return fail(error, STATUS_FILE, "%s is '%.40s', which is not a whole number from 0 to 2^64 - 1",
-                column->name, written);
-  if (count && number.last_place > 0) row->hidden_digits[column->field] = number.last_place;
-  *cell = column->kind == KIND_RESULT ? format_result(&number, rewritten)
-                                      : decimal_format(&number, rewritten);
+                column->name, *cell);
+  if (column->kind == KIND_COUNT && *number->text != '0' && number->last_place > 0)
+    row->hidden_digits[column->field] = number->last_place;
+  *cell = column->kind == KIND_RESULT ? format_result(number) : number->text;
   return STATUS_OK;
 }
 
-static Status read_choice(const Column *column, const char **cell, Error *error) {
-  for (int i = 0; i < column->choice_count; i++)
-    if (**cell == *column->choices[i] && strcmp(*cell, column->choices[i]) == 0) return STATUS_OK;
-  char text[NUMBER_SIZE];
-  const char *written = trimmed(*cell, text);
-  if (means_unknown(written)) written = "";
-  if (column->field == FIELD_ALGO && same_name(written, "scan"))
-    written = algo_names[CB_INCLUSIVE_SCAN];
-  for (int i = 0; i < column->choice_count; i++) {
-    if (!same_name(written, column->choices[i])) continue;
-    *cell = column->choices[i];
-    return STATUS_OK;
+static Status read_choice(const Column *column, ParsedRow *row, Error *error) {
+  static const Alias algo_aliases[] = {{"scan", CB_INCLUSIVE_SCAN}, {0}};
+  const Choices choices = {column->name, column->choices, column->choice_count,
+                           column->field == FIELD_ALGO ? algo_aliases : NULL};
+  const char **cell = &row->record.cells[column->field];
+  int *index = &row->choices[column->field];
+  *index = find_choice(&choices, may_be_empty(column) && means_unknown(*cell) ? "" : *cell);
+  if (*index < 0) {
+    SCOPED(buffer_free) Buffer all = {0};
+    return fail(error, STATUS_FILE, "%s is '%.40s', which is none of: %s", column->name, *cell,
+                list_choices(&choices, ", ", &all));
   }
-  Buffer choices = {0};
-  for (int i = 0; i < column->choice_count; i++) buffer_printf(&choices, " %s", column->choices[i]);
-  fail(error, STATUS_FILE, "%s is '%.40s', which is none of:%s", column->name, *cell,
-       buffer_text(&choices));
-  buffer_free(&choices);
-  return STATUS_FILE;
+  *cell = column->choices[*index];
+  return STATUS_OK;
 }
 
 /* A spreadsheet saves 9.0 as 9 or 9,0. */
@@ -115,27 +113,20 @@ static const char *read_release(const char *cell, char rewritten[NUMBER_SIZE]) {
   return rewritten;
 }
 
-static bool is_canonical(const Layout *layout, const Column *column, const char *cell) {
-  if (column->kind == KIND_COUNT || layout->decimal_mark == ',') return is_plain_count(cell);
-  return is_plain_real(cell);
-}
-
 static Status read_cell(const Layout *layout, const Column *column, ParsedRow *row, Error *error) {
   const char **cell = &row->record.cells[column->field];
   if (!**cell)
     return may_be_empty(column) ? STATUS_OK : fail(error, STATUS_FILE, "%s is empty", column->name);
-  if (column->kind == KIND_CHOICE) return read_choice(column, cell, error);
-  if (!column_is_numeric(column)) {
-    if (layout->delimiter) *cell = csv_unguarded(*cell);
-    if (column->kind == KIND_RELEASE) *cell = read_release(*cell, row->rewritten[column->field]);
-    if (column->field == FIELD_INPUT && means_unknown(*cell)) *cell = "";
-    return STATUS_OK;
-  }
-  if (is_canonical(layout, column, *cell)) return STATUS_OK;
-  return read_number(layout, column, row, error);
+  if (column->kind == KIND_CHOICE) return read_choice(column, row, error);
+  if (column_is_numeric(column)) return read_number(layout, column, row, error);
+  if (layout->delimiter) *cell = csv_unguarded(*cell);
+  if (column->kind == KIND_RELEASE) *cell = read_release(*cell, row->rewritten[column->field].text);
+  if (column->field == FIELD_INPUT && means_unknown(*cell)) *cell = "";
+  return STATUS_OK;
 }
 
-/* Spreadsheets drop empty cells from the end of a row, so only other losses are damage. */
+/* Spreadsheets drop empty cells from the end of a row, so a whole line may lack those that are
+ * often empty. */
 static Status check_cell_count(const Layout *layout, const Cells *cells, Error *error) {
   for (int i = layout->count; i < cells->count; i++)
     if (*cell_at(cells, i))
@@ -143,17 +134,18 @@ static Status check_cell_count(const Layout *layout, const Cells *cells, Error *
                   layout->count);
   for (int i = cells->count; i < layout->count; i++) {
     const Column *column = layout->columns[i];
-    if (cells->has_line_end && (!column || (column->flags & COLUMN_SPARSE))) continue;
+    const bool often_empty =
+        !column || (column->flags & COLUMN_SPARSE) || column_is_later(layout->schema, column);
+    if (cells->has_line_end && often_empty) continue;
     return fail(error, STATUS_FILE, "the %s is cut short: it has %d of %d cells; delete that line",
                 cells->has_line_end ? "row" : "last row", cells->count, layout->count);
   }
   return STATUS_OK;
 }
 
-static Status check_schema(const Layout *layout, const Cells *cells, Error *error) {
+static Status check_schema(const Layout *layout, Cells *cells, Error *error) {
   if (layout->positions[FIELD_SCHEMA] < 0) return STATUS_OK;
-  char text[NUMBER_SIZE];
-  const char *name = trimmed(cell_at(cells, layout->positions[FIELD_SCHEMA]), text);
+  const char *name = trimmed_cell(cells, layout->positions[FIELD_SCHEMA]);
   const Schema *schema = &schemas[layout->schema];
   if (same_name(name, schema->name)) return STATUS_OK;
   const bool is_later = strncmp(name, schema->name, strlen(schema->command) + 1) == 0;
@@ -171,7 +163,24 @@ static Status check_time(const Record *record, Error *error) {
   return STATUS_OK;
 }
 
-Status parse_row(const Layout *layout, const Cells *cells, ParsedRow *row, Error *error) {
+/* An earlier release leaves the columns that it does not know empty in the rows that it adds. */
+static bool was_left_out(SchemaId schema, const Column *column, const char *cell) {
+  return column_is_later(schema, column) && (!*cell || (!column->choices && means_unknown(cell)));
+}
+
+/* Before there was a column for it, the strategy that `auto` ran opened the note: "picked X" or
+ * "X, picked by tuning profile P". Nothing else in the program reads a note. */
+static void recover_picked(ParsedRow *row) {
+  const char **cells = row->record.cells;
+  if (*cells[FIELD_PICKED] || strcmp(cells[FIELD_STRATEGY], "auto") != 0) return;
+  char *name = row->rewritten[FIELD_PICKED].text;
+  char after = ';'; /* a space there, as in "picked independent rows", means that it is no name */
+  if ((sscanf(cells[FIELD_NOTE], "picked %64[^ ,;]%c", name, &after) > 0 && after == ';') ||
+      sscanf(cells[FIELD_NOTE], "%64[^ ,;], picked by tuning profile%c", name, &after) == 2)
+    cells[FIELD_PICKED] = name;
+}
+
+Status parse_row(const Layout *layout, Cells *cells, ParsedRow *row, Error *error) {
   TRY(check_cell_count(layout, cells, error));
   TRY(check_schema(layout, cells, error));
   const Schema *schema = &schemas[layout->schema];
@@ -182,15 +191,17 @@ Status parse_row(const Layout *layout, const Cells *cells, ParsedRow *row, Error
   for (int i = 0; i < schema->column_count; i++) {
     const Column *column = &schema->columns[i];
     const int position = layout->positions[column->field];
-    if (position >= 0) {
-      record->cells[column->field] = cell_at(cells, position);
-      TRY(read_cell(layout, column, row, error));
-    } else if (column->fallback) {
-      record->cells[column->field] = column->fallback;
-    }
+    const bool keeps_spaces = column->kind == KIND_TEXT || column->kind == KIND_RELEASE;
+    const char **cell = &record->cells[column->field];
+    if (position >= 0)
+      *cell = keeps_spaces ? cell_at(cells, position) : trimmed_cell(cells, position);
+    if (position < 0 || was_left_out(layout->schema, column, *cell))
+      *cell = column->fallback ? column->fallback : "";
+    TRY(read_cell(layout, column, row, error));
   }
   record->cells[FIELD_SCHEMA] = schema->name;
-  const Column *rounded = find_rounded_count(record, row->hidden_digits);
+  recover_picked(row);
+  const Column *rounded = find_rounded_count(row);
   if (!rounded) return check_time(record, error);
   return fail(error, STATUS_FILE,
               "%s is '%.40s', which looks rounded by a spreadsheet; use the original file, or "

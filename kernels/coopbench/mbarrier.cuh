@@ -1,0 +1,85 @@
+// A reusable barrier in shared memory, at which some warps of a block arrive and others wait. A
+// phase completes when every expected warp has arrived, and arriving never blocks. From sm_90 it is
+// the hardware's mbarrier, on which bulk copies can also arrive. Before that it is a counter.
+#pragma once
+
+#include "coopbench/warp.cuh"
+
+#include <cuda/atomic>
+// The host's pass must see whatever device variables this declares.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+#include <cuda/ptx>
+#endif
+
+namespace coopbench {
+
+#if __CUDA_ARCH__ >= 900
+constexpr bool HAS_BULK_COPY = true;
+
+// The copy engine is not a thread: it needs this fence to see a thread's shared-memory accesses.
+inline __device__ void order_before_copies() {
+  cuda::ptx::fence_proxy_async(cuda::ptx::space_shared);
+}
+
+// A whole warp calls it.
+inline __device__ void prefetch_bulk(const void *from, uint32_t bytes) {
+  if (lane_id() == 0)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(__cvta_generic_to_global(from)),
+                 "r"(bytes));
+}
+
+class Mbarrier {
+public:
+  __device__ void init(unsigned warps) { cuda::ptx::mbarrier_init(&state, warps * WARP_THREADS); }
+
+  // A whole warp arrives, and each lane's earlier accesses happen before the phase completes.
+  __device__ void arrive() { cuda::ptx::mbarrier_arrive(&state); }
+
+  // Waits for a phase, counted from 0. The next phase must not be able to complete meanwhile.
+  __device__ void wait(unsigned phase) {
+    while (!cuda::ptx::mbarrier_try_wait_parity(&state, phase % 2)) {
+    }
+  }
+
+  // Arrives, and holds the phase open until the copy engine has brought `bytes` to shared memory.
+  __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
+    namespace ptx = cuda::ptx;
+    if (lane_id() > 0) return arrive();
+    ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state,
+                                   bytes);
+    ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, to, from, bytes, &state);
+  }
+
+private:
+  uint64_t state;
+};
+
+#else
+constexpr bool HAS_BULK_COPY = false;
+inline __device__ void order_before_copies() {}
+inline __device__ void prefetch_bulk(const void *, uint32_t) {}
+
+class Mbarrier {
+public:
+  __device__ void init(unsigned warps) {
+    arrivals = 0;
+    expected = warps;
+  }
+  __device__ void arrive() {
+    __syncwarp();
+    if (lane_id() == 0) BlockAtomic(arrivals).fetch_add(1, cuda::memory_order_release);
+    __syncwarp();
+  }
+  __device__ void wait(unsigned phase) {
+    while (BlockAtomic(arrivals).load(cuda::memory_order_acquire) < (phase + 1) * expected) {
+    }
+  }
+  __device__ void arrive_and_copy(void *, const void *, uint32_t) { __trap(); } // no copy engine
+
+private:
+  using BlockAtomic = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;
+  unsigned arrivals, expected;
+};
+#endif
+
+} // namespace coopbench

@@ -1,0 +1,157 @@
+// What the algorithms need to know about an operator.
+//
+// An operator derives from Operator and defines two functions:
+//
+//   struct Xor : coopbench::Operator<uint32_t> {
+//     __device__ uint32_t identity() const { return 0; }
+//     __device__ uint32_t combine(uint32_t earlier, uint32_t later) const { return earlier ^ later;
+//     }
+//   };
+//
+// `combine` must be associative, and `identity` must change nothing on either side of it. Every
+// other member has a default below, which the operator may replace. An operator is passed to the
+// kernels by value, so it may hold data.
+#pragma once
+
+#include "coopbench/vector.cuh"
+
+namespace coopbench {
+
+template <class ItemType, class AccumType = ItemType, class ResultType = AccumType>
+struct Operator {
+  using Item = ItemType;     // what the input holds, and what a scan writes
+  using Accum = AccumType;   // the accumulator, which `identity` gives and `combine` joins
+  using Result = ResultType; // what a reduction writes
+
+  static_assert(std::is_trivially_copyable_v<Item> && std::is_default_constructible_v<Item> &&
+                    alignof(Item) <= VECTOR_BYTES,
+                "an item must be a plain type, aligned to at most 16 bytes");
+  static_assert(std::is_trivially_copyable_v<Accum> && std::is_default_constructible_v<Accum>,
+                "an accumulator must be a plain type");
+
+  // Turns an item into an accumulator. Beyond an array's ends it may be given Item{}, and what
+  // comes of that is dropped.
+  __device__ Accum lift(Item item) const { return static_cast<Accum>(item); }
+  // Turns an accumulator into a scan's output. Reductions do not need it.
+  __device__ Item lower(Accum value) const { return static_cast<Item>(value); }
+  // Turns an accumulator into a reduction's output. Scans do not need it.
+  __device__ Result finish(Accum value) const { return static_cast<Result>(value); }
+
+  // Whether combine(a, b) equals combine(b, a). If so, neighbouring threads read neighbouring
+  // vectors, which is faster. If not, an algorithm keeps the items in order or fails to compile.
+  static constexpr bool COMMUTATIVE = false;
+
+  // Each of the rest turns on a fast path, and promises the member that it names.
+
+  // Item padding() const
+  // An item that lifts to the identity. It fills ragged vectors, which then need no masks.
+  static constexpr bool HAS_PADDING = false;
+
+  // Accum reduce_vector(const Vector<Item> &) const
+  // The aggregate of a vector's items, for example by packed instructions.
+  static constexpr bool HAS_VECTOR_REDUCE = false;
+
+  // Accum reduce_warp(Accum) const
+  // Gives every lane the aggregate of all 32, by redux.sync. It is called only from sm_80 on.
+  static constexpr bool HAS_WARP_REDUCE = false;
+
+  // void combine_atomically(Accum &target, Accum value) const
+  // A relaxed atomic on global memory. AtomicReduce needs it.
+  static constexpr bool HAS_ATOMIC = false;
+
+  // struct Reducer
+  // Takes the place of ThreadReducer, below, and so of `lift`. It is told the items' indices. The
+  // operator must be commutative and have padding, and cannot scan.
+  static constexpr bool HAS_REDUCER = false;
+
+  // void follow(Result previous, uint32_t step)
+  // Turns the operator into that of a later step, given the result of the step before. It may
+  // change how items are lifted, but not `combine`. It allows ProblemShape::steps above 1.
+  static constexpr bool HAS_STEPS = false;
+
+  // Whether a reduction's kernel fits 32 registers a thread, so that Hopper can run 2,048 threads
+  // on an SM. The compiler spills to local memory if that is untrue.
+  static constexpr bool FITS_32_REGISTERS = false;
+};
+
+template <class Op> using ItemOf = typename Op::Item;
+template <class Op> using AccumOf = typename Op::Accum;
+template <class Op> using ResultOf = typename Op::Result;
+template <class Op> using VectorOf = Vector<ItemOf<Op>>;
+
+// What stands in for the items beyond an array's ends. Unless it is padding, it must be masked.
+template <class Op> __device__ ItemOf<Op> filler(const Op &op) {
+  if constexpr (Op::HAS_PADDING)
+    return op.padding();
+  else
+    return {};
+}
+
+// Combines a vector's items as a tree, which is shorter and rounds less than a chain.
+template <class Op, int FIRST = 0, int COUNT = VectorOf<Op>::ITEMS>
+__device__ AccumOf<Op> reduce_pairwise(const Op &op, const VectorOf<Op> &vector) {
+  if constexpr (COUNT == 1)
+    return op.lift(vector.item(FIRST));
+  else
+    return op.combine(reduce_pairwise<Op, FIRST, COUNT / 2>(op, vector),
+                      reduce_pairwise<Op, FIRST + (COUNT / 2), COUNT / 2>(op, vector));
+}
+
+template <class Op> __device__ AccumOf<Op> vector_reduce(const Op &op, const VectorOf<Op> &vector) {
+  if constexpr (Op::HAS_VECTOR_REDUCE)
+    return op.reduce_vector(vector);
+  else
+    return reduce_pairwise(op, vector);
+}
+
+// One thread's running partial in a reduction. Its vectors come in batches, in ascending order.
+template <class Op> struct ThreadReducer {
+  const Op &op;
+  AccumOf<Op> partial = op.identity();
+
+  // Lifts an item that lies in no whole vector. The last argument is its index in the row.
+  static __device__ AccumOf<Op> lift(const Op &op, ItemOf<Op> item, uint64_t) {
+    return op.lift(item);
+  }
+
+  // is_inside(k) is false if vector k of the batch is filler.
+  template <class IsInside>
+  __device__ void add(const Batch<ItemOf<Op>> &batch, IsInside is_inside) {
+#pragma unroll
+    for (int k = 0; k < THREAD_VECTORS; k++)
+      if (Op::HAS_PADDING || is_inside(k))
+        partial = op.combine(partial, vector_reduce(op, batch[k]));
+  }
+
+  // start_of(j) is the index in the row of the first item of this thread's jth vector.
+  template <class StartOf> __device__ AccumOf<Op> result(StartOf) const { return partial; }
+};
+
+template <class Op, bool = Op::HAS_REDUCER> struct ReducerChoice {
+  using Type = ThreadReducer<Op>;
+};
+template <class Op> struct ReducerChoice<Op, true> {
+  static_assert(Op::COMMUTATIVE && Op::HAS_PADDING,
+                "an operator with its own Reducer must be commutative and have padding");
+  using Type = typename Op::Reducer;
+};
+template <class Op> using ReducerOf = typename ReducerChoice<Op>::Type;
+
+// The indices first, first + step, ... that lie below end.
+template <class Index> struct StridedRange {
+  Index first, end, step;
+};
+
+// Which of `count` values fall to thread `rank` of `threads`. The threads of a commutative operator
+// interleave. Otherwise each takes one run, so that combining the threads by rank keeps the order.
+template <class Op, class Index>
+__device__ StridedRange<Index> thread_share(Index count, Index rank, Index threads) {
+  if constexpr (Op::COMMUTATIVE) {
+    return {rank, count, threads};
+  } else {
+    const Index each = (count + threads - 1) / threads;
+    return {rank * each, min((rank + 1) * each, count), 1};
+  }
+}
+
+} // namespace coopbench

@@ -1,0 +1,104 @@
+/* Test data. Every element is a function of the seed and its index, so none is kept on the host. */
+#pragma once
+
+#include "harness/numbers.h"
+
+typedef enum {
+  PATTERN_RANDOM, /* integers over their whole range, floats in (-1, 1): what is timed */
+  PATTERN_WHOLE,  /* as above, but floats are small whole numbers whose sums are exact */
+  /* For min and max. The first four plant one winner in each row, among values that are all
+   * negative for max and all positive for min. */
+  PATTERN_FIRST,
+  PATTERN_LAST,
+  PATTERN_TILE_START,
+  PATTERN_TILE_END,
+  PATTERN_TIES,     /* identities, then losers, then many copies of the type's extreme */
+  PATTERN_IDENTITY, /* nothing but the identity */
+  PATTERN_RAMP,     /* a running extreme that keeps changing along each row */
+  PATTERN_COUNT
+} Pattern;
+
+typedef struct {
+  Pattern pattern;
+  uint64_t seed;
+  uint64_t row_length;
+  uint64_t whole_limit; /* the largest magnitude in PATTERN_WHOLE */
+  uint64_t tile, edges; /* a power of two, and how many of its multiples lie inside a row */
+} TestData;
+
+CB_INLINE TestData make_test_data(const cb_problem *problem, Pattern pattern, uint64_t seed,
+                                  uint64_t largest_whole) {
+  const uint64_t length = problem->n / problem->segments;
+  /* An f32 sum is exact below 2^24. With this limit, even at weight 8, that is 13 standard
+   * deviations away. */
+  const uint64_t limit = lesser((uint64_t)fmax(1.0, 0x1p18 / sqrt((double)length)), largest_whole);
+  uint64_t tile = 1 << 16;
+  while (tile > 1 && tile >= length) tile /= 2;
+  const TestData data = {pattern, seed, length, limit, tile, (length - 1) / tile};
+  return data;
+}
+
+/* In [0, 1). */
+CB_INLINE double fraction(uint64_t random) { return (double)(int64_t)(random >> 11) * 0x1p-53; }
+
+/* In [0, limit), for a limit of at most 2^32. */
+CB_INLINE uint64_t below(uint64_t limit, uint64_t random) { return ((random >> 32) * limit) >> 32; }
+
+CB_INLINE uint64_t winner_position(const TestData *data, uint64_t row_random) {
+  const uint64_t edge = data->tile * (1 + below(data->edges, row_random));
+  switch (data->pattern) {
+  case PATTERN_FIRST: return 0;
+  case PATTERN_LAST: return data->row_length - 1;
+  case PATTERN_TILE_START: return lesser(edge, data->row_length - 1);
+  case PATTERN_TILE_END: return edge - 1;
+  default: return (uint64_t)(fraction(row_random) * (double)data->row_length);
+  }
+}
+
+CB_INLINE uint64_t ramp_rank(const TestData *data, cb_dtype dtype, uint64_t position,
+                             uint64_t row_random, uint64_t random) {
+  const double height = (double)top_rank(dtype) * (0.75 + (0.24 * fraction(row_random)));
+  const double level = height * (double)(position + 1) / (double)data->row_length;
+  /* Most elements lie below the ramp. If none did, the input would equal its own scan. */
+  return (uint64_t)(random % 4 == 0 ? level : level * fraction(random));
+}
+
+/* An element of one of the patterns for min and max. */
+CB_INLINE uint64_t extreme_element(const cb_problem *problem, const TestData *data, uint64_t index,
+                                   uint64_t random) {
+  const cb_dtype dtype = problem->dtype;
+  const uint64_t row = problem->segments == 1 ? 0 : index / data->row_length;
+  const uint64_t position = index - (row * data->row_length);
+  const uint64_t row_random = random_bits(~data->seed, row);
+  const uint64_t winner = winner_position(data, row_random);
+  const uint64_t peak = (top_rank(dtype) / 2) - (sign_bit(dtype) / 8) - (row_random % 8);
+  /* The other elements fall short of the winner by anything from one bit to half the range. */
+  const uint64_t shift = (random >> 58) & ((8 * cb_dtype_size(dtype)) - 1);
+  uint64_t rank = peak - 1 - ((random & ((sign_bit(dtype) / 2) - 1)) >> shift);
+
+  if (data->pattern == PATTERN_IDENTITY) {
+    rank = 0;
+  } else if (data->pattern == PATTERN_RAMP) {
+    rank = ramp_rank(data, dtype, position, row_random, random);
+  } else if (position == winner) {
+    rank = data->pattern == PATTERN_TIES ? top_rank(dtype) : peak;
+  } else if (problem->has_nan && random % 16 == 1) {
+    return infinity_bits(dtype) | (infinity_bits(dtype) >> 1) | (random & sign_bit(dtype));
+  } else if (data->pattern == PATTERN_TIES) {
+    if (position <= winner / 2) rank = 0;
+    if (position > winner && random % 4 == 0) rank = top_rank(dtype);
+  }
+  return bits_of_rank(rank, dtype, problem->op);
+}
+
+/* The bits of input element `index`. */
+CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
+  const cb_dtype dtype = problem->dtype;
+  const uint64_t random = random_bits(data->seed, index);
+  if (data->pattern > PATTERN_WHOLE) return extreme_element(problem, data, index, random);
+  if (!cb_dtype_is_float(dtype)) return random & all_bits(dtype);
+  const double magnitude = data->pattern == PATTERN_WHOLE
+                               ? (double)(int)(1 + below(data->whole_limit, random))
+                               : fraction(dtype == CB_F64 ? random : random >> 40 << 40);
+  return encode_float(magnitude, dtype) | ((random % 2) * sign_bit(dtype));
+}

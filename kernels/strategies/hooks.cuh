@@ -1,0 +1,99 @@
+// Makes a cb_strategy from a reduction and a scan of the header library, for every type and
+// operator.
+#pragma once
+
+#include "coopbench/reduce.cuh"
+#include "coopbench/scan.cuh"
+#include "strategies/adapter.cuh"
+#include "strategies/dispatch.cuh"
+
+namespace coopbench {
+
+// Stands for the reduction or scan that a strategy lacks. Its flags keep such problems away.
+template <class Op> struct NoAlgorithm {
+  static int plan(Planning &) { return cudaErrorNotSupported; }
+  static int prepare(const CallContext &) { return cudaErrorNotSupported; }
+  static int enqueue(const CallContext &) { return cudaErrorNotSupported; }
+};
+
+template <template <class> class Reduce, template <class> class Scan> class AlgorithmHooks {
+public:
+  static int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+    return fill_plan(*problem, *device, *plan, [&](Planning &planning) {
+      return dispatch(*problem, [&](auto algorithm, auto) { return algorithm.plan(planning); });
+    });
+  }
+
+  static int prepare(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+    return with_context(*problem, *plan, *buffers, [&](const CallContext &context) {
+      return dispatch(*problem, [&](auto algorithm, auto make_call) {
+        return algorithm.prepare(make_call(context, *buffers));
+      });
+    });
+  }
+
+  static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+    return with_context(*problem, *plan, *buffers, [&](const CallContext &context) {
+      return dispatch(*problem, [&](auto algorithm, auto make_call) {
+        return algorithm.enqueue(make_call(context, *buffers));
+      });
+    });
+  }
+
+private:
+  // Calls visit(algorithm, make_call), where make_call(context, buffers) gives the algorithm's
+  // call.
+  template <class Visit> static int dispatch(const cb_problem &problem, Visit visit) {
+    if (is_reduction(problem))
+      return with_reduce_op(problem, [&](auto op) {
+        using Op = decltype(op);
+        return visit(Reduce<Op>{}, [&](const CallContext &context, const cb_buffers &buffers) {
+          return ReduceCall<Op>{context, op, static_cast<const ItemOf<Op> *>(buffers.in),
+                                static_cast<ResultOf<Op> *>(buffers.out)};
+        });
+      });
+    return with_scan_op(problem, [&](auto op) {
+      using Op = decltype(op);
+      return visit(Scan<Op>{}, [&](const CallContext &context, const cb_buffers &buffers) {
+        return ScanCall<Op>{context, op, static_cast<const ItemOf<Op> *>(buffers.in),
+                            static_cast<ItemOf<Op> *>(buffers.out),
+                            problem.algo == CB_EXCLUSIVE_SCAN};
+      });
+    });
+  }
+};
+
+inline int require_nothing(Planning &) { return cudaSuccess; }
+
+// Rows that each fit one block need no grid-wide barrier, so every strategy hands them to
+// cb_independent_rows. REQUIRE skips even those on a GPU that cannot run the strategy.
+template <template <class> class Reduce, template <class> class Scan,
+          int (*REQUIRE)(Planning &) = require_nothing>
+constexpr cb_strategy make_strategy(const char *name, const char *summary, unsigned flags) {
+  using Own = AlgorithmHooks<Reduce, Scan>;
+  return {
+      name,
+      summary,
+      flags,
+      [](const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+        CB_TRY(fill_plan(*problem, *device, *plan, REQUIRE));
+        const bool independent =
+            is_reduction(*problem) && rows_are_independent(shape_of(*problem), limits_of(*device));
+        return (independent ? cb_independent_rows.plan : Own::plan)(problem, device, plan);
+      },
+      [](const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+        return (has_independent_rows(*plan) ? cb_independent_rows.prepare
+                                            : Own::prepare)(problem, plan, buffers);
+      },
+      [](const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+        return (has_independent_rows(*plan) ? cb_independent_rows.enqueue
+                                            : Own::enqueue)(problem, plan, buffers);
+      },
+      /*context=*/nullptr,
+      /*release=*/nullptr,
+      /*dtypes=*/0,
+      DISPATCHED_OPS,
+  };
+}
+
+} // namespace coopbench

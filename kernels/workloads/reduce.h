@@ -1,0 +1,53 @@
+/* Reduce: one result for each row or, with --steps, for each of several dependent sums. */
+#pragma once
+
+#include "workloads/workload.h"
+
+/* Checks output `index`. A step's weight comes from the output before it, which another item
+ * checks. */
+CB_INLINE void reduce_check(const Task *task, const cb_problem *problem, uint64_t index,
+                            Findings *found) {
+  const uint32_t step = (uint32_t)(index % problem->steps);
+  const uint32_t weight =
+      step ? cb_step_weight(load_bits(task->out, index - 1, cb_output_dtype(problem)), step) : 1;
+  const Reference row = reference_of_row(task, problem, index / problem->steps);
+  check_output(task, problem, index, row, task->data.row_length, weight, found);
+}
+
+#ifndef __CUDACC__
+
+static uint64_t reduce_item_checking(const Task *task, uint64_t index) {
+  (void)task;
+  return index;
+}
+
+static bool reduce_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
+  if (problem->steps == 1 || (problem->op == CB_SUM && problem->segments == 1)) return true;
+  return cb_refuse(reason, "'%u' steps need a sum reduction with one segment", problem->steps);
+}
+
+static Arrays reduce_arrays(const cb_problem *problem) {
+  return (Arrays){.input_count = 1,
+                  .inputs = {{problem->n, problem->dtype, problem->offset}},
+                  .output = {cb_output_count(problem), cb_output_dtype(problem), 0},
+                  .output_rows = 1};
+}
+
+/* A bf16 holds every whole number up to 255, and its sums are f32. */
+static TestPatterns reduce_test_patterns(const cb_problem *problem) {
+  const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 255 : UINT64_MAX;
+  if (problem->op == CB_SUM) return (TestPatterns){2, {PATTERN_WHOLE, PATTERN_WHOLE}, largest};
+  return (TestPatterns){.count = 6,
+                        .patterns = {PATTERN_LAST, PATTERN_FIRST, PATTERN_TILE_START,
+                                     PATTERN_TILE_END, PATTERN_TIES, PATTERN_IDENTITY}};
+}
+
+static const Job reduce_job = {.name = "reduce",
+                               .capability = CB_CAN_REDUCE,
+                               .is_valid = reduce_is_valid,
+                               .arrays = reduce_arrays,
+                               .bytes_moved = cb_bytes_of_one_pass,
+                               .test_patterns = reduce_test_patterns,
+                               .item_checking = reduce_item_checking};
+
+#endif

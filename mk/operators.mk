@@ -1,0 +1,11 @@
+# Tests and examples that run their own operators through the header library, and link nothing else.
+OPERATOR_PROGRAMS := $(patsubst %.cu,$(BUILD)/%,\
+  $(wildcard tests/operators/*.cu examples/algorithms/*.cu))
+
+# They are not timed, and a 16-byte accumulator makes two of the scans spill a few registers.
+$(OPERATOR_PROGRAMS:%=%.cu.o): private NO_LOCAL_MEMORY :=
+
+$(OPERATOR_PROGRAMS): %: %.cu.o $(call setting,LINK_CUDA)
+	$(call step,LINK) $(LINK_CUDA) -o $@ $< -L$(CUDA_LIB_DIR) $(LIBRARY_LIBS)
+
+test-programs: $(OPERATOR_PROGRAMS)

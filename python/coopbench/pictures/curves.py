@@ -1,0 +1,201 @@
+"""A line for each strategy against size: bandwidth, time, dependent steps and row length.
+
+Strategies that nearly tie hide one another, so a strip under each panel shows speed-up over CUB.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from .canvas import Picture, mark_log_axis, set_title, size_axis
+from .panels import PanelLayout, lay_out
+from .points import Results, gbps, plain
+from .schema import case_columns
+from .style import CEILING, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, line_style
+
+CROWD = 4  # more lines than this, and only `auto` and CUB are bold
+STRIP_FLOOR = 0.5  # in a crowd, a far slower line would squeeze the close race flat
+BANDS = "Medians; bands are their 95% intervals."
+BYTES = "Bandwidth counts the least the job must move: input once, output once."
+
+
+@dataclass(frozen=True)
+class Quantity:
+    label: str
+    logarithmic: bool
+    """Where its values span more than a decade."""
+    of: Callable[[pd.DataFrame, str], pd.Series]
+    """Its values, from the points and the name of a column of microseconds."""
+
+
+BANDWIDTH = Quantity("Bandwidth (GB/s)", False, gbps)
+TIME = Quantity("Time (µs)", True, lambda points, column: points[column])
+STEP_TIME = Quantity(
+    "Time per step (µs)", True, lambda points, column: points[column] / points["steps"]
+)
+X_LABELS = {"n": "n (elements)", "row_length": "Row length (elements)"}
+
+
+def bandwidth(results: Results) -> Picture | None:
+    layout = sweeps(plain(results.run), "n", results)
+    return curves(layout, "n", BANDWIDTH, "Bandwidth against size", f"{BANDS} {BYTES}")
+
+
+def time(results: Results) -> Picture | None:
+    layout = sweeps(plain(results.run), "n", results)
+    return curves(layout, "n", TIME, "Time against size", BANDS)
+
+
+def steps(results: Results) -> Picture | None:
+    layout = sweeps(results.run[results.run["steps"] > 1], "n", results)
+    caption = f"{BANDS} Every step is a reduction that needs the result of the one before."
+    return curves(layout, "n", STEP_TIME, "Time per dependent step", caption)
+
+
+def segments(results: Results) -> Picture | None:
+    layout = sweeps(results.run[results.run["segments"] > 1], "row_length", results)
+    title = "Bandwidth against row length"
+    return curves(layout, "row_length", BANDWIDTH, title, f"{BANDS} {BYTES}")
+
+
+def sweeps(points: pd.DataFrame, x: str, results: Results) -> PanelLayout | None:
+    """The cases measured at two or more values of `x`."""
+    keys = case_columns("n" if x == "n" else "segments")
+    points = points[points.groupby(["gpu", *keys])[x].transform("nunique") > 1]
+    return None if points.empty else lay_out(points, [x], keys, results.filtered)
+
+
+def curves(
+    layout: PanelLayout | None, x: str, quantity: Quantity, title: str, caption: str
+) -> Picture | None:
+    if not layout:
+        return None
+    points = layout.points
+    crowded = points["strategy"].nunique() > CROWD and (points["strategy"] == "auto").any()
+    with_strips = points[points["strategy"] != "cub"]["speedup_vs_cub"].notna().any()
+    with_ceiling = quantity is not STEP_TIME and points["ceiling_us"].notna().any()
+    rows, columns = len(layout.grid), layout.columns
+    width = 7.2 if columns == 1 else 5.2
+    figure = Figure(figsize=(width * columns, (4.4 if with_strips else 3.3) * rows))
+    heights = [2, 1] if with_strips else [1]
+    cells = figure.add_gridspec(rows * len(heights), columns, height_ratios=heights * rows)
+    for i, panel in enumerate(layout.panels):
+        row, column = divmod(i, columns)
+        stack = [
+            figure.add_subplot(cells[row * len(heights) + k, column]) for k in range(len(heights))
+        ]
+        set_title(stack[0], layout.title_of(panel), width - 0.9)
+        draw_lines(stack[0], panel.points, x, quantity, crowded)
+        if with_ceiling:
+            draw_ceiling(stack[0], panel.points, x, quantity)
+        if x == "n" and quantity is not STEP_TIME:
+            mark_l2(stack[0], panel.points)
+        scale_quantity(stack[0], points, quantity)
+        if with_strips:
+            draw_speedups(stack[1], panel.points, x, crowded)
+            speedups = pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
+            scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
+        for axes in stack:
+            size_axis(axes, panel.points[x])
+            axes.tick_params(labelbottom=axes is stack[-1])
+        stack[-1].set_xlabel(X_LABELS[x])
+    figure.align_ylabels()
+    if crowded and (points["speedup_vs_cub"] < STRIP_FLOOR).any():
+        caption += f" Lines below {STRIP_FLOOR}× leave the strip."
+    legend = legend_lines(points["strategy"], crowded) + [ceiling_line()] * int(with_ceiling)
+    return Picture(figure, title, caption, points, legend, layout.left_out)
+
+
+def draw_line(
+    axes: Axes, x: pd.Series, values: list[pd.Series], name: str, crowded: bool, turn: int
+) -> None:
+    """`values` are the medians and the two ends of their intervals. In a crowd the strategies
+    take turns at the markers, which would otherwise cover one another."""
+    style = line_style(name, crowded)
+    if crowded and name not in EMPHASISED and len(x) > 8:
+        style["markevery"] = (turn % 3, 3)
+    axes.plot(x, values[0], **style)
+    axes.fill_between(x, values[1], values[2], color=style["color"], alpha=0.18, linewidth=0)
+
+
+def by_strategy(points: pd.DataFrame, x: str) -> list[tuple[str, pd.DataFrame]]:
+    points = points.sort_values(x)
+    return [(name, points[points["strategy"] == name]) for name in in_order(points["strategy"])]
+
+
+def draw_lines(axes: Axes, points: pd.DataFrame, x: str, quantity: Quantity, crowded: bool) -> None:
+    for turn, (name, line) in enumerate(by_strategy(points, x)):
+        values = [quantity.of(line, column) for column in ("time", "low", "high")]
+        draw_line(axes, line[x], values, name, crowded, turn)
+
+
+def draw_speedups(axes: Axes, points: pd.DataFrame, x: str, crowded: bool) -> None:
+    axes.axhline(1, color="black", linewidth=1.2)
+    for turn, (name, line) in enumerate(by_strategy(points, x)):
+        if name != "cub":
+            values = [line["speedup_vs_cub"], line["speedup_low"], line["speedup_high"]]
+            draw_line(axes, line[x], values, name, crowded, turn)
+
+
+def draw_ceiling(axes: Axes, points: pd.DataFrame, x: str, quantity: Quantity) -> None:
+    ceiling = quantity.of(points, "ceiling_us").groupby(points[x]).median().dropna()
+    axes.plot(ceiling.index, ceiling, label="ceiling", zorder=1.9, **CEILING)
+
+
+def scale_quantity(axes: Axes, points: pd.DataFrame, quantity: Quantity) -> None:
+    """One scale for all of `points`, so that panels can be compared by eye."""
+    columns = ["time"] if quantity is STEP_TIME else ["time", "ceiling_us"]
+    values = pd.concat([quantity.of(points, column) for column in columns])
+    values = values[np.isfinite(values) & (values > 0)]
+    low, high = (values.min(), values.max()) if len(values) else (1, 1)
+    axes.set_ylabel(quantity.label)
+    if quantity.logarithmic and high > 10 * low:
+        axes.set_yscale("log")
+        axes.set_ylim(low / 1.25, high * 1.25)
+        mark_log_axis(axes.yaxis, high / low)
+    else:
+        axes.set_ylim(0, high * 1.06)
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+
+
+def scale_speedups(axes: Axes, speedups: pd.Series) -> None:
+    low, high = min(0.95, speedups[speedups > 0].min()), max(1.05, speedups.max())
+    axes.set_ylabel("Speed-up\nover CUB")
+    if high / low > 6:
+        axes.set_yscale("log")
+        axes.set_ylim(low / 1.15, high * 1.15)
+        mark_log_axis(axes.yaxis, (high / low) ** 1.3, "×")
+    else:
+        axes.set_ylim(low - 0.08 * (high - low), high + 0.08 * (high - low))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:g}×"))
+
+
+def mark_l2(axes: Axes, points: pd.DataFrame) -> None:
+    """Marks the n at which input and output together fill the L2 cache."""
+    largest = points.sort_values("n").iloc[-1]
+    if not (largest["l2_bytes"] > 0 and largest["bytes"] > 0):
+        return
+    n = largest["n"] * largest["l2_bytes"] / largest["bytes"]
+    if points["n"].min() <= n <= largest["n"]:
+        axes.axvline(n, color=MUTED, linestyle=":", linewidth=1, label="L2", zorder=1)
+        on_left = n**1.25 > largest["n"] * points["n"].min() ** 0.25
+        axes.annotate(
+            f"L2: {largest['l2_bytes'] / 2**20:.3g} MiB",
+            (n, 0),
+            (-4 if on_left else 4, 4),
+            xycoords=("data", "axes fraction"),
+            textcoords="offset points",
+            ha="right" if on_left else "left",
+            size=8,
+            color=MUTED,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
+            zorder=4,
+        )

@@ -1,0 +1,69 @@
+"""The kinds of picture, and the choice among them."""
+
+from __future__ import annotations
+
+from typing import Callable, NamedTuple
+
+from . import bars, curves, headline, heat_map, ladder
+from .canvas import Picture
+from .errors import USAGE, PlotError
+from .points import Results, champions, plain
+
+
+class PictureKind(NamedTuple):
+    draw: Callable[[Results], Picture | None]
+    """Gives None where the results have nothing for this kind."""
+    needs: str
+
+
+SWEEP = "a case at two or more sizes, such as from -n 2^10..2^30"
+
+# In the report's order. The binary has the same names, for its help and completion.
+KINDS = {
+    "headline": PictureKind(
+        headline.headline, "the auto strategy and CUB's times at two or more sizes"
+    ),
+    "gpus": PictureKind(bars.gpus, "the same case from two or more GPUs, cards or labels"),
+    "race": PictureKind(bars.race, "rows from `coopbench run`"),
+    "bandwidth": PictureKind(curves.bandwidth, SWEEP),
+    "time": PictureKind(curves.time, SWEEP),
+    "speedup": PictureKind(
+        heat_map.speedup, "rows with CUB's time, which --no-baseline leaves out"
+    ),
+    "steps": PictureKind(curves.steps, "rows from --steps at two or more sizes"),
+    "segments": PictureKind(
+        curves.segments, "rows from two or more values of --segments at one size"
+    ),
+    "sync": PictureKind(ladder.sync, "rows from `coopbench sync`"),
+}
+
+
+def preferences(results: Results) -> list[str]:
+    """The kinds to try, best first: the picture follows whatever the run swept most."""
+    points = results.run
+    if points.empty or "mechanism" in results.filtered:
+        return ["sync"]
+    whole = plain(points)
+    dtypes = champions(whole)[1]["dtype"].nunique()
+    sweeps = {
+        "bandwidth": whole["n"].nunique(),
+        "steps": points[points["steps"] > 1]["n"].nunique(),
+        "segments": points[points["segments"] > 1].groupby("n")["segments"].nunique().max(),
+    }
+    order = sorted((kind for kind in sweeps if sweeps[kind] > 1), key=lambda kind: -sweeps[kind])
+    # A heat map suits many dtypes measured alike, but would hide a long sweep of one of them.
+    sizes = whole.groupby("dtype")["n"].nunique()
+    if dtypes > 3 and 2 * sizes.median() > sizes.max():
+        order.insert(0, "speedup")
+    several_gpus = results.cards["gpu"].nunique() > 1
+    return [*["gpus"] * several_gpus, *order, "race"]
+
+
+def draw(kind: str, results: Results) -> tuple[str, Picture]:
+    if results.run.empty and results.sync.empty:
+        raise PlotError(USAGE, "nothing to draw: no row has status ok")
+    for name in preferences(results) if kind == "auto" else [kind]:
+        picture = KINDS[name].draw(results)
+        if picture:
+            return name, picture
+    raise PlotError(USAGE, f"nothing to draw: the {name} picture needs {KINDS[name].needs}")

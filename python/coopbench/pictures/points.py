@@ -1,0 +1,167 @@
+"""Turns rows into points: one for each GPU, case and strategy, with all that pictures need."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .judging import against
+from .reading import ResultRows
+from .schema import case_columns, samples_for_interval, usual_case, variants
+from .wording import one_line
+
+CARD = ["host", "device_id"]
+DOMAIN = r"\.[A-Za-z].*"
+UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+
+# Runs of one GPU model that differ in any of these are never pooled.
+RUN_MARKS = {"label": "{}", "version": "coopbench {}", "cub_version": "CUB {}"}
+
+
+@dataclass
+class Results:
+    rows: ResultRows
+    """Every selected row, whatever its status, with a `gpu` column."""
+    filtered: list[str] = field(default_factory=list)
+    """The columns in which the user named values."""
+
+    @cached_property
+    def run(self) -> pd.DataFrame:
+        return run_points(self.rows.run)
+
+    @cached_property
+    def sync(self) -> pd.DataFrame:
+        rows = measured(self.rows.sync, "median_ns").fillna(usual_case("sync"))
+        return pool(rows, ["gpu", *usual_case("sync")], "ns", [])
+
+    @cached_property
+    def cards(self) -> pd.DataFrame:
+        """As `run`, but where there is only one model each card stands alone."""
+        rows = self.rows.run
+        if rows["gpu"].nunique() != 1 or len(rows[CARD].drop_duplicates()) == 1:
+            return self.run
+        return run_points(rows.assign(gpu=short_card_names(rows)))
+
+
+def short_card_names(rows: pd.DataFrame) -> pd.Series:
+    """Host and device id, without a domain or a UUID's tail where they tell nothing apart."""
+    parts = []
+    for column, pattern in zip(CARD, (DOMAIN, UUID_TAIL)):
+        short = rows[column].str.replace(pattern, "", regex=True)
+        parts.append(short if short.nunique() == rows[column].nunique() else rows[column])
+    return parts[0] + " " + parts[1]
+
+
+def name_gpus(rows: ResultRows) -> ResultRows:
+    """Adds `gpu`: the model, and whatever tells its runs apart."""
+    columns = ["device", *RUN_MARKS]
+    runs = pd.concat([rows.run[columns], rows.sync[columns]]).drop_duplicates()
+    names = []
+    for run in runs.to_dict("records"):
+        peers = runs[runs["device"] == run["device"]]
+        marks = [
+            form.format(run[column])
+            for column, form in RUN_MARKS.items()
+            if run[column]
+            and (column == "label" or peers[column][peers[column] != ""].nunique() > 1)
+        ]
+        model = run["device"].removeprefix("NVIDIA ") or "unknown device"
+        names.append(f"{model} ({', '.join(marks)})" if marks else model)
+    runs["gpu"] = pd.Series(names, index=runs.index, dtype=runs["device"].dtype)
+    return ResultRows(
+        *(frame.merge(runs, on=columns, how="left") for frame in (rows.run, rows.sync))
+    )
+
+
+def measured(rows: pd.DataFrame, median: str) -> pd.DataFrame:
+    return rows[(rows["status"] == "ok") & np.isfinite(rows[median])]
+
+
+def pool(rows: pd.DataFrame, keys: list[str], unit: str, others: list[str]) -> pd.DataFrame:
+    """Repeats of a case become their median, in an interval that covers all of theirs. A point
+    with too few samples for an interval has none. `fastest` is the index of its fastest row."""
+    rows = rows.fillna({"samples": samples_for_interval()})
+    points = rows.groupby(keys, sort=False, as_index=False).agg(
+        time=(f"median_{unit}", "median"),
+        low=(f"ci_low_{unit}", "min"),
+        high=(f"ci_high_{unit}", "max"),
+        repeats=(f"median_{unit}", "size"),
+        samples=("samples", "sum"),
+        fastest=(f"median_{unit}", "idxmin"),
+        **{column: (column, "median") for column in others},
+    )
+    unsure = points["samples"] < samples_for_interval()
+    return points.assign(low=points["low"].mask(unsure), high=points["high"].mask(unsure))
+
+
+def run_points(rows: pd.DataFrame) -> pd.DataFrame:
+    rows = measured(rows, "median_us").fillna(variants())
+    rows = rows[(rows["median_us"] > 0) & (rows["n"] > 0)]
+    others = ["bytes", "cub_us", "speedup_vs_cub", "ceiling_us", "l2_bytes"]
+    points = pool(rows, ["gpu", *case_columns(), "strategy"], "us", others)
+    points = points.assign(
+        picked=points["fastest"].map(rows["picked"]), row_length=points["n"] / points["segments"]
+    )
+    return with_speedups(with_cub(points))
+
+
+def with_cub(points: pd.DataFrame) -> pd.DataFrame:
+    """Every row carries CUB's time, so CUB can be drawn where it has no row of its own."""
+    keys = ["gpu", *case_columns()]
+    has_cub = (points["strategy"] == "cub").groupby([points[key] for key in keys]).transform("any")
+    cub = points[~has_cub.astype(bool) & (points["cub_us"] > 0)].drop_duplicates(keys)
+    cub = cub.assign(
+        strategy="cub", picked="", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0
+    )
+    return pd.concat([points, cub], ignore_index=True)
+
+
+def with_speedups(points: pd.DataFrame) -> pd.DataFrame:
+    """Adds the interval of each speed-up, and the verdict `against_cub`."""
+    keys = ["gpu", *case_columns()]
+    cub = points[keys].merge(points[points["strategy"] == "cub"], on=keys, how="left")
+    # CUB's time comes from the point's own rows, and the width of its interval from CUB's point.
+    time = points["cub_us"].fillna(points["speedup_vs_cub"] * points["time"])
+    scale = time / cub["time"]
+    cub = cub.assign(
+        time=time,
+        low=(cub["low"] * scale).fillna(time),
+        high=(cub["high"] * scale).fillna(time),
+        samples=cub["samples"].fillna(samples_for_interval()),
+    )
+    ours = points.assign(samples=points["samples"].mask(points["low"].isna(), 0))
+    verdicts = against(ours, cub).where(time.notna())
+    unsure = verdicts == "unsure"
+    return points.assign(
+        against_cub=verdicts,
+        speedup_low=(cub["low"] / points["high"]).mask(unsure),
+        speedup_high=(cub["high"] / points["low"]).mask(unsure),
+    )
+
+
+def gbps(points: pd.DataFrame, microseconds: str = "time") -> pd.Series:
+    return points["bytes"] / points[microseconds] / 1e3
+
+
+def plain(points: pd.DataFrame) -> pd.DataFrame:
+    """The points of one whole array in one step."""
+    return points[(points["segments"] == 1) & (points["steps"] == 1)]
+
+
+def champions(points: pd.DataFrame) -> tuple[str, pd.DataFrame]:
+    """Who stands against CUB: `auto`, or the only other strategy, or the fastest of each case."""
+    ours = points[(points["strategy"] != "cub") & points["speedup_vs_cub"].notna()]
+    if (ours["strategy"] == "auto").any():
+        ours = ours[ours["strategy"] == "auto"]
+    if ours["strategy"].nunique() == 1:
+        return one_line(ours["strategy"].iloc[0]), ours
+    return "the fastest strategy", ours.sort_values("time").drop_duplicates(
+        ["gpu", *case_columns()]
+    )
+
+
+def geometric_mean(values: pd.Series) -> float:
+    return float(np.exp(np.log(values).mean()))

@@ -1,0 +1,63 @@
+"""How the figures were measured. Only the modes that the rows used are described."""
+
+from __future__ import annotations
+
+from ..points import Results
+from ..schema import samples_for_interval
+from .markup import Html, tag
+
+MODES = {
+    ("timing", "gpu"): (
+        "Time on the device between two events, with the host's launch cost hidden. On the CPU "
+        "device, the host's clock."
+    ),
+    ("timing", "latency"): (
+        "Time on the host's clock, from the first launch until the result is ready."
+    ),
+    ("timing", "batch"): "Time for each of many calls made back to back.",
+    ("cache", "cold"): "The cache is flushed before each sample by reading another buffer.",
+    ("cache", "warm"): "The cache keeps what the previous call left in it.",
+    ("launch", "graph"): "The call is captured once and replayed as a CUDA graph.",
+}
+RUN_TERMS = {
+    "Verification": (
+        "Each row's output is checked against a reference, with the launch shape that is timed. A "
+        "wrong answer gets no time."
+    ),
+    "References": (
+        "CUB and the ceiling are timed in turn with each row's samples. The ceiling is the "
+        "fastest plain read (reduce) or copy (scan) of the same bytes."
+    ),
+    "Bandwidth": (
+        "The least that the job must move, input once and output once, over the median time. A GB "
+        "is 10⁹ bytes. Data that fits in L2 can exceed the memory's peak."
+    ),
+}
+SYNC_TERMS = {
+    "Synchronisation": (
+        "The cost of one, from the difference between two repeat counts, which removes the "
+        "overhead of the launch."
+    ),
+}
+STATISTICS = (
+    "Times are medians, with the 95% interval of the median. One strategy beats another only "
+    "where their intervals do not overlap, and an interval needs at least {} samples. Repeats of "
+    "a case on one GPU model are pooled: their median, in an interval that covers them all."
+)
+
+
+def method(results: Results) -> Html:
+    run = results.rows.run
+    terms = {
+        **({} if run.empty else RUN_TERMS),
+        **{
+            f"--{column} {mode}": text
+            for (column, mode), text in MODES.items()
+            if (run[column] == mode).any()
+        },
+        **({} if results.rows.sync.empty else SYNC_TERMS),
+        "Statistics": STATISTICS.format(samples_for_interval()),
+    }
+    return tag(
+        "dl", *(tag(name, text) for term in terms.items() for name, text in zip(("dt", "dd"), term))
+    )

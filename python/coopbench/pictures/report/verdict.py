@@ -1,0 +1,140 @@
+"""What the results say, in plain sentences."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import pandas as pd
+
+from ..bars import largest_cases
+from ..judging import race_columns, winners
+from ..ladder import RUNG, cost_range
+from ..points import CARD, Results, champions, gbps, geometric_mean, run_points
+from ..reading import ResultRows
+from ..schema import case_columns
+from ..wording import case_name, counted, duration, listed, three_figures
+
+MOST_RACES = 4
+MOST_GPUS = 8
+
+
+def correctness(rows: ResultRows) -> tuple[bool, str]:
+    """Whether all is well, and the sentence that says so."""
+    count = pd.concat([rows.run["status"], rows.sync["status"]]).value_counts()
+    endings = {
+        "wrong": "gave a wrong answer",
+        "error": "ended in an error",
+        "ok": "passed verification",
+        "skipped": "could not run",
+    }
+    parts = [
+        f"{counted(count[status], 'row')} {ending}"
+        for status, ending in endings.items()
+        if status in count
+    ]
+    return "ok" in count and not {"wrong", "error"} & set(count.index), f"{listed(parts)}."
+
+
+def race_sentence(winner: pd.Series) -> str:
+    leaders = winner["leaders"]
+    who = f"{leaders[0]} is fastest" if len(leaders) == 1 else f"{listed(leaders)} tie"
+    if winner["verdict"] == "unsure" and len(leaders) > 1:
+        who = f"too few samples for a verdict; {leaders[0]} has the lowest median"
+    figures = [duration(winner["time"] * 1e3)]
+    if winner["bytes"] > 0:
+        figures.append(f"{three_figures(gbps(winner))} GB/s")
+    if winner["speedup_vs_cub"] > 0 and winner["strategy"] != "cub":
+        figures.append(f"{winner['speedup_vs_cub']:.2f}× CUB")
+    if winner["ceiling_us"] > 0:
+        figures.append(f"{winner['ceiling_us'] / winner['time']:.0%} of the ceiling")
+    return f"{case_name(winner.to_dict())}: {who} ({', '.join(figures)})."
+
+
+def cub_sentences(points: pd.DataFrame) -> list[str]:
+    champion, points = champions(points)
+    if len(points) < 2:
+        return []
+    speedups = points["speedup_vs_cub"]
+    outcomes = Counter(points["against_cub"])
+    counts = [
+        f"faster in {outcomes['faster']:,}",
+        f"tied in {outcomes['tie']:,}",
+        f"slower in {outcomes['slower']:,}",
+    ]
+    if outcomes["unsure"]:
+        counts.append(f"not judged, for lack of an interval, in {outcomes['unsure']:,}")
+    worst = points.loc[speedups.idxmin()]
+    return [
+        f"Over {counted(len(points), 'case')}, {champion} runs at {geometric_mean(speedups):.2f}× "
+        f"CUB (geometric mean): {listed(counts)}. Its worst is {speedups.min():.2f}×, "
+        f"on {case_name(worst.to_dict())}."
+    ]
+
+
+def sync_sentences(points: pd.DataFrame) -> list[str]:
+    """The cheapest mechanism of each scope."""
+    rungs = points.groupby(RUNG)["time"]
+    cheapest = rungs.median().sort_values().reset_index().drop_duplicates("scope")
+    parts = [
+        f"{mechanism} at {cost_range(rungs.get_group((mechanism, scope)))} ({scope} scope)"
+        for mechanism, scope in cheapest[RUNG].itertuples(index=False)
+    ]
+    return [f"The cheapest synchronisations by median: {listed(parts)}."] if parts else []
+
+
+def card_sentences(rows: pd.DataFrame) -> list[str]:
+    """Pooling the cards of one model must not hide a slow one."""
+    if len(rows[CARD].drop_duplicates()) < 2:
+        return []
+    case = [*case_columns(), "strategy"]
+    points = run_points(rows.assign(gpu=rows["host"] + " " + rows["device_id"]))
+    points = points[points.groupby(case)["time"].transform("size") > 1]
+    if points.empty:
+        return []
+    usual = points.groupby(case)["time"].transform("median")
+    ratios = (points["time"] / usual).groupby(points["gpu"]).agg(geometric_mean)
+    return [
+        f"These figures pool {counted(len(ratios), 'card')}. The slowest, {ratios.idxmax()}, takes "
+        f"{ratios.max():.2f}× the median time (geometric mean); `coopbench compare --outliers` "
+        "judges every card."
+    ]
+
+
+def gpu_sentences(results: Results, gpu: str) -> list[str]:
+    points = results.run[results.run["gpu"] == gpu]
+    sentences = cub_sentences(points)
+    if not points.empty:
+        panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
+        sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
+        sentences += card_sentences(results.rows.run[results.rows.run["gpu"] == gpu])
+    return sentences + sync_sentences(results.sync[results.sync["gpu"] == gpu])
+
+
+def rivalry_sentences(points: pd.DataFrame) -> list[str]:
+    """Each GPU against the first, by the fastest strategy of each."""
+    if points.empty:
+        return []
+    best = points.groupby(race_columns())["time"].min().unstack("gpu")
+    first, *others = points["gpu"].unique()[:MOST_GPUS]
+    sentences = []
+    for gpu in others:
+        ratios = (best[first] / best[gpu]).dropna()
+        if ratios.empty:
+            sentences.append(f"{gpu} and {first} have no case in common.")
+            continue
+        sentences.append(
+            f"{gpu} runs at {geometric_mean(ratios):.2f}× the speed of {first} (geometric mean of "
+            f"{counted(len(ratios), 'shared case')}, from {ratios.min():.2f}× to "
+            f"{ratios.max():.2f}×, each GPU with its fastest strategy)."
+        )
+    return sentences
+
+
+def verdicts(results: Results) -> list[tuple[str, list[str]]]:
+    """Headings, each with its sentences."""
+    gpus = list(dict.fromkeys([*results.run["gpu"].unique(), *results.sync["gpu"].unique()]))
+    sections = [(gpu, gpu_sentences(results, gpu)) for gpu in gpus[:MOST_GPUS]]
+    if len(gpus) > MOST_GPUS:
+        sections.append(("In the tables only", [listed(gpus[MOST_GPUS:])]))
+    sections.append(("Side by side", rivalry_sentences(results.run)))
+    return [(heading, sentences) for heading, sentences in sections if sentences]

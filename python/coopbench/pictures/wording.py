@@ -1,0 +1,83 @@
+"""How numbers and cases are written, in pictures and in the report alike."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .schema import JOB, variants
+
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+# How a variant of a case is written, where its column's name and value would not read well.
+PHRASES = {
+    "segments": "{:,} segments",
+    "steps": "{:,} steps",
+    "cache": "{} L2",
+    "timing": "{} timing",
+    "launch": "{} launch",
+    "block_asked": "block {}",
+    "grid_asked": "grid {}",
+}
+
+
+def power(base: int, exponent: int) -> str:
+    return f"{base}{str(exponent).translate(SUPERSCRIPTS)}"
+
+
+def size_name(n: float) -> str:
+    for base in (2, 10):
+        exponent = round(math.log(max(n, 1), base))
+        if n >= 1000 and base**exponent == n:
+            return power(base, exponent)
+    return f"{n:,.0f}"
+
+
+def three_figures(value: float) -> str:
+    decimals = 2 - math.floor(math.log10(abs(value))) if value else 0
+    return f"{value:,.{max(decimals, 0)}f}"
+
+
+def duration(nanoseconds: float) -> str:
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("µs", 1e3)):
+        if nanoseconds >= 0.9995 * size:
+            return f"{three_figures(nanoseconds / size)} {unit}"
+    return f"{three_figures(nanoseconds)} ns"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], limit: int = 12) -> str:
+    items = list(names)
+    if len(items) > limit:
+        items = [*items[:limit], f"{len(items) - limit} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def one_line(text: str, limit: int = 70) -> str:
+    """Users' text fit for a picture: no control characters, and short with both ends kept."""
+    text = "".join(character if character.isprintable() else " " for character in text)
+    return text if len(text) <= limit else f"{text[: limit // 2]}…{text[1 - limit // 2 :]}"
+
+
+def variant_name(column: str, value: float | str) -> str:
+    phrase = PHRASES.get(column, column + " {}")
+    return one_line(phrase.format(value if isinstance(value, str) else round(value)))
+
+
+def variant_names(case: Mapping[str, Any]) -> list[str]:
+    return [
+        variant_name(column, case[column])
+        for column, usual in variants().items()
+        if case.get(column, usual) != usual
+    ]
+
+
+def case_name(case: Mapping[str, Any]) -> str:
+    """Such as "f32 sum reduce, n = 10⁸, warm L2", from whichever columns `case` has."""
+    job = " ".join(case[column] for column in JOB if column in case)
+    size = [f"n = {size_name(case['n'])}"] if "n" in case else []
+    return ", ".join([job.replace("-scan", " scan"), *size, *variant_names(case)])

@@ -1,0 +1,111 @@
+#include "cli/devices.h"
+#include "cli/run.h"
+#include "cli/strategies.h"
+#include "core/stats.h"
+
+#include <string.h>
+
+/* Far past any memory, yet the bytes of such an array still fit in 64 bits with room to spare. */
+#define MAX_ELEMENTS ((int64_t)1 << 56)
+enum { MAX_OFFSET = 1 << 20, MAX_STEPS = 100000, MAX_CHECK_CALLS = 1000000 };
+
+static const Alias algo_aliases[] = {{"scan", CB_INCLUSIVE_SCAN}, {"reduction", CB_REDUCE}, {0}};
+static const Alias dtype_aliases[] = {{"float", CB_F32},
+                                      {"float32", CB_F32},
+                                      {"fp32", CB_F32},
+                                      {"single", CB_F32},
+                                      {"double", CB_F64},
+                                      {"float64", CB_F64},
+                                      {"fp64", CB_F64},
+                                      {"half", CB_F16},
+                                      {"fp16", CB_F16},
+                                      {"float16", CB_F16},
+                                      {"bfloat16", CB_BF16},
+                                      {"int8", CB_I8},
+                                      {"uint8", CB_U8},
+                                      {"int16", CB_I16},
+                                      {"short", CB_I16},
+                                      {"uint16", CB_U16},
+                                      {"int", CB_I32},
+                                      {"int32", CB_I32},
+                                      {"uint", CB_U32},
+                                      {"unsigned", CB_U32},
+                                      {"uint32", CB_U32},
+                                      {"int64", CB_I64},
+                                      {"long", CB_I64},
+                                      {"uint64", CB_U64},
+                                      {0}};
+
+static const Choices algos = {"algo", algo_names, CB_ALGO_COUNT, algo_aliases};
+static const Choices ops = {"operator", op_names, CB_OP_COUNT, NULL};
+static const Choices dtypes = {"dtype", dtype_names, CB_DTYPE_COUNT, dtype_aliases};
+static const Choices caches = {"cache state", cache_names, CACHE_COUNT, NULL};
+static const Choices timings = {"timing", timing_names, TIMING_COUNT, NULL};
+static const Choices launches = {"launch", launch_names, LAUNCH_COUNT, NULL};
+
+#define RUN(member) FIELD(RunSettings, run.member)
+#define SWEPT(name) RUN(lists[SWEPT_##name])
+
+// clang-format off
+const Option run_options[] = {
+    {"strategy", 's', VALUE("LIST", read_texts), FIELD(RunSettings, strategies),
+     .choices = &strategy_names, .preset = "all",
+     .help = "who races; a name given twice races itself"},
+    {"algo", 'a', NAMES(algos), SWEPT(ALGO), .preset = "reduce",
+     .help = "the job; scan means inclusive-scan"},
+    {"op", NAMES(ops), SWEPT(OP), .preset = "sum",
+     .help = "the operator; argmin and argmax only reduce"},
+    {"dtype", 't', NAMES(dtypes), SWEPT(DTYPE), .preset = "f32",
+     .help = "the element type, or an alias such as float, half or uint8"},
+    {"size", 'n', NUMBERS(1, MAX_ELEMENTS), SWEPT(SIZE), .preset = "1e8",
+     .help = "elements, such as 1_000_000, 2.5e6, 2^20, 2^31+1, 100M or 64Mi; the range "
+             "2^10..2^30 doubles, 1e3..1e9:x10 multiplies and 1..9:+2 adds"},
+    DEVICE_OPTION(RunSettings, devices),
+    {"cache", NAMES(caches), SWEPT(CACHE), .preset = "cold",
+     .help = "the L2 cache before each call"},
+    {"timing", NAMES(timings), SWEPT(TIMING), .preset = "gpu",
+     .help = "GPU time alone, first launch to result ready, or back-to-back calls"},
+    {"launch", NAMES(launches), SWEPT(LAUNCH), .preset = "stream",
+     .help = "launch plainly, or replay a CUDA graph"},
+    {"block", VALUE("LIST", read_blocks), RUN(blocks),
+     .help = "threads in a block, a multiple of 32 up to 1024; tuned unless given"},
+    {"grid", NUMBERS(1, INT32_MAX), RUN(grids),
+     .help = "blocks in the grid, or threads on the CPU; tuned unless given"},
+    {"offset", NUMBERS(0, MAX_OFFSET), SWEPT(OFFSET), .preset = "0",
+     .help = "elements by which the buffers are shifted off alignment"},
+    {"segments", NUMBERS(1, MAX_ELEMENTS), SWEPT(SEGMENTS), .preset = "1",
+     .help = "independent equal rows that the elements form"},
+    {"steps", NUMBERS(1, MAX_STEPS), SWEPT(STEPS), .preset = "1",
+     .help = "dependent sum reductions in one timed call"},
+    {"reps", COUNT(1, MAX_SAMPLES), RUN(common.budget.reps),
+     .help = "samples of each case; unless given, as many as a tight interval needs"},
+    {"time-limit", SECONDS, RUN(common.budget.time_limit_s), .preset = "0.5",
+     .help = "stop sampling a case after this long, even if its interval is wide"},
+    {"timeout", SECONDS, RUN(common.budget.timeout_s), .preset = "60",
+     .help = "a call that takes longer has hung"},
+    {"check-calls", COUNT(0, MAX_CHECK_CALLS), RUN(common.check_calls),
+     .help = "verify this many further calls, each on fresh data"},
+    {"seed", VALUE("N", read_seed), RUN(common.seed), .preset = "1",
+     .help = "the seed of the generated data"},
+    {"input", VALUE("FILE.npy", read_path), RUN(input),
+     .help = "time your own array, which sets the size and dtype"},
+    {"dump", VALUE("FILE.npy", read_path), FIELD(RunSettings, dump),
+     .help = "save the verified output of a single case"},
+    {"suite", VALUE("NAME|FILE", read_path), FIELD(RunSettings, suite), .choices = &suite_names,
+     .help = "a file with the flags of one run on each line, or one of"},
+    PLUGIN_OPTION(RunSettings, plugins),
+    {"no-baseline", SWITCH, RUN(common.no_baseline),
+     .help = "do not time CUB and the ceiling beside each row"},
+    {"no-tuning", SWITCH, RUN(no_tuning),
+     .help = "ignore the profile that coopbench tune saved"},
+    {"profile", SWITCH, FIELD(RunSettings, profile),
+     .help = "make one plain call per case inside an NVTX range, for Nsight"},
+    OUTPUT_OPTIONS(RunSettings, output),
+    {0}};
+// clang-format on
+
+const Option *run_option(const char *name) {
+  const Option *option = run_options;
+  while (strcmp(option->name, name) != 0) option++;
+  return option;
+}

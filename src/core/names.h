@@ -1,0 +1,16 @@
+/* The choices that flags and CSV cells share, with their canonical names. */
+#pragma once
+
+#include "workloads/names.h"
+
+typedef enum { CACHE_COLD, CACHE_WARM, CACHE_COUNT } CacheMode;
+typedef enum { TIMING_GPU, TIMING_LATENCY, TIMING_BATCH, TIMING_COUNT } TimingMode;
+typedef enum { LAUNCH_STREAM, LAUNCH_GRAPH, LAUNCH_COUNT } LaunchMode;
+
+extern const char *const cache_names[CACHE_COUNT];
+extern const char *const timing_names[TIMING_COUNT];
+extern const char *const launch_names[LAUNCH_COUNT];
+
+/* Names ignore letter case, and `_` equals `-`. */
+bool same_name(const char *a, const char *b);
+int fold_name_letter(char letter);

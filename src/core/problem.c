@@ -1,0 +1,27 @@
+#include "core/problem.h"
+
+#include "core/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void format_number(uint64_t number, char *text, size_t size) {
+  int zeros = 0;
+  uint64_t digits = number;
+  for (; digits && digits % 10 == 0; digits /= 10) zeros++;
+  if (number > 1024 && !(number & (number - 1)))
+    snprintf(text, size, "2^%d", __builtin_ctzll(number));
+  else if (zeros >= 4)
+    snprintf(text, size, "%" PRIu64 "e%d", digits, zeros);
+  else
+    snprintf(text, size, "%" PRIu64, number);
+}
+
+ProblemName name_problem(const cb_problem *problem) {
+  char count[24];
+  format_number(problem->n, count, sizeof count);
+  ProblemName name;
+  snprintf(name.text, sizeof name.text, "%s %s %s n=%s", algo_names[problem->algo],
+           op_names[problem->op], dtype_names[problem->dtype], count);
+  return name;
+}

@@ -1,0 +1,90 @@
+/* Calls a candidate's hooks under the watchdog, and turns their refusals into rows. */
+#include "engine/race/stages.h"
+
+bool race_is_on(const Race *race) {
+  FOR_EACH_LIVE(candidate, race) {
+    if (candidate->role == ROLE_ENTERED) return true;
+  }
+  return false;
+}
+
+static Status plan_candidate(Race *race, Candidate *candidate) {
+  Device *device = race->device;
+  Call *call = &candidate->call;
+  RunRow *row = &candidate->row;
+  char reason[REASON_SIZE] = "--launch graph needs a GPU";
+  row->origin.sm_clock_mhz = NAN;
+  if ((race->setup.launch == LAUNCH_GRAPH && !device->ops->capture) ||
+      (candidate->role != ROLE_CEILING &&
+       !strategy_admits(call->strategy, &call->problem, reason))) {
+    CONCLUDE(row, ROW_SKIPPED, "%s", reason);
+    return STATUS_OK;
+  }
+  const int code = WATCHED(device, call_plan(call, &device->info.limits));
+  if (code == CB_SKIP) {
+    CONCLUDE(row, ROW_SKIPPED, "%s", *call->plan.note ? call->plan.note : "the strategy declined");
+    return STATUS_OK;
+  }
+  TRY(device_check(device, code, "planning failed", &race->error));
+  row->block = call->plan.block;
+  row->grid = call->plan.grid;
+  if (call->plan.picked) row->picked = call->plan.picked;
+  note_add(row->note, "%s", call->plan.note);
+  return STATUS_OK;
+}
+
+Status plan_candidates(Race *race) {
+  FOR_EACH_LIVE(candidate, race) {
+    race->running = candidate;
+    if (race_is_on(race)) TRY(plan_candidate(race, candidate));
+    race->running = NULL;
+  }
+  return STATUS_OK;
+}
+
+Status prepare_scratch(Candidate *candidate) {
+  Race *race = candidate->race;
+  if (!candidate->call.strategy->prepare) return STATUS_OK;
+  race->running = candidate;
+  const int code = WATCHED(race->device, call_prepare(&candidate->call));
+  TRY(device_check(race->device, code, "preparing the scratch failed", &race->error));
+  TRY(device_drain(race->device, &race->error));
+  race->running = NULL;
+  return STATUS_OK;
+}
+
+static int replay(void *context) {
+  const Candidate *candidate = context;
+  Device *device = candidate->race->device;
+  return device->ops->replay(device, &candidate->graph);
+}
+
+Work work_of(Candidate *candidate, LaunchMode launch) {
+  return launch == LAUNCH_GRAPH ? (Work){replay, candidate}
+                                : (Work){call_enqueue, &candidate->call};
+}
+
+Status capture_call(Candidate *candidate) {
+  Race *race = candidate->race;
+  Device *device = race->device;
+  Graph *graph = &candidate->graph;
+  race->running = candidate;
+  TRY(device->ops->capture(device, work_of(candidate, LAUNCH_STREAM), graph, &race->error));
+  TRY(device_drain(device, &race->error));
+  race->running = NULL;
+  if (graph->escapes) {
+    CONCLUDE(&candidate->row, ROW_WRONG, "work on another stream escapes the timer: %s",
+             graph->refusal);
+  } else if (graph->refusal) {
+    CONCLUDE(&candidate->row, ROW_SKIPPED,
+             "its call cannot be captured in a graph, so it cannot be timed: enqueue must not "
+             "wait (%s)",
+             graph->refusal);
+  }
+  return STATUS_OK;
+}
+
+Status call_once(Candidate *candidate, LaunchMode launch) {
+  Race *race = candidate->race;
+  return device_call(race->device, work_of(candidate, launch), 1, NULL, &race->error);
+}

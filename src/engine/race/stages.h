@@ -1,0 +1,40 @@
+/* The stages of a race, in order, and what they share. Each leaves its failure in race->error. */
+#pragma once
+
+#include "engine/race/race.h"
+
+/* candidate.c: asks each strategy for its plan. */
+Status plan_candidates(Race *race);
+
+/* layout.c: places every buffer in the device's memory, and skips candidates that do not fit. */
+Status lay_out(Race *race);
+
+/* verify.c: guards the buffers, fills each scratch with garbage and has its strategy prepare it. */
+Status prepare_candidates(Race *race);
+
+/* verify.c: leaves the timed data in the inputs. */
+Status verify_before_timing(Race *race);
+
+/* timing.c: picks the fastest ceiling, then samples every live candidate. */
+Status time_candidates(Race *race);
+
+Status verify_after_timing(Race *race);
+
+/* verify.c, instead of the three above: one checked call each, inside a profiler range. */
+Status verify_profiled(Race *race);
+
+/* timing.c: turns the times into rates, ratios and remarks. */
+Status complete_rows(Race *race);
+
+#define FOR_EACH_LIVE(candidate, race)                                                             \
+  for (Candidate * (candidate) = (race)->candidates.items;                                         \
+       (candidate) < (race)->candidates.items + (race)->candidates.count; (candidate)++)           \
+    if (is_live(candidate))
+
+/* Whether any candidate that was entered is still live. */
+bool race_is_on(const Race *race);
+
+Status prepare_scratch(Candidate *candidate);
+Status capture_call(Candidate *candidate);
+Work work_of(Candidate *candidate, LaunchMode launch);
+Status call_once(Candidate *candidate, LaunchMode launch);

@@ -1,0 +1,146 @@
+/* Hands a race's candidates to the sampler, and turns their times into rates, ratios and remarks.
+ */
+#include "engine/race/stages.h"
+
+enum { PILOT_SAMPLES = 3, MAX_GATED_LAUNCHES = 256, SHORTEST_BATCH = 4, LONGEST_BATCH = 100 };
+
+static const double SHORT_CALL_US = 200;
+static const double BATCH_BYTES = 0x1p30;
+
+/* A GPU notices that a kernel has ended on steps coarser than its timer's tick: 0.16 us on Hopper.
+ * Which step two equal calls land on can depend on nothing more than where their scratch lies. */
+static const double EVENT_STEP_US = 0.2;
+
+/* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
+static int calls_per_sample(const Race *race) {
+  if (race->setup.timing != TIMING_BATCH) return 1;
+  const double calls = BATCH_BYTES / (double)race->arrays[0].memory.bytes;
+  return (int)fmax(fmin(calls, LONGEST_BATCH) / race->setup.problem.steps, SHORTEST_BATCH);
+}
+
+static Status time_once(void *context, Sample *sample, Error *error) {
+  Candidate *candidate = context;
+  Race *race = candidate->race;
+  const Setup *setup = &race->setup;
+  const SampleMethod method = {.timing = setup->timing,
+                               .flush = setup->cache == CACHE_COLD,
+                               .no_gate = candidate->series.ungated,
+                               .calls = calls_per_sample(race)};
+  race->running = candidate;
+  /* A warm cache is as this strategy leaves it, not as the one before it did. */
+  if (setup->cache == CACHE_WARM) TRY(call_once(candidate, setup->launch));
+  TRY(device_sample(race->device, work_of(candidate, setup->launch), method, sample, error));
+  race->running = NULL;
+  return STATUS_OK;
+}
+
+static Series series_of(const Race *race, Candidate *candidate) {
+  const Setup *setup = &race->setup;
+  const int calls = calls_per_sample(race);
+  const double tick_us = device_tick_us(race->device, setup->timing);
+  const bool by_events = race->device->info.index != DEVICE_CPU && setup->timing != TIMING_LATENCY;
+  return (Series){.time_once = time_once,
+                  .context = candidate,
+                  .status = &candidate->row.status,
+                  .tick_us = tick_us / calls,
+                  .step_us = fmax(tick_us, by_events ? EVENT_STEP_US : 0) / calls,
+                  .short_us = SHORT_CALL_US / calls,
+                  .sets_pace = candidate->role == ROLE_ENTERED,
+                  .keeps_pace = candidate == race->cub || candidate->role == ROLE_CEILING,
+                  .ungated = setup->timing == TIMING_GPU && setup->launch == LAUNCH_STREAM &&
+                             candidate->graph.launches > MAX_GATED_LAUNCHES};
+}
+
+static Status pick_ceiling(Race *race) {
+  const Budget pilot = {.reps = PILOT_SAMPLES};
+  double best = INFINITY;
+  FOR_EACH_LIVE(candidate, race) {
+    if (candidate->role != ROLE_CEILING) continue;
+    Series *series = &candidate->series;
+    TRY(call_once(candidate, race->setup.launch));
+    TRY(device_wait(race->device, &race->error));
+    TRY(sample_in_turn(race->device, &pilot, 0, &series, 1, &race->error));
+    const double median = summarize_series(series).median;
+    if (median < best) {
+      best = median;
+      race->ceiling = candidate;
+    }
+    /* The pilot's samples won by being low, so keeping them would bias the ceiling. */
+    clear_series(series);
+  }
+  FOR_EACH_LIVE(candidate, race) {
+    if (candidate->role == ROLE_CEILING && candidate != race->ceiling)
+      candidate->row.status = ROW_SKIPPED;
+  }
+  return STATUS_OK;
+}
+
+Status time_candidates(Race *race) {
+  Series *series[race->candidates.count];
+  int count = 0;
+  FOR_EACH_LIVE(candidate, race) {
+    candidate->series = series_of(race, candidate);
+    series[count++] = &candidate->series;
+  }
+  TRY(device_warm(race->device, &race->error));
+  TRY(pick_ceiling(race));
+  const Setup *setup = &race->setup;
+  TRY(sample_in_turn(race->device, &setup->budget, setup->seed, series, count, &race->error));
+  FOR_EACH_LIVE(candidate, race) { candidate->row.time = summarize_series(&candidate->series); }
+  return STATUS_OK;
+}
+
+static void compare_with_baselines(const Race *race, Candidate *candidate) {
+  RunRow *row = &candidate->row;
+  const Candidate *cub = race->cub;
+  if (cub && is_live(cub)) {
+    row->cub_us = cub->row.time.median;
+    row->speedup_vs_cub = row->cub_us / row->time.median;
+    if (cub->series.ungated && !candidate->series.ungated)
+      note_add(row->note, "CUB ran with no gate, so its time includes the host's launch cost");
+  } else if (cub) {
+    note_add(row->note, "no CUB reference, as it was %s: %s",
+             cub->row.status == ROW_WRONG ? "wrong" : "skipped", cub->row.note);
+  }
+  if (race->ceiling) {
+    row->ceiling_us = race->ceiling->row.time.median;
+    row->pct_ceiling = 100 * row->ceiling_us / row->time.median;
+  }
+}
+
+static void note_cache(const Race *race, RunRow *row) {
+  const cb_device *limits = &race->device->info.limits;
+  const char *cache = limits->cc ? "L2" : "cache";
+  if (row->bytes <= (double)limits->l2_bytes) {
+    note_add(row->note, "fits in %s", cache);
+    if (row->timing == TIMING_BATCH && row->cache == CACHE_COLD)
+      note_add(row->note, "only the first call of a batch is cold");
+  }
+  if (row->pct_peak > 100) note_add(row->note, "above the memory's peak, with help from %s", cache);
+}
+
+Status complete_rows(Race *race) {
+  const double peak_gbps = race->device->info.limits.peak_gbps;
+  const Sharing sharing = device_sharing(race->device);
+  FOR_EACH_LIVE(candidate, race) {
+    if (candidate->role != ROLE_ENTERED) continue;
+    RunRow *row = &candidate->row;
+    const Series *series = &candidate->series;
+    row->bytes = cb_bytes_moved(&race->setup.problem);
+    if (race->setup.profile) {
+      note_add(row->note, "profiled, not timed");
+      continue;
+    }
+    row->gbps = 1e-3 * row->bytes / row->time.median;
+    if (peak_gbps > 0) row->pct_peak = 100 * row->gbps / peak_gbps;
+    row->origin.sm_clock_mhz = series_clock_mhz(series);
+    compare_with_baselines(race, candidate);
+    if (series->samples.out_of_time) note_add(row->note, "the time limit ended sampling");
+    if (series->ungated)
+      note_add(row->note, "no gate, so the time includes the host's launch cost");
+    note_throttling(race->device, series, row->note);
+    note_cache(race, row);
+    note_add(row->note, "%s", describe_sharing(sharing));
+  }
+  return STATUS_OK;
+}

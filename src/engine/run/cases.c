@@ -1,0 +1,98 @@
+#include "engine/run/cases.h"
+
+#include "device/registry.h"
+
+static double count_combinations(const Run *run) {
+  double count = 1;
+  for (int i = 0; i < SWEPT_COUNT; i++) count *= run->lists[i].count;
+  return count;
+}
+
+int setup_count(const Run *run) { return (int)count_combinations(run); }
+
+Status check_run(const Run *run, Error *error) {
+  if (count_combinations(run) > MAX_CASES)
+    return fail(error, STATUS_USAGE,
+                "the lists multiply to %.0f cases or more, and a sweep holds at most %d",
+                count_combinations(run), MAX_CASES);
+  char reason[REASON_SIZE] = "";
+  for (int i = setup_count(run) - 1; i >= 0; i--) {
+    const Setup setup = setup_at(run, i);
+    if (cb_is_valid(&setup.problem, reason)) return STATUS_OK;
+  }
+  return fail(error, STATUS_USAGE, "%s", reason);
+}
+
+/* Takes one digit off a mixed-radix index. An empty list stands for a single 0. */
+static int64_t pick(const List *list, int *index) {
+  if (!list->count) return 0;
+  const int64_t item = list->items[*index % list->count];
+  *index /= list->count;
+  return item;
+}
+
+Setup setup_at(const Run *run, int index) {
+  int64_t values[SWEPT_COUNT];
+  for (int i = SWEPT_COUNT - 1; i >= 0; i--) values[i] = pick(&run->lists[i], &index);
+  Setup setup = run->common;
+  setup.problem = (cb_problem){.algo = (cb_algo)values[SWEPT_ALGO],
+                               .op = (cb_op)values[SWEPT_OP],
+                               .dtype = (cb_dtype)values[SWEPT_DTYPE],
+                               .n = (uint64_t)values[SWEPT_SIZE],
+                               .segments = (uint64_t)values[SWEPT_SEGMENTS],
+                               .steps = (uint32_t)values[SWEPT_STEPS],
+                               .offset = (uint64_t)values[SWEPT_OFFSET]};
+  setup.cache = (CacheMode)values[SWEPT_CACHE];
+  setup.timing = (TimingMode)values[SWEPT_TIMING];
+  setup.launch = (LaunchMode)values[SWEPT_LAUNCH];
+  return setup;
+}
+
+bool is_artefact_of_all(const Run *run, const cb_problem *problem) {
+  cb_problem plainer = *problem;
+  if (run->lists[SWEPT_ALGO].all) plainer.algo = CB_REDUCE;
+  if (run->lists[SWEPT_OP].all) plainer.op = CB_SUM;
+  char reason[REASON_SIZE];
+  return !cb_is_valid(problem, reason) && cb_is_valid(&plainer, reason);
+}
+
+static bool is_named(const TextList *named, const char *name) {
+  for (int i = 0; i < named->count; i++)
+    if (same_name(named->items[i], name)) return true;
+  return false;
+}
+
+static Case case_for(const CaseWalk *walk, const char *name) {
+  Case made = {name, find_strategy(registry_strategies(walk->on_cpu), name)};
+  if (!cb_is_valid(walk->problem, made.refusal)) return made;
+  if (made.strategy)
+    strategy_admits(made.strategy, walk->problem, made.refusal);
+  else
+    cb_refuse(made.refusal, "not among the strategies of %s",
+              walk->on_cpu ? "the CPU device" : "GPUs in this build");
+  return made;
+}
+
+/* First come the strategies that `all` adds, then the named ones. Only a named one gets a row where
+ * it cannot run. */
+bool next_case(CaseWalk *walk, Case *next) {
+  if (is_artefact_of_all(walk->run, walk->problem)) return false;
+  const TextList *named = &walk->run->strategies;
+  const cb_strategy *const *registered = registry_strategies(walk->on_cpu);
+  int implied = 0;
+  while (named->all && registered[implied]) implied++;
+
+  for (; walk->strategy < implied + named->count; walk->strategy++, walk->shape = 0) {
+    const bool by_all = walk->strategy < implied;
+    *next = case_for(walk, by_all ? registered[walk->strategy]->name
+                                  : named->items[walk->strategy - implied]);
+    if (by_all && (next->refusal[0] || is_named(named, next->name))) continue;
+    int beyond_last = walk->shape++;
+    if (!next->refusal[0] && next->strategy && (next->strategy->flags & CB_CAN_SHAPE)) {
+      next->grid = (int)pick(&walk->run->grids, &beyond_last);
+      next->block = (int)pick(&walk->run->blocks, &beyond_last);
+    }
+    if (!beyond_last) return true;
+  }
+  return false;
+}

@@ -1,0 +1,58 @@
+/* From lists to cases. A run is a set of lists, a setup is one combination of their values, and
+ * each strategy and launch shape that enters a setup is one case, with one row. */
+#pragma once
+
+#include "core/list.h"
+#include "engine/race/race.h"
+
+enum { MAX_CASES = 1000000 };
+
+/* The lists that multiply into setups. The last one changes fastest. */
+typedef enum {
+  SWEPT_ALGO,
+  SWEPT_OP,
+  SWEPT_DTYPE,
+  SWEPT_SIZE,
+  SWEPT_SEGMENTS,
+  SWEPT_STEPS,
+  SWEPT_OFFSET,
+  SWEPT_CACHE,
+  SWEPT_TIMING,
+  SWEPT_LAUNCH,
+  SWEPT_COUNT
+} Swept;
+
+typedef struct {
+  List lists[SWEPT_COUNT];
+  List blocks, grids;  /* empty leaves them to the strategy */
+  TextList strategies; /* by their canonical names; `all` adds every other one that can enter */
+  Setup common;        /* all of a setup that is not swept */
+  bool no_tuning;
+  const char *input, *label; /* for the rows */
+} Run;
+
+typedef struct {
+  const char *name;            /* of the strategy, as the row has it */
+  const cb_strategy *strategy; /* NULL if the device has none of that name */
+  int block, grid;             /* as asked for */
+  char refusal[REASON_SIZE];   /* why the case cannot run, or "" */
+} Case;
+
+/* Walks the cases of a setup. The counters start at 0. */
+typedef struct {
+  const Run *run;
+  const cb_problem *problem;
+  bool on_cpu;
+  int strategy, shape;
+} CaseWalk;
+
+/* Fails unless there are at most MAX_CASES setups, and one of them is a valid problem. */
+Status check_run(const Run *run, Error *error);
+
+int setup_count(const Run *run);
+Setup setup_at(const Run *run, int index);
+
+/* Whether a problem is invalid only through `all` as its algo or operator. Nobody asked for it. */
+bool is_artefact_of_all(const Run *run, const cb_problem *problem);
+
+bool next_case(CaseWalk *walk, Case *next);

@@ -1,0 +1,61 @@
+"""Operators that coopbench does not know, through every algorithm of the header library."""
+
+import functools
+import re
+
+import pytest
+
+from support.program import BUILD, Program, built
+
+REDUCE_AND_SCAN = ("multi-launch", "block-draining", "grid-sync", "mailbox")
+KEEP_ORDER = {
+    *(f"{name} reduce" for name in (*REDUCE_AND_SCAN, "single-block", "independent-rows")),
+    *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline")),
+}
+NEED_HOPPER = ("cluster", "dependent-launch")
+
+
+@functools.cache
+def run(program):
+    return Program(built(BUILD / "tests" / "operators" / program))()
+
+
+def rows_of(program, operator):
+    return {row["algorithm"]: row for row in run(program).rows if row["operator"] == operator}
+
+
+@pytest.fixture(scope="module")
+def on_hopper(coopbench):
+    """The algorithms that need sm_90 and that this GPU and build can run."""
+    rows = coopbench.rows("-s", ",".join(NEED_HOPPER), "-n", 1, "--reps", 1, status=None)
+    names = {row["strategy"] for row in rows if row["status"] != "skipped"} & set(NEED_HOPPER)
+    return {f"{name} {algo}" for name in names for algo in ("reduce", "scan")}
+
+
+@pytest.mark.parametrize(
+    ("program", "operator", "others"),
+    [
+        ("algebra", "xor", {"atomic reduce"}),
+        ("algebra", "matrix", set()),
+        ("algebra", "affine", set()),
+        ("odd_sizes", "unitriangular", set()),
+        ("odd_sizes", "hash", set()),
+    ],
+)
+def test_every_algorithm_agrees_with_a_serial_loop(on_hopper, program, operator, others):
+    rows = rows_of(program, operator)
+    assert set(rows) == KEEP_ORDER | on_hopper | others
+    assert not [name for name, row in rows.items() if row["wrong"] != "0"], run(program).stderr
+    assert all(int(row["right"]) >= 50 for row in rows.values()), rows
+
+
+def test_the_data_tells_one_order_from_another():
+    rows = rows_of("algebra", "falsely-commutative")
+    assert set(rows) == {"block-draining reduce", "look-back scan"}
+    assert all(int(row["wrong"]) > 0 for row in rows.values())
+
+
+def test_the_example_solves_its_recurrence():
+    said = Program(built(BUILD / "examples" / "algorithms" / "recurrence"))().stdout
+    scanned, serial = re.findall(r"\d+", said)
+    assert scanned == serial

@@ -1,0 +1,219 @@
+// Runs an operator through the header library's algorithms and compares every output with a serial
+// loop on the host. It prints CSV: how many calls of each algorithm were right and wrong.
+#pragma once
+
+#include "coopbench/algorithms/atomic.cuh"
+#include "coopbench/algorithms/block_draining.cuh"
+#include "coopbench/algorithms/cluster.cuh"
+#include "coopbench/algorithms/grid_sync.cuh"
+#include "coopbench/algorithms/independent_rows.cuh"
+#include "coopbench/algorithms/look_back.cuh"
+#include "coopbench/algorithms/mailbox.cuh"
+#include "coopbench/algorithms/multi_launch.cuh"
+#include "coopbench/algorithms/pipeline.cuh"
+#include "coopbench/algorithms/single_block.cuh"
+
+#include <cstdlib>
+#include <map>
+#include <random>
+#include <string>
+#include <vector>
+
+using namespace coopbench;
+
+inline void require(int status) {
+  if (status == cudaSuccess) return;
+  fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(static_cast<cudaError_t>(status)));
+  exit(1);
+}
+
+// `count` items that start `offset` items into an allocation, with guard bytes on both sides.
+template <class T> class GuardedArray {
+public:
+  GuardedArray(size_t count, size_t offset)
+      : before(GUARD_BYTES + (offset * sizeof(T))),
+        bytes(before + (count * sizeof(T)) + GUARD_BYTES) {
+    require(cudaMalloc(&memory, bytes));
+    wipe();
+  }
+  GuardedArray(const GuardedArray &) = delete;
+  ~GuardedArray() { cudaFree(memory); }
+
+  T *data() const { return reinterpret_cast<T *>(memory + before); }
+  void wipe() const { require(cudaMemset(memory, FILL, bytes)); }
+
+  bool holds(const std::vector<T> &expected) const {
+    std::vector<char> found(bytes);
+    require(cudaMemcpy(found.data(), memory, bytes, cudaMemcpyDeviceToHost));
+    const auto untouched = [](char byte) { return byte == FILL; };
+    return std::all_of(found.begin(), found.begin() + before, untouched) &&
+           std::all_of(found.end() - GUARD_BYTES, found.end(), untouched) &&
+           memcmp(&found[before], expected.data(), expected.size() * sizeof(T)) == 0;
+  }
+
+private:
+  static constexpr size_t GUARD_BYTES = 256;
+  static constexpr char FILL = 0x5B;
+  size_t before, bytes;
+  char *memory = nullptr;
+};
+
+struct CheckedCase {
+  uint64_t length, rows;
+  unsigned in_offset, out_offset;
+  int block = 0, grid = 0;
+  unsigned steps = 1;
+};
+
+template <class Op> std::vector<CheckedCase> awkward_cases() {
+  const uint64_t warp_tile = WarpTileOf<Op>::ITEMS;
+  const uint64_t many_tiles = (700 * warp_tile) + 5;
+  const uint64_t millions = (48 * MIB / sizeof(ItemOf<Op>)) + 1; // more than shared memory holds
+  std::vector<CheckedCase> cases{{millions, 1, 3, 3}, {millions / 3, 3, 0, 0}, {3, 100003, 1, 1}};
+  for (const uint64_t length :
+       std::vector<uint64_t>{1, 2, 3, 33, warp_tile - 1, warp_tile, warp_tile + 1,
+                             (40 * warp_tile) + 7, many_tiles}) {
+    cases.insert(cases.end(),
+                 {{length, 1, 0, 0}, {length, 1, 1, 1}, {length, 1, 7, 2}, {length, 7, 1, 1}});
+    if (Op::HAS_STEPS) cases.push_back({length, 1, 1, 0, 0, 0, 5});
+  }
+  // Few blocks make many rounds. Small blocks make more partials than one block has threads.
+  for (const auto &[block, grid] : {std::pair{192, 2}, {96, 15}, {1024, 5}, {32, 700}, {192, 200}})
+    cases.insert(cases.end(),
+                 {{many_tiles, 1, 1, 1, block, grid}, {many_tiles / 5, 5, 1, 1, block, grid}});
+  return cases;
+}
+
+// One case of one operator: its data on the GPU, and the right answers.
+template <class Op> class CaseChecker {
+  using Item = ItemOf<Op>;
+  using Accum = AccumOf<Op>;
+
+public:
+  struct CallCounts {
+    int right, wrong;
+  };
+  using CountsByName = std::map<std::string, CallCounts>;
+
+  CaseChecker(const CheckedCase &which, const GpuLimits &gpu, CountsByName &counts)
+      : which(which), gpu(gpu), counts(counts), in(which.length * which.rows, which.in_offset),
+        problem(problem_shape(in.data(), which.length * which.rows, which.rows)) {
+    problem.block = which.block;
+    problem.grid = which.grid;
+    problem.steps = which.steps;
+    std::mt19937 random(problem.n);
+    std::vector<Item> items(problem.n);
+    for (Item &item : items) item = Op::random_item(random);
+    require(
+        cudaMemcpy(in.data(), items.data(), items.size() * sizeof(Item), cudaMemcpyHostToDevice));
+    compute_serially(items);
+  }
+
+  template <template <class> class Algorithm> void check_reduce(const std::string &name) {
+    const bool one_block_a_row = std::is_same_v<Algorithm<Op>, IndependentRowsReduce<Op>>;
+    if (rows_are_independent(problem, gpu) && !one_block_a_row) return;
+    const GuardedArray<ResultOf<Op>> out(results.size(), 0);
+    call_twice<Algorithm<Op>>(name + " reduce", out, {&results, &results},
+                              [&](const CallContext &context, int) {
+                                return ReduceCall<Op>{context, Op{}, in.data(), out.data()};
+                              });
+  }
+
+  template <template <class> class Algorithm> void check_scan(const std::string &name) {
+    if (problem.steps > 1) return;
+    const GuardedArray<Item> out(problem.n, which.out_offset);
+    call_twice<Algorithm<Op>>(
+        name + " scan", out, {&inclusive, &exclusive}, [&](const CallContext &context, int call) {
+          return ScanCall<Op>{context, Op{}, in.data(), out.data(), call == 1};
+        });
+  }
+
+private:
+  void compute_serially(const std::vector<Item> &items) {
+    Op op;
+    for (unsigned step = 0; step < which.steps; step++) {
+      for (uint64_t row = 0; row < which.rows; row++) {
+        Accum running = op.identity();
+        for (uint64_t i = row * which.length; i < (row + 1) * which.length; i++) {
+          exclusive.push_back(static_cast<Item>(running));
+          if constexpr (Op::HAS_STEPS)
+            running = op.combine(running, op.lift(items[i]));
+          else
+            running = op.combine(running, static_cast<Accum>(items[i]));
+          inclusive.push_back(static_cast<Item>(running));
+        }
+        results.push_back(running);
+      }
+      if constexpr (Op::HAS_STEPS) op.follow(results.back(), step + 1);
+    }
+  }
+
+  // The second call finds the scratch as the first left it.
+  template <class Algorithm, class T, class MakeCall>
+  void call_twice(const std::string &name, const GuardedArray<T> &out,
+                  const std::vector<const std::vector<T> *> &expected, MakeCall make_call) {
+    Planning planning{problem, gpu};
+    const int status = Algorithm::plan(planning);
+    if (status == REFUSED) return;
+    require(status);
+    const GuardedArray<char> scratch(planning.plan.scratch_bytes, 0);
+    const CallContext context{problem, planning.plan, scratch.data(), nullptr};
+    require(Algorithm::prepare(make_call(context, 0)));
+    for (int call = 0; call < 2; call++) {
+      out.wipe();
+      require(Algorithm::enqueue(make_call(context, call)));
+      if (out.holds(*expected[call]) && scratch.holds({})) {
+        counts[name].right++;
+      } else if (counts[name].wrong++ == 0) {
+        fprintf(stderr,
+                "%s is wrong on %zu rows of %zu at offset %u, block %d, grid %d, %u steps\n",
+                name.c_str(), which.rows, which.length, which.in_offset, which.block, which.grid,
+                which.steps);
+      }
+    }
+  }
+
+  const CheckedCase &which;
+  const GpuLimits &gpu;
+  CountsByName &counts;
+  GuardedArray<Item> in;
+  ProblemShape problem;
+  std::vector<ResultOf<Op>> results;
+  std::vector<Item> inclusive, exclusive;
+};
+
+template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
+  checker.template check_reduce<SingleBlockReduce>("single-block");
+  checker.template check_reduce<IndependentRowsReduce>("independent-rows");
+  checker.template check_reduce<MultiLaunchReduce>("multi-launch");
+  checker.template check_reduce<DependentLaunchReduce>("dependent-launch");
+  checker.template check_reduce<BlockDrainingReduce>("block-draining");
+  checker.template check_reduce<GridSyncReduce>("grid-sync");
+  checker.template check_reduce<MailboxReduce>("mailbox");
+  checker.template check_reduce<ClusterReduce>("cluster");
+  if constexpr (Op::HAS_ATOMIC) checker.template check_reduce<AtomicReduce>("atomic");
+
+  checker.template check_scan<MultiLaunchScan>("multi-launch");
+  checker.template check_scan<DependentLaunchScan>("dependent-launch");
+  checker.template check_scan<BlockDrainingScan>("block-draining");
+  checker.template check_scan<GridSyncScan>("grid-sync");
+  checker.template check_scan<MailboxScan>("mailbox");
+  checker.template check_scan<ClusterScan>("cluster");
+  checker.template check_scan<LookBackScan>("look-back");
+  checker.template check_scan<PipelineScan>("pipeline");
+}
+
+inline void print_header() { puts("operator,algorithm,right,wrong"); }
+
+// Calls check(checker) for every case, and prints a row for each algorithm that it ran.
+template <class Op> void report(const char *name, void (*check)(CaseChecker<Op> &)) {
+  GpuLimits gpu{};
+  require(current_gpu(gpu));
+  typename CaseChecker<Op>::CountsByName counts;
+  for (const CheckedCase &which : awkward_cases<Op>()) {
+    CaseChecker<Op> checker(which, gpu, counts);
+    check(checker);
+  }
+  for (const auto &[algorithm, count] : counts)
+    printf("%s,%s,%d,%d\n", name, algorithm.c_str(), count.right, count.wrong);
+}
