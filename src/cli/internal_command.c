@@ -1,6 +1,7 @@
 /* `coopbench internal`: what the pictures ask of this program, so that Python repeats neither the
  * columns nor the verdict. Help does not list it, and it may change in any release. */
 #include "cli/command.h"
+#include "core/size_bands.h"
 #include "core/stats.h"
 #include "core/verdict.h"
 #include "results/schema.h"
@@ -8,10 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The samples that an interval needs, then a line for each column:
+/* The samples that an interval needs and the ends of the size bands, then a line for each column:
  * SCHEMA,NAME,DEFAULT,IS_NUMBER,IN_CASE,OF_CANDIDATE and any choices. No word has a comma. */
 static void print_schemas(void) {
-  printf("%d\n", SAMPLES_FOR_INTERVAL);
+  printf("%d,%d,%d\n", SAMPLES_FOR_INTERVAL, MOST_SMALL_N, LEAST_LARGE_N);
   for (const Schema *schema = schemas; schema < schemas + SCHEMA_COUNT; schema++)
     for (int i = 0; i < schema->column_count; i++) {
       const Column *column = &schema->columns[i];
