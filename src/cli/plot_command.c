@@ -17,8 +17,9 @@ typedef struct {
 
 static PictureSettings settings;
 
-static const char *const kind_names[] = {"auto", "bandwidth", "time",  "speedup",  "gpus",
-                                         "sync", "race",      "steps", "segments", "headline"};
+static const char *const kind_names[] = {"auto",   "bandwidth", "time",     "speedup",
+                                         "gpus",   "ratio",     "sync",     "race",
+                                         "shapes", "steps",     "segments", "headline"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
 /* Takes values as `run` does, with the same aliases and ranges, and passes on each. */
