@@ -31,6 +31,7 @@ struct Option {
   size_t offset, size;           /* of the field in the command's settings */
   int64_t min, max;              /* for numbers; a max of 0 means INT_MAX */
   const Choices *choices;        /* for names */
+  const char *topic; /* in help, the heading of this flag and those that follow; or NULL */
 };
 
 #define FIELD(Settings, member)                                                                    \

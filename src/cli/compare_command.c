@@ -1,4 +1,4 @@
-#include "cli/values.h"
+#include "cli/filters.h"
 #include "compare/compare.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@ typedef struct {
 
 static CompareSettings settings = {
     .options = {
-        .schema.schema = SCHEMA_COUNT, .fail_above = NAN, .spread = NAN, .section = SECTION_COUNT}};
+        .selection = &row_selection, .fail_above = NAN, .spread = NAN, .section = SECTIONS_USUAL}};
 
 static const char *const format_names[] = {"auto", "table", "csv", "json", "markdown"};
 static const Alias format_aliases[] = {{"md", FORMAT_MARKDOWN}, {0}};
@@ -21,14 +21,13 @@ static const char *const grouping_names[BY_COUNT] = {"auto",  "file",  "device",
 static const Alias grouping_aliases[] = {{"mechanism", BY_STRATEGY}, {0}};
 static const Choices groupings = {"grouping", grouping_names, BY_COUNT, grouping_aliases};
 
-static const Choices sections = {"section", section_names, SECTION_COUNT, NULL};
+static const Choices sections = {"section", section_names, SECTIONS_ALL + 1, NULL};
 
 static const char *ignorable_names[FIELD_COUNT];
 static Field ignorable_fields[FIELD_COUNT];
 static Choices ignorable = {.what = "column", .names = ignorable_names};
 
-/* Runs before main, so that help and completion have the names too. */
-__attribute__((constructor)) static void list_ignorable_columns(void) {
+static void list_ignorable_columns(void) {
   for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
     const Column *column = &schemas[SCHEMA_RUN].columns[i];
     if (!(column->flags & COLUMN_IGNORABLE)) continue;
@@ -56,19 +55,19 @@ static Status run_compare(Arguments arguments, Error *error) {
   if (options->outliers && (options->baseline || options->by != BY_AUTO))
     return fail(error, STATUS_USAGE, "--outliers judges each card by its peers, so it takes no %s",
                 options->baseline ? "--baseline" : "--by");
-  options->paths = (const char *const *)arguments.operands;
-  options->path_count = arguments.operand_count;
+  TRY(find_input_files(arguments.operands, arguments.operand_count, &options->inputs, error));
+  infer_schema(&row_selection);
   for (int i = 0; i < settings.ignored.count; i++)
     options->ignored[ignorable_fields[settings.ignored.items[i]]] = true;
   return compare_results(options, error);
 }
 
 // clang-format off
-static const Option options[] = {
+static Option options[MAX_OPTIONS + 1] = {
     {"fail-above", VALUE("PCT", read_percent), FIELD(CompareSettings, options.fail_above),
      .help = "exit 1 if a case is clearly slower by more than this, is wrong or now fails"},
     {"baseline", VALUE("NAME", read_path), FIELD(CompareSettings, options.baseline),
-     .help = "what the others are judged against: a file, model, host, device id, label or "
+     .help = "what the others are judged against: a file, folder, model, host, device id, label or "
              "strategy"},
     {"by", NAME("WHAT", groupings), FIELD(CompareSettings, options.by), .preset = "auto",
      .help = "what stands side by side"},
@@ -81,24 +80,31 @@ static const Option options[] = {
     {"format", NAME("FORMAT", formats), FIELD(CompareSettings, options.format), .preset = "auto",
      .help = "auto is a table on a terminal and CSV elsewhere"},
     {"section", NAME("NAME", sections), FIELD(CompareSettings, options.section),
-     .help = "print only this table; CSV always holds one"},
-    SCHEMA_OPTION(CompareSettings, options.schema),
-    {0}};
+     .help = "print this in place of the summary; CSV holds one section"},
+    SCHEMA_OPTION};
 // clang-format on
 
+/* Runs before main, so that help and completion have the names too. */
+__attribute__((constructor)) static void complete_options(void) {
+  list_ignorable_columns();
+  add_filter_options(options);
+}
+
 static const Example examples[] = {
-    {"coopbench compare h100.csv h200.csv", "Two GPUs, case by case."},
+    {"coopbench compare h100.csv h200.csv", "Which of two GPUs is faster, and where."},
+    {"coopbench compare h100/ h200/ -a scan --section cases", "Each scan in two folders."},
     {"coopbench compare h100.csv", "The strategies of one GPU against CUB."},
     {"coopbench compare before.csv after.csv --fail-above 5", "A regression gate for CI."},
-    {"coopbench compare --outliers out/*.csv", "Find the slow cards of a cluster."},
+    {"coopbench compare --outliers out/", "Find the slow cards of a cluster."},
     {0}};
 
 const Command compare_command = {
     .name = "compare",
     .summary = "Put GPUs, runs or strategies side by side, with a verdict",
-    .description = "Lines up the same cases of run or sync results, and judges each against the "
-                   "first file or device. A case is faster or slower only where the 95% intervals "
-                   "separate. One file from one device compares its strategies. Needs no GPU.",
+    .description =
+        "Lines up the same cases of run or sync results, and judges each against the "
+        "first file, folder or device. A case is faster or slower only where the 95% intervals "
+        "separate. One file from one device compares its strategies. Needs no GPU.",
     .operands = "FILE...",
     .options = options,
     .examples = examples,

@@ -1,18 +1,22 @@
-#include "cli/values.h"
+#include "cli/filters.h"
 #include "results/merge.h"
 
 typedef struct {
-  SchemaChoice schema;
+  int format;
 } MergeSettings;
 
-static MergeSettings settings = {.schema.schema = SCHEMA_COUNT};
+static MergeSettings settings;
 
 static Status run_merge(Arguments arguments, Error *error) {
-  return merge_results((const char *const *)arguments.operands, arguments.operand_count,
-                       settings.schema, error);
+  static InputFiles inputs;
+  TRY(find_input_files(arguments.operands, arguments.operand_count, &inputs, error));
+  infer_schema(&row_selection);
+  return merge_results(&inputs, &row_selection, error);
 }
 
-static const Option options[] = {SCHEMA_OPTION(MergeSettings, schema), {0}};
+static Option options[MAX_OPTIONS + 1] = {SCHEMA_OPTION};
+
+__attribute__((constructor)) static void complete_options(void) { add_filter_options(options); }
 
 static const Example examples[] = {
     {"coopbench merge out/*.csv > all.csv", "Gather the files of many nodes."},

@@ -1,11 +1,9 @@
 /* `plot` and `report`: the flags are checked here, and python/coopbench/pictures draws. */
+#include "cli/filters.h"
 #include "cli/python.h"
-#include "cli/run.h"
-#include "core/buffer.h"
+#include "io/input_files.h"
 #include "io/whole_file.h"
-#include "results/schema.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -22,40 +20,8 @@ static const char *const kind_names[] = {"auto",   "bandwidth", "time",     "spe
                                          "shapes", "steps",     "segments", "headline"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
-/* Takes values as `run` does, with the same aliases and ranges, and passes on each. */
-static Status keep_like_run(const Option *filter, const char *text, void *field, Error *error) {
-  (void)field;
-  const Option *model = run_option(filter->name);
-  const char *column = strcmp(filter->name, "size") == 0 ? "n" : filter->name;
-  List list = {0};
-  TRY(model->read(model, text, &list, error));
-  if (list.all) pass_to_pictures(lasting_text("--keep=%s=all", column));
-  for (int i = 0; i < list.count; i++) {
-    const char *value = model->choices ? model->choices->names[list.items[i]]
-                                       : lasting_text("%" PRId64, list.items[i]);
-    pass_to_pictures(lasting_text("--keep=%s=%s", column, value));
-  }
-  return STATUS_OK;
-}
-
-/* A plugin or a host can have any name, so Python checks these, against the rows. */
-static Status keep_text(const Option *filter, const char *text, void *field, Error *error) {
-  (void)field;
-  TRY(read_path(filter, text, (void *)&text, error)); /* refuses an empty one */
-  pass_to_pictures(lasting_text("--keep=%s=%s", filter->name, text));
-  return STATUS_OK;
-}
-
 // clang-format off
 #define PICTURE(member) FIELD(PictureSettings, member)
-
-static const Option text_filters[] = {
-    {"strategy", 's', VALUE("LIST", keep_text), .help = "only these strategies, beside CUB"},
-    {"mechanism", VALUE("LIST", keep_text), .help = "only these mechanisms of `sync`"},
-    {"device", 'd', VALUE("LIST", keep_text), .help = "only models with this in their name"},
-    {"host", VALUE("LIST", keep_text), .help = "only hosts with this in their name"},
-    {"label", VALUE("TEXT", keep_text), .help = "only rows with this in their label"},
-    {0}};
 
 #define COMMON_OPTIONS(output_help)                                                                \
     {"output", 'o', VALUE("FILE", read_path), PICTURE(output), .help = (output_help)},             \
@@ -73,19 +39,6 @@ static Option report_options[MAX_OPTIONS + 1] = {
     COMMON_OPTIONS("the page to write or replace: .html")};
 // clang-format on
 
-static void add_filter_options(Option *options) {
-  while (options->name) options++;
-  for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
-    const Column *column = &schemas[SCHEMA_RUN].columns[i];
-    if (!(column->flags & COLUMN_FILTER)) continue;
-    const Option *model = run_option(column->field == FIELD_N ? "size" : column->name);
-    const char *help = lasting_text("keep only these values of %s", column->name);
-    *options++ = (Option){model->name, model->letter, VALUE("LIST", keep_like_run), .help = help};
-  }
-  memcpy(options, text_filters, sizeof text_filters);
-}
-
-/* Runs before main, so that help and completion have the filters too. */
 __attribute__((constructor)) static void complete_options(void) {
   add_filter_options(plot_options);
   add_filter_options(report_options);
@@ -110,12 +63,19 @@ static Status check_ending(const Product *product, const char *output, Error *er
 
 static Status make(const Product *product, Arguments arguments, Error *error) {
   TRY(check_ending(product, settings.output, error));
-  for (int i = 0; i < arguments.operand_count; i++) {
-    const char *file = arguments.operands[i];
+  static InputFiles inputs;
+  TRY(find_input_files(arguments.operands, arguments.operand_count, &inputs, error));
+  for (size_t i = 0; i < inputs.files.count; i++) {
+    const char *file = inputs.files.items[i].path;
     if (same_file(settings.output, file))
       return fail(error, STATUS_USAGE, "-o '%.400s' would overwrite the results in '%.400s'",
                   settings.output, file);
     pass_to_pictures(lasting_text("--file=%s", file));
+  }
+  for (size_t i = 0; i < row_selection.filters.count; i++) {
+    const Filter *filter = &row_selection.filters.items[i];
+    for (size_t j = 0; j < filter->values.count; j++)
+      pass_to_pictures(lasting_text("--keep=%s=%s", filter->column, filter->values.items[j].text));
   }
   pass_to_pictures(lasting_text("--command=%s", product->command));
   pass_to_pictures(lasting_text("--output=%s", settings.output));
@@ -145,8 +105,7 @@ const Command plot_command = {
     .summary = "Draw results as a PNG, SVG or PDF picture",
     .description =
         "Unlike cases never share a line: each gets its own panel. Of many cases the best "
-        "covered are drawn, and the filters reach the others. They take values as `coopbench run` "
-        "does.\n" NEEDS_PYTHON,
+        "covered are drawn, and the filters reach the others.\n" NEEDS_PYTHON,
     .operands = "FILE...",
     .options = plot_options,
     .examples =

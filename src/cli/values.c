@@ -1,7 +1,6 @@
 #include "cli/values.h"
 
 #include "core/names.h"
-#include "results/reader/reader.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -10,10 +9,6 @@
 #include <string.h>
 
 enum { WARP_THREADS = 32, MAX_BLOCK_THREADS = 1024, MAX_SECONDS = 1000000 };
-
-static const char *const schema_names[SCHEMA_COUNT] = {"run", "sync"};
-static const Alias schema_aliases[] = {{"run/1", SCHEMA_RUN}, {"sync/1", SCHEMA_SYNC}, {0}};
-const Choices schema_choices = {"schema", schema_names, SCHEMA_COUNT, schema_aliases};
 
 static int64_t upper_limit(const Option *option) { return option->max ? option->max : INT_MAX; }
 
@@ -74,12 +69,6 @@ Status read_seconds(const Option *option, const char *text, void *field, Error *
 
 Status read_choice(const Option *option, const char *text, void *field, Error *error) {
   return parse_choice(option->choices, text, field, error);
-}
-
-Status read_schema(const Option *option, const char *text, void *field, Error *error) {
-  SchemaChoice *choice = field;
-  choice->asked = true;
-  return read_choice(option, text, &choice->schema, error);
 }
 
 Status add_choice(const Option *option, const char *text, void *field, Error *error) {

@@ -12,7 +12,6 @@ ValueReader read_int;     /* int, from min to max */
 ValueReader read_seed;    /* uint64_t */
 ValueReader read_seconds; /* double, above 0; takes a unit of ms, s or min */
 ValueReader read_choice;  /* int or an enum: an index into the choices */
-ValueReader read_schema;  /* SchemaChoice */
 ValueReader add_choice;   /* List: adds such an index unless it is there; `all` adds every one */
 ValueReader read_numbers; /* List of numbers and ranges, from min to max */
 ValueReader read_blocks;  /* List of block sizes: multiples of 32 from 32 to 1024 */
@@ -29,8 +28,6 @@ Status parse_numbers(const char *text, int64_t min, int64_t max, List *list, Err
 
 enum { MAX_ITEM_LENGTH = 255 };
 
-extern const Choices schema_choices;
-
 /* The kinds of value, for a row of an option table. `shown` is what help calls the value. */
 #define VALUE(shown, reader) .value = (shown), .read = (reader)
 #define SWITCH VALUE(NULL, read_switch)
@@ -45,8 +42,4 @@ extern const Choices schema_choices;
 #define QUIET_OPTION(Settings, member)                                                             \
   {"quiet", 'q', SWITCH, FIELD(Settings, member),                                                  \
    .help = "print no progress or remarks, only results and errors"}
-
-#define SCHEMA_OPTION(Settings, member)                                                            \
-  {"schema", VALUE("NAME", read_schema), FIELD(Settings, member), .choices = &schema_choices,      \
-   .help = "take only these rows from files that hold both kinds"}
 // clang-format on

@@ -9,7 +9,7 @@ static Status analyse(Comparison *self, Error *error) {
     return STATUS_OK;
   }
   self->by_strategy = options->by == BY_STRATEGY ||
-                      (options->by == BY_AUTO && options->path_count == 1 && one_side);
+                      (options->by == BY_AUTO && options->inputs.sources.count == 1 && one_side);
   start_pairs(self);
   if (self->by_strategy) {
     sort_by_side(self);
@@ -24,6 +24,7 @@ static Status analyse(Comparison *self, Error *error) {
     sort_by_side(self);
   }
   list_means(self);
+  summarize_pairs(self);
   find_winners(self);
   return STATUS_OK;
 }
@@ -33,7 +34,7 @@ Status compare_results(const CompareOptions *options, Error *error) {
   self.options = *options;
   TRY(load_timings(&self, error));
   TRY(analyse(&self, error));
-  if (options->section != SECTION_COUNT && !self.sections[options->section].title)
+  if (options->section < SECTION_COUNT && !self.sections[options->section].title)
     return fail(error, STATUS_USAGE,
                 "this comparison has no section '%s': cards come with --outliers, regressions "
                 "with --fail-above, and the others without --outliers",

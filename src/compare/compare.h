@@ -1,7 +1,8 @@
 /* Results side by side: GPUs, runs or strategies, with a verdict. */
 #pragma once
 
-#include "results/reader/reader.h"
+#include "io/input_files.h"
+#include "results/selection.h"
 #include "results/sink.h"
 
 /* What makes rows one side of the comparison. */
@@ -15,15 +16,18 @@ typedef enum {
   SECTION_MEANS,
   SECTION_CARDS,
   SECTION_REGRESSIONS,
-  SECTION_COUNT
+  SECTION_SIZES, /* JSON has this and the next only on request, as its first release lacks them */
+  SECTION_CHANGES,
+  SECTION_COUNT,
+  SECTIONS_ALL = SECTION_COUNT,
+  SECTIONS_USUAL
 } SectionId;
 
-extern const char *const section_names[SECTION_COUNT];
+extern const char *const section_names[SECTIONS_ALL + 1];
 
 typedef struct {
-  const char *const *paths;
-  int path_count;
-  SchemaChoice schema;
+  InputFiles inputs;
+  Selection *selection;
   Grouping by;
   const char *baseline;      /* a side or a strategy, or NULL */
   bool ignored[FIELD_COUNT]; /* columns that need not agree for two cases to match */
@@ -31,7 +35,7 @@ typedef struct {
   bool outliers;
   double spread; /* percent; NAN to take it from the cards */
   Format format;
-  SectionId section; /* the only one to print, or SECTION_COUNT */
+  SectionId section; /* what to print */
 } CompareOptions;
 
 /* Prints the comparison. STATUS_WRONG is a regression, STATUS_USAGE that nothing matched.

@@ -4,6 +4,7 @@
 
 #include "compare/compare.h"
 #include "core/intern.h"
+#include "core/size_bands.h"
 #include "results/section.h"
 
 /* Where a side repeats a case with several outcomes, the first in this order counts. */
@@ -31,7 +32,7 @@ enum { METHOD_COUNT = 5 };
 
 typedef struct Side Side;
 struct Side {
-  int file;
+  int source; /* the file or folder */
   const char *name;
   uint32_t texts[SIDE_TEXTS];     /* from its first row */
   uint64_t methods[METHOD_COUNT]; /* for each column of the method, a bit for each value seen */
@@ -41,7 +42,38 @@ struct Side {
   bool has_matched;               /* it and its baseline both timed some case */
 };
 
-typedef struct RatioMean RatioMean;
+typedef enum { CHANGE_FASTER, CHANGE_SLOWER, CHANGE_SAME, CHANGE_UNSURE, CHANGE_COUNT } Change;
+
+extern const char *const change_names[CHANGE_COUNT];
+
+/* A case that has a time, and whose baseline has one. */
+typedef struct {
+  Timing timing;
+  uint32_t baseline; /* a side, or where strategies are compared a candidate */
+  double baseline_median;
+  Change change;
+  bool is_noisy; /* on either side */
+} Pair;
+
+/* What a mean is over. The kind is the algo or scope. NO_ID for it or the candidate means all. */
+typedef struct {
+  uint32_t side, baseline, kind, candidate;
+} MeanKey;
+
+/* Stands for whichever candidate is the fastest of a side in each race. */
+#define FASTEST_CANDIDATE (NO_ID - 1)
+
+typedef struct {
+  MeanKey key;
+  size_t changes[CHANGE_COUNT], counts[BAND_COUNT];
+  double log_ratio_sums[BAND_COUNT];
+} RatioMean;
+
+/* Starts zeroed. The means are in the order of their first pairs. */
+typedef struct {
+  InternTable keys;
+  ARRAY(RatioMean) all;
+} RatioMeans;
 
 typedef struct {
   CompareOptions options;
@@ -55,8 +87,9 @@ typedef struct {
   ARRAY(Timing) timings;
 
   bool by_strategy; /* a baseline is a strategy of the same side, not another side */
-  InternTable mean_keys, kinds;
-  ARRAY(RatioMean) means;
+  ARRAY(Pair) pairs;
+  InternTable kinds;
+  Buffer headline; /* the sentences that open the summary, a line each */
 
   Section sections[SECTION_COUNT]; /* one with no title is not part of this comparison */
   ARRAY(const char *) warnings;
@@ -80,19 +113,36 @@ void add_case_headings(const Comparison *self, CaseDetail detail, Section *secti
 void add_case_cells(const Comparison *self, const Timing *timing, CaseDetail detail,
                     Section *section);
 
+/* The cells of the timing's case, as a record that has no others. `n` stores one of them. */
+Record case_of(const Comparison *self, const Timing *timing, char n[NUMBER_SIZE]);
+
 /* sides.c: who the sides are, what they are called and how they measured. */
-uint32_t side_of_row(Comparison *self, int file, const Record *record);
+uint32_t side_of_row(Comparison *self, int source, const Record *record);
+void pool_cards_of_folders(Comparison *self);
 void name_sides(Comparison *self);
 const char *side_text(const Comparison *self, uint32_t side, SideText text);
 const char *side_name(const Comparison *self, uint32_t side);
 Status choose_baselines(Comparison *self, Error *error);
 void warn_of_methods(Comparison *self);
 
-/* pairs.c: times against their baselines, case by case and on average. */
+/* pairs.c: times against their baselines, case by case. */
 void start_pairs(Comparison *self);
 void judge_pair(Comparison *self, const Timing *baseline, const Timing *timing);
 Buffer *leave_unmatched(Comparison *self, const Timing *timing); /* add the reason to the buffer */
+const char *baseline_name(const Comparison *self, uint32_t baseline);
+double pair_ratio(const Pair *pair); /* its time over the baseline's, or NAN */
+
+/* means.c: geometric means of those ratios. */
+MeanKey mean_key(Comparison *self, const Pair *pair);
+void add_to_mean(RatioMeans *means, MeanKey key, const Pair *pair);
+void means_free(RatioMeans *means);
+double mean_ratio(const RatioMean *mean, SizeBand band);
+void add_mean_headings(const Comparison *self, Section *section);
+void add_mean_cells(const Comparison *self, MeanKey key, Section *section);
 void list_means(Comparison *self);
+
+/* summary.c: the headline, the speeds by size and the largest changes. */
+void summarize_pairs(Comparison *self);
 
 /* The analyses, which fill the sections. Each takes the timings in the order named. */
 void match_sides(Comparison *self);                      /* by case */

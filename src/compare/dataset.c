@@ -1,14 +1,15 @@
 /* The rows of all files, reduced to what a comparison needs. */
 #include "compare/comparison.h"
 #include "core/stats.h"
-#include "results/table.h"
+#include "io/terminal.h"
+#include "results/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 typedef struct {
   Comparison *comparison;
-  int file;
+  InputFile file;
   Buffer key;
   size_t without_interval;
 } DatasetLoader;
@@ -80,7 +81,7 @@ static void load_row(DatasetLoader *loader, Record record) {
   Comparison *self = loader->comparison;
   if (!self->timings.count) list_columns(self, record.schema);
   Timing timing = {.n = strtoull(record.cells[FIELD_N], NULL, 10),
-                   .side = side_of_row(self, loader->file, &record),
+                   .side = side_of_row(self, loader->file.source, &record),
                    .picked = intern_text(&self->picks, record.cells[FIELD_PICKED])};
   for (Field field = 0; field < FIELD_COUNT; field++)
     if (self->options.ignored[field]) record.cells[field] = "";
@@ -93,19 +94,52 @@ static void load_row(DatasetLoader *loader, Record record) {
 }
 
 static Status load_file(DatasetLoader *loader, Error *error) {
-  CompareOptions *options = &loader->comparison->options;
-  const char *path = options->paths[loader->file];
+  const char *path = loader->file.path;
   SCOPED(reader_close) Reader reader = {0};
   TRY(reader_open(&reader, path, error));
   bool has_rows = false;
   while (!reader.has_ended) {
     TRY(reader_next(&reader, error));
     has_rows |= reader.record != NULL;
-    TRY(choose_schema(&options->schema, &reader, error));
+    TRY(select_row(loader->comparison->options.selection, &reader, error));
     if (reader.record) load_row(loader, *reader.record);
   }
   if (has_rows) return STATUS_OK;
   return fail(error, STATUS_USAGE, "nothing to compare: %s has no rows", path);
+}
+
+static Status load_files(DatasetLoader *loader, Error *error) {
+  const CompareOptions *options = &loader->comparison->options;
+  for (size_t i = 0; i < options->inputs.files.count; i++) {
+    loader->file = options->inputs.files.items[i];
+    TRY(load_file(loader, error));
+  }
+  return check_selection(options->selection, error);
+}
+
+/* A folder often holds both kinds of results. Those of `run` are taken, if there are any. */
+static Status load_one_schema(DatasetLoader *loader, Error *error) {
+  const CompareOptions *options = &loader->comparison->options;
+  Selection *selection = options->selection;
+  if (selection->is_asked || !options->inputs.has_folder) return load_files(loader, error);
+  selection->schema = SCHEMA_RUN;
+  selection->is_asked = true;
+  TRY(load_files(loader, error));
+  if (!selection->passed[SCHEMA_RUN]) {
+    selection->schema = SCHEMA_SYNC;
+    return load_files(loader, error);
+  }
+  if (selection->passed[SCHEMA_SYNC])
+    print_message("leaving out the results of sync; --schema sync compares those");
+  return STATUS_OK;
+}
+
+/* Strategies are judged against one of them, which a filter on their names must not remove. */
+static void keep_baseline_strategy(const CompareOptions *options) {
+  Filter *filter = find_filter(options->selection, "strategy");
+  const bool is_alone = options->by == BY_AUTO && options->inputs.sources.count == 1;
+  if (!filter || options->outliers || !(is_alone || options->by == BY_STRATEGY)) return;
+  PUSH(filter->values, (WantedValue){options->baseline ? options->baseline : "cub", true});
 }
 
 #define ORDER_BY(a, b)                                                                             \
@@ -196,13 +230,13 @@ static void pool_repeats(Comparison *self, size_t without_interval) {
 
 Status load_timings(Comparison *self, Error *error) {
   DatasetLoader loader = {.comparison = self};
-  Status status = STATUS_OK;
-  for (; loader.file < self->options.path_count && !status; loader.file++)
-    status = load_file(&loader, error);
+  keep_baseline_strategy(&self->options);
+  const Status status = load_one_schema(&loader, error);
   buffer_free(&loader.key);
   TRY(status);
   if (!self->timings.count)
     return fail(error, STATUS_USAGE, "nothing to compare: no file has rows of that schema");
+  pool_cards_of_folders(self);
   name_sides(self);
   qsort(self->timings.items, self->timings.count, sizeof(Timing), by_case);
   pool_repeats(self, loader.without_interval);
@@ -227,17 +261,24 @@ void add_case_headings(const Comparison *self, CaseDetail detail, Section *secti
   }
 }
 
-void add_case_cells(const Comparison *self, const Timing *timing, CaseDetail detail,
-                    Section *section) {
+Record case_of(const Comparison *self, const Timing *timing, char n[NUMBER_SIZE]) {
+  Record record = {.schema = self->schema};
   const char *setting = interned(&self->settings, timing->setting);
   const char *candidate = candidate_name(self, timing->candidate);
-  for (int i = 0; i < self->column_counts[detail]; i++) {
-    if (detail_of(self->columns[i]) == OF_RACE) {
-      add_count(section, timing->n);
-      continue;
-    }
+  for (int i = 0; i < self->column_counts[OF_CASE]; i++) {
+    if (detail_of(self->columns[i]) == OF_RACE) continue;
     const char **cell = detail_of(self->columns[i]) == OF_SETTING ? &setting : &candidate;
-    add_cell(section, *cell);
+    record.cells[self->columns[i]->field] = *cell;
     *cell = next_cell(*cell);
   }
+  record.cells[FIELD_N] = format_count(timing->n, n);
+  return record;
+}
+
+void add_case_cells(const Comparison *self, const Timing *timing, CaseDetail detail,
+                    Section *section) {
+  char n[NUMBER_SIZE];
+  const Record record = case_of(self, timing, n);
+  for (int i = 0; i < self->column_counts[detail]; i++)
+    add_cell(section, record.cells[self->columns[i]->field]);
 }

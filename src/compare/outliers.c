@@ -124,7 +124,7 @@ static void list_cards(const Fleet *fleet, SectionId id, const char *title) {
   add_heading(section, "host", STYLE_TEXT);
   add_heading(section, "device_id", STYLE_TEXT);
   add_heading(section, "cases", STYLE_COUNT);
-  add_heading(section, "ratio", STYLE_RATIO);
+  add_heading(section, "ratio", STYLE_RATIO)->shown = "as fast";
   add_heading(section, "worst", STYLE_RATIO);
   add_heading(section, "limit", STYLE_RATIO);
   add_heading(section, "verdict", STYLE_TEXT);

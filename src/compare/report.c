@@ -5,8 +5,12 @@
 #include "io/terminal.h"
 #include "results/encode.h"
 
-const char *const section_names[SECTION_COUNT] = {"cases", "unmatched", "best",       "crossovers",
-                                                  "means", "cards",     "regressions"};
+const char *const section_names[SECTIONS_ALL + 1] = {
+    "cases", "unmatched",   "best",  "crossovers", "means",
+    "cards", "regressions", "sizes", "changes",    "all"};
+
+/* The most rows of a section that the summary shows. */
+enum { FEW_CASES = 8, FEW_MEANS = 12, FEW_UNMATCHED = 3 };
 
 Section *start_section(Comparison *self, SectionId id, const char *title) {
   self->sections[id] = (Section){.title = title, .unit = schemas[self->schema].unit};
@@ -21,14 +25,15 @@ void add_warning(Comparison *self, const char *text) {
 }
 
 static bool is_shown(const Comparison *self, SectionId id) {
-  const SectionId only = self->options.section;
-  return self->sections[id].title && (only == SECTION_COUNT || only == id);
+  const SectionId asked = self->options.section;
+  if (!self->sections[id].title) return false;
+  return asked == SECTIONS_USUAL ? id < SECTION_SIZES : asked == SECTIONS_ALL || asked == id;
 }
 
 /* CSV has room for one section: the one asked for, or else the first. */
 static void print_csv(Comparison *self, Buffer *out) {
   SectionId only = self->options.section;
-  if (only == SECTION_COUNT) {
+  if (only >= SECTION_COUNT) {
     only = self->sections[SECTION_CASES].title ? SECTION_CASES : SECTION_CARDS;
     /* The user must hear of these even though the CSV has no room for them. */
     section_print_messages(&self->sections[SECTION_UNMATCHED]);
@@ -53,13 +58,57 @@ static void print_json(Comparison *self, Buffer *out) {
   buffer_add(out, "]}\n");
 }
 
-static void print_tables(Comparison *self, bool markdown, Buffer *out) {
-  size_t printed = 0;
-  for (SectionId id = 0; id < SECTION_COUNT; id++) {
-    if (!is_shown(self, id) || !self->sections[id].cells.size) continue;
-    if (printed++) buffer_add_char(out, '\n');
-    section_print_table(&self->sections[id], markdown, out);
+typedef struct {
+  Comparison *comparison;
+  bool markdown, has_text;
+  Buffer *out;
+} Page;
+
+/* Parts the next paragraph from the last. */
+static void start_paragraph(Page *page) {
+  if (page->has_text) buffer_add_char(page->out, '\n');
+  page->has_text = true;
+}
+
+static void print_table(Page *page, SectionId id, size_t most_rows) {
+  Section *section = &page->comparison->sections[id];
+  if (!row_count(section)) return;
+  start_paragraph(page);
+  section_print_table(section, page->markdown, most_rows, page->out);
+  if (row_count(section) > most_rows)
+    buffer_printf(page->out, "%sand %zu more: --section %s\n", page->markdown ? "\n" : "  ",
+                  row_count(section) - most_rows, section_names[id]);
+}
+
+static void print_summary(Page *page) {
+  Comparison *self = page->comparison;
+  char *rest = buffer_text(&self->headline);
+  if (*rest) start_paragraph(page);
+  while (*rest) {
+    add_escaped(page->out, strsep(&rest, "\n"), page->markdown);
+    buffer_add_char(page->out, '\n');
   }
+  print_table(page, SECTION_SIZES, FEW_MEANS);
+  print_table(page, self->pairs.count > FEW_CASES ? SECTION_CHANGES : SECTION_CASES, FEW_CASES);
+  const size_t unmatched = row_count(&self->sections[SECTION_UNMATCHED]);
+  const bool lists_unmatched = unmatched <= FEW_UNMATCHED || self->no_match;
+  if (lists_unmatched) print_table(page, SECTION_UNMATCHED, FEW_CASES);
+  print_table(page, SECTION_REGRESSIONS, FEW_CASES);
+  if (!self->pairs.count) return;
+  start_paragraph(page);
+  if (!lists_unmatched)
+    buffer_printf(page->out, "%zu cases were not compared: --section unmatched says why.\n",
+                  unmatched);
+  buffer_add(page->out, "For more: --section cases, means, best, crossovers or all.\n");
+}
+
+static void print_tables(Comparison *self, bool markdown, Buffer *out) {
+  Page page = {self, markdown, false, out};
+  if (self->options.section == SECTIONS_USUAL && !self->options.outliers)
+    print_summary(&page);
+  else
+    for (SectionId id = 0; id < SECTION_COUNT; id++)
+      if (is_shown(self, id)) print_table(&page, id, SIZE_MAX);
   /* Markdown is pasted elsewhere, without the warnings on standard error. */
   for (size_t i = 0; markdown && i < self->warnings.count; i++) {
     buffer_add(out, "\n**Warning:** ");

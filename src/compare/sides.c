@@ -37,16 +37,17 @@ static unsigned identifying_parts(const CompareOptions *options) {
 static uint32_t intern_parts(InternTable *table, const Side *side, unsigned parts) {
   uint32_t key[SIDE_TEXTS] = {0};
   for (SideText text = 0; text < SIDE_TEXTS; text++)
-    if (parts >> text & 1) key[text] = text == SIDE_FILE ? (uint32_t)side->file : side->texts[text];
+    if (parts >> text & 1)
+      key[text] = text == SIDE_FILE ? (uint32_t)side->source : side->texts[text];
   return intern(table, key, sizeof key);
 }
 
-uint32_t side_of_row(Comparison *self, int file, const Record *record) {
+uint32_t side_of_row(Comparison *self, int source, const Record *record) {
   const char *const *cells = record->cells;
-  const char *const texts[SIDE_TEXTS] = {self->options.paths[file], cells[FIELD_DEVICE],
-                                         cells[FIELD_HOST], cells[FIELD_DEVICE_ID],
-                                         cells[FIELD_LABEL]};
-  Side side = {.file = file};
+  const char *const texts[SIDE_TEXTS] = {self->options.inputs.sources.items[source].name,
+                                         cells[FIELD_DEVICE], cells[FIELD_HOST],
+                                         cells[FIELD_DEVICE_ID], cells[FIELD_LABEL]};
+  Side side = {.source = source};
   for (SideText text = 0; text < SIDE_TEXTS; text++)
     side.texts[text] = intern_text(&self->side_texts, texts[text]);
   const uint32_t id = intern_parts(&self->side_keys, &side, identifying_parts(&self->options));
@@ -57,6 +58,35 @@ uint32_t side_of_row(Comparison *self, int file, const Record *record) {
     if (value < MAX_METHOD_VALUES) self->sides.items[id].methods[i] |= 1ULL << value;
   }
   return id;
+}
+
+static bool has_card_in_two_sources(const Comparison *self) {
+  SCOPED(intern_free) InternTable cards = {0};
+  for (size_t i = 0; i < self->sides.count; i++)
+    intern_parts(&cards, &self->sides.items[i], MODEL_PART | CARD_PART);
+  return cards.keys.count < self->sides.count;
+}
+
+/* A folder has one side for each model, unless its cards can be compared with themselves. */
+void pool_cards_of_folders(Comparison *self) {
+  const CompareOptions *options = &self->options;
+  if (options->by != BY_AUTO || options->outliers || has_card_in_two_sources(self)) return;
+  SCOPED(intern_free) InternTable keys = {0};
+  Side *sides = self->sides.items;
+  uint32_t *ids = allocate(self->sides.count, sizeof *ids);
+  for (size_t i = 0; i < self->sides.count; i++) {
+    Side side = sides[i];
+    if (options->inputs.sources.items[side.source].is_folder)
+      side.texts[SIDE_HOST] = side.texts[SIDE_DEVICE_ID] = intern_text(&self->side_texts, "");
+    const size_t known = keys.keys.count;
+    ids[i] = intern_parts(&keys, &side, identifying_parts(options));
+    if (ids[i] == known) sides[known] = side;
+    for (int m = 0; m < METHOD_COUNT; m++) sides[ids[i]].methods[m] |= side.methods[m];
+  }
+  self->sides.count = keys.keys.count;
+  for (size_t i = 0; i < self->timings.count; i++)
+    self->timings.items[i].side = ids[self->timings.items[i].side];
+  free(ids);
 }
 
 /* Returns whether the names all differ. */
@@ -77,8 +107,8 @@ static bool name_by_parts(Comparison *self, unsigned parts, bool numbered) {
 
 /* Gives each the shortest kind of name that tells them all apart. */
 void name_sides(Comparison *self) {
-  static const unsigned choices[] = {MODEL_PART, FILE_PART, LABEL_PART, CARD_PART,
-                                     FILE_PART | CARD_PART};
+  static const unsigned choices[] = {
+      MODEL_PART, FILE_PART, LABEL_PART, CARD_PART, FILE_PART | CARD_PART, FILE_PART | MODEL_PART};
   const unsigned parts = identifying_parts(&self->options);
   for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
     if ((choices[i] & parts) == choices[i] && name_by_parts(self, choices[i], false)) return;
@@ -96,19 +126,19 @@ static Side *find_side(const Comparison *self, const char *name) {
   return NULL;
 }
 
-/* Where a card of `file` is in another file too, as before and after a change on a whole node,
- * it is compared with itself. The cards of `file` are then not compared with each other. */
-static void pair_up_cards(Comparison *self, int file) {
+/* Where a card of `source` is in another file too, as before and after a change on a whole node,
+ * it is compared with itself. The cards of `source` are then not compared with each other. */
+static void pair_up_cards(Comparison *self, int source) {
   Side *all = self->sides.items;
   SCOPED(intern_free) InternTable cards = {0};
   uint32_t *owners = allocate(self->sides.count, sizeof *owners);
   for (uint32_t i = 0; i < self->sides.count; i++)
-    if (all[i].file == file) owners[intern_parts(&cards, &all[i], MODEL_PART | CARD_PART)] = i;
+    if (all[i].source == source) owners[intern_parts(&cards, &all[i], MODEL_PART | CARD_PART)] = i;
   const size_t known = cards.keys.count;
   bool has_pairs = false;
   for (uint32_t i = 0; i < self->sides.count; i++) {
     const uint32_t card = intern_parts(&cards, &all[i], MODEL_PART | CARD_PART);
-    if (all[i].file == file || card >= known) continue;
+    if (all[i].source == source || card >= known) continue;
     all[i].baseline = &all[owners[card]];
     has_pairs = true;
   }
@@ -122,11 +152,12 @@ Status choose_baselines(Comparison *self, Error *error) {
   Side *first = self->sides.items, *end = first + self->sides.count;
   Side *baseline = asked ? find_side(self, asked) : first;
   if (!baseline)
-    return fail(error, STATUS_USAGE,
-                "--baseline '%s' is no file, model, host, device id or label of these results",
-                asked);
+    return fail(
+        error, STATUS_USAGE,
+        "--baseline '%s' is no file, folder, model, host, device id or label of these results",
+        asked);
   for (Side *side = first; side < end; side++) side->baseline = side == baseline ? NULL : baseline;
-  if (self->options.by == BY_AUTO) pair_up_cards(self, baseline->file);
+  if (self->options.by == BY_AUTO) pair_up_cards(self, baseline->source);
   for (Side *side = first; side < end; side++)
     if (side->baseline) PUSH(side->baseline->followers, side);
   return STATUS_OK;

@@ -3,13 +3,13 @@
 #include "core/stats.h"
 #include "core/verdict.h"
 
-/* Adds the race's row and returns its fastest timing, or NULL unless at least two have a time. */
+/* Adds the race's row and returns its fastest timing, or NULL unless two have a usable time. */
 static const Timing *add_best(const Comparison *self, TimingGroup race, Section *section) {
   static ARRAY(Standing) standings; /* both are used again for each race */
   static ARRAY(const Timing *) timed;
   standings.count = timed.count = 0;
   for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (timing->outcome != CASE_TIMED) continue;
+    if (timing->outcome != CASE_TIMED || is_noisy(&timing->time)) continue;
     PUSH(timed, timing);
     PUSH(standings, (Standing){.title = candidate_title(self, timing->candidate),
                                .strategy = candidate_name(self, timing->candidate),

@@ -47,6 +47,14 @@ bool summary_is_tight(const Summary *summary, double tick) {
 
 bool has_interval(const Summary *summary) { return summary->samples >= SAMPLES_FOR_INTERVAL; }
 
+double interval_reach(const Summary *summary) {
+  if (!has_interval(summary)) return NAN;
+  const double median = summary->median;
+  return fmax(summary->ci_high - median, median - summary->ci_low) / fabs(median);
+}
+
+bool is_noisy(const Summary *summary) { return 100 * interval_reach(summary) > NOISY_PERCENT; }
+
 bool clearly_faster(const Summary *a, const Summary *b) {
   return has_interval(a) && has_interval(b) && a->ci_high < b->ci_low;
 }

@@ -12,7 +12,7 @@ typedef struct {
 } Line;
 
 typedef struct {
-  SchemaChoice choice;
+  Selection *selection;
   Layout layout; /* of the output, less the extra columns */
   Buffer text;
   ARRAY(Line) lines;
@@ -77,12 +77,12 @@ static Status keep_file(Merge *merge, const char *path, Error *error) {
   while (!reader.has_ended) {
     TRY(reader_next(&reader, error));
     if (reader.has_new_header) {
-      if (merge->choice.schema == SCHEMA_COUNT)
+      if (merge->selection->schema == SCHEMA_COUNT)
         merge->layout = standard_layout(reader.layout.schema);
       memset(merge->extra_positions, -1, sizeof merge->extra_positions);
       memset(merge->is_placed, false, sizeof merge->is_placed);
     }
-    TRY(choose_schema(&merge->choice, &reader, error));
+    TRY(select_row(merge->selection, &reader, error));
     if (reader.record && keep_row(merge, &reader, error))
       return at_line(&reader, STATUS_FILE, error);
   }
@@ -110,11 +110,13 @@ static Status print_merged(const Merge *merge, Error *error) {
   return print_buffer(&out, error);
 }
 
-Status merge_results(const char *const *paths, int path_count, SchemaChoice choice, Error *error) {
-  const SchemaId schema = choice.schema == SCHEMA_COUNT ? SCHEMA_RUN : choice.schema;
-  Merge merge = {.choice = choice, .layout = standard_layout(schema)};
+Status merge_results(const InputFiles *inputs, Selection *selection, Error *error) {
+  const SchemaId schema = selection->schema == SCHEMA_COUNT ? SCHEMA_RUN : selection->schema;
+  Merge merge = {.selection = selection, .layout = standard_layout(schema)};
   Status status = STATUS_OK;
-  for (int i = 0; i < path_count && !status; i++) status = keep_file(&merge, paths[i], error);
+  for (size_t i = 0; i < inputs->files.count && !status; i++)
+    status = keep_file(&merge, inputs->files.items[i].path, error);
+  if (!status) status = check_selection(selection, error);
   if (!status) status = print_merged(&merge, error);
   buffer_free(&merge.text);
   free(merge.lines.items);

@@ -1,8 +1,8 @@
-/* Any results files in, one clean CSV out. */
+/* Joins results files into one clean CSV. */
 #pragma once
 
-#include "results/reader/reader.h"
+#include "io/input_files.h"
+#include "results/selection.h"
 
-/* Prints every row in order, or nothing if any file is damaged. The users' own columns follow
- * the schema's. */
-Status merge_results(const char *const *paths, int path_count, SchemaChoice choice, Error *error);
+/* Prints on standard output, and only once every file has been read. */
+Status merge_results(const InputFiles *inputs, Selection *selection, Error *error);

@@ -133,3 +133,9 @@ char *format_fixed(double value, int decimals, char text[NUMBER_SIZE]) {
   *text = '\0';
   return isfinite(rounded) ? print(text, "%.*f", decimals, rounded) : text;
 }
+
+char *format_speed(double times_as_fast, char text[NUMBER_SIZE]) {
+  const size_t length = strlen(format_fixed(times_as_fast, times_as_fast < 0.1 ? 3 : 2, text));
+  if (length) snprintf(text + length, NUMBER_SIZE - length, "x");
+  return text;
+}

@@ -28,3 +28,4 @@ double cell_value(const char *text);
 char *format_count(uint64_t value, char text[NUMBER_SIZE]);
 char *format_real(double value, char text[NUMBER_SIZE]); /* canonical, to 7 digits */
 char *format_fixed(double value, int decimals, char text[NUMBER_SIZE]);
+char *format_speed(double times_as_fast, char text[NUMBER_SIZE]); /* such as 1.39x */

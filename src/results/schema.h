@@ -45,10 +45,10 @@ enum {
   COLUMN_SOURCE = 1 << 2,   /* with the case, tells --resume whether a row is this run's */
   COLUMN_TIMED = 1 << 3,    /* empty unless the row is ok */
   COLUMN_SPARSE = 1 << 4,   /* empty in most rows */
-  /* These three describe a case column further. */
+  /* These describe a column of the case or its launch further. */
   COLUMN_CANDIDATE = 1 << 5, /* tells the candidates of one race apart */
   COLUMN_IGNORABLE = 1 << 6, /* `compare --ignore` takes it */
-  COLUMN_FILTER = 1 << 7     /* the pictures filter on it, with the flag that `run` has for it */
+  COLUMN_FILTER = 1 << 7     /* rows can be picked by it, with the flag that `run` has for it */
 };
 
 typedef struct {

@@ -58,14 +58,27 @@ static bool next_row(Section *section, SectionRow *row) {
   return true;
 }
 
+static const char *shown_name(const Heading *heading) {
+  return heading->shown ? heading->shown : heading->name;
+}
+
+/* The cell as people see it, with times and speeds rounded. */
+static const char *shown_cell(const Heading *heading, const char *cell, char number[NUMBER_SIZE]) {
+  const Style style = heading->style;
+  if (!*cell || style < STYLE_RATIO) return cell;
+  const double value = cell_value(cell);
+  if (style >= STYLE_TIME) return format_fixed(value, 2, number);
+  return format_speed(style == STYLE_RATIO ? 1 / value : value, number);
+}
+
 void section_print_messages(Section *section) {
   for (SectionRow row = {0}; row.number < MAX_ROWS_IN_MESSAGES && next_row(section, &row);) {
     SCOPED(buffer_free) Buffer line = {0};
     for (int i = 0; i < section->heading_count; i++) {
       const Heading *heading = &section->headings[i];
       if (!*row.cells[i] || heading->style == STYLE_DETAIL) continue;
-      buffer_printf(&line, "%s%s ", line.size ? ", " : "", heading->name);
-      utf8_add_printable(&line, row.cells[i]);
+      buffer_printf(&line, "%s%s ", line.size ? ", " : "", shown_name(heading));
+      utf8_add_printable(&line, shown_cell(heading, row.cells[i], (char[NUMBER_SIZE]){0}));
     }
     print_message("%s: %s", section->title, buffer_text(&line));
   }
@@ -108,6 +121,7 @@ void section_print_json(Section *section, Buffer *out) {
 /* The columns of a section that people see. */
 typedef struct {
   TextTable table;
+  size_t most_rows;
   int positions[FIELD_COUNT]; /* of each among the section's columns */
   const char *cells[FIELD_COUNT];
   char numbers[FIELD_COUNT][NUMBER_SIZE];
@@ -132,7 +146,7 @@ static void choose_columns(Section *section, SectionView *view, Buffer *out) {
   SectionRow first = {0};
   if (!next_row(section, &first)) return;
   bool varies[FIELD_COUNT] = {false};
-  for (SectionRow row = first; next_row(section, &row);)
+  for (SectionRow row = first; row.number < view->most_rows && next_row(section, &row);)
     for (int i = 0; i < count; i++) varies[i] |= strcmp(row.cells[i], first.cells[i]) != 0;
   TextTable *table = &view->table;
   size_t used = 0;
@@ -145,34 +159,31 @@ static void choose_columns(Section *section, SectionView *view, Buffer *out) {
     }
     view->positions[table->count] = i;
     table->columns[table->count++] =
-        (TextColumn){heading->name, column_is_numeric(&heading->column) ? ALIGN_RIGHT : ALIGN_LEFT,
-                     COLUMN_GAP, 0};
+        (TextColumn){shown_name(heading),
+                     column_is_numeric(&heading->column) ? ALIGN_RIGHT : ALIGN_LEFT, COLUMN_GAP, 0};
   }
   if (used) buffer_add(out, table->markdown ? "\n\n" : "\n");
 }
 
-/* The cells of the chosen columns, with times and ratios rounded. */
 static const char *const *shown_cells(const Section *section, const SectionRow *row,
                                       SectionView *view) {
   for (size_t i = 0; i < view->table.count; i++) {
-    const char *cell = row->cells[view->positions[i]];
-    const Style style = section->headings[view->positions[i]].style;
-    if (style == STYLE_RATIO || style == STYLE_TIME)
-      cell = format_fixed(cell_value(cell), style == STYLE_RATIO ? 3 : 2, view->numbers[i]);
-    view->cells[i] = cell;
+    const int position = view->positions[i];
+    view->cells[i] =
+        shown_cell(&section->headings[position], row->cells[position], view->numbers[i]);
   }
   return view->cells;
 }
 
-void section_print_table(Section *section, bool markdown, Buffer *out) {
+void section_print_table(Section *section, bool markdown, size_t most_rows, Buffer *out) {
   TextColumn columns[FIELD_COUNT];
-  SectionView view = {.table = {.columns = columns, .markdown = markdown}};
+  SectionView view = {.table = {.columns = columns, .markdown = markdown}, .most_rows = most_rows};
   buffer_printf(out, markdown ? "### %s\n\n" : "%s\n", section->title);
   choose_columns(section, &view, out);
-  for (SectionRow row = {0}; next_row(section, &row);)
+  for (SectionRow row = {0}; row.number < most_rows && next_row(section, &row);)
     text_table_fit(&view.table, shown_cells(section, &row, &view));
   text_table_add_headings(&view.table, out);
-  for (SectionRow row = {0}; next_row(section, &row);) {
+  for (SectionRow row = {0}; row.number < most_rows && next_row(section, &row);) {
     text_table_add_row(&view.table, shown_cells(section, &row, &view), out);
     queue_buffer(out);
   }

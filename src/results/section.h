@@ -9,14 +9,16 @@ typedef enum {
   STYLE_CONTEXT,       /* people see it once, above the table, if every row agrees */
   STYLE_CONTEXT_COUNT, /* this and all that follow are numbers */
   STYLE_COUNT,
-  STYLE_RATIO,
+  STYLE_RATIO, /* of two times; people see its inverse, so that above 1 is always faster */
+  STYLE_SPEED, /* how many times as fast */
   STYLE_TIME,  /* its heading gets the unit added */
   STYLE_DETAIL /* a time for CSV and JSON only */
 } Style;
 
 typedef struct {
   char name[40];
-  Column column; /* its field is its place in a row */
+  const char *shown; /* the name that people see, or NULL for the same */
+  Column column;     /* its field is its place in a row */
   Style style;
   bool is_later; /* added after the format's release, so CSV puts it last */
 } Heading;
@@ -45,7 +47,7 @@ size_t row_count(const Section *section);
 /* Each prints on standard output through `out`, where the last of the text stays. */
 void section_print_csv(Section *section, Buffer *out);
 void section_print_json(Section *section, Buffer *out); /* an array of objects */
-void section_print_table(Section *section, bool markdown, Buffer *out);
+void section_print_table(Section *section, bool markdown, size_t most_rows, Buffer *out);
 
 /* Prints the first rows on standard error, each as a message. */
 void section_print_messages(Section *section);

@@ -4,6 +4,7 @@
 #include "core/text_table.h"
 #include "core/utf8.h"
 #include "io/terminal.h"
+#include "results/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -101,18 +102,6 @@ static void describe_race(const Record *record, Buffer *line) {
   }
 }
 
-void add_candidate_title(const Record *record, Buffer *out) {
-  buffer_add(out, record->cells[FIELD_STRATEGY]);
-  const Schema *schema = &schemas[record->schema];
-  for (int i = 0; i < schema->column_count; i++) {
-    const Column *column = &schema->columns[i];
-    const char *cell = record->cells[column->field];
-    if (!(column->flags & COLUMN_CANDIDATE) || column->field == FIELD_STRATEGY || !*cell) continue;
-    /* block_asked is shown as "block". */
-    buffer_printf(out, " %.*s %s", (int)strcspn(column->name, "_"), column->name, cell);
-  }
-}
-
 /* Names the device and the race, where they differ from those of the row above. */
 static void add_headings(Table *table, const Record *record, const TextTable *layout, Buffer *out) {
   SCOPED(buffer_free) Buffer device = {0};
@@ -133,18 +122,11 @@ static void add_headings(Table *table, const Record *record, const TextTable *la
   table->note = NULL;
 }
 
-/* The wider side of the interval, as a percentage of the median. NAN if there is no interval. */
-static double interval_reach(Summary time) {
-  if (!has_interval(&time)) return NAN;
-  return 100 * fmax(time.ci_high - time.median, time.median - time.ci_low) / fabs(time.median);
-}
-
 static const char *shown_cell(Table *table, const TableColumn *column, const Record *record) {
   const char *cell = record->cells[column->field];
   if (column->field == FIELD_STATUS && record_status(record) == ROW_WRONG) return "WRONG";
   if (!column->unit) return cell;
-  const double value =
-      column->field == FIELD_CI_LOW ? interval_reach(record_time(record)) : cell_value(cell);
+  const double value = column->field == FIELD_CI_LOW ? 0 : cell_value(cell);
   char figure[NUMBER_SIZE + 1];
   if (*format_fixed(value, column->decimals, figure)) stpcpy(strchr(figure, '\0'), column->unit);
   return kept(table, figure);

@@ -8,7 +8,7 @@ from .errors import USAGE, PlotError
 from .reading import ResultRows
 from .wording import listed, size_name
 
-MATCHED_BY_PART = ("device", "host", "label")
+MATCHED_BY_PART = ("device", "host", "label", "cub_version")
 
 
 def select(rows: ResultRows, filters: dict[str, list[str]]) -> ResultRows:
@@ -32,7 +32,7 @@ def keep(frame: pd.DataFrame, column: str, values: list[str]) -> pd.DataFrame:
 
 def matches(frame: pd.DataFrame, column: str, value: str) -> pd.Series:
     cells = frame[column]
-    if column == "n":
+    if cells.dtype == float:
         return cells == float(value)
     cells = cells.str.lower().str.replace("_", "-")
     value = value.lower().replace("_", "-")

@@ -200,16 +200,3 @@ Status at_line(const Reader *reader, Status status, Error *error) {
   utf8_add_printable(&cause, error->message);
   return fail(error, status, "%s:%zu: %s", reader->source.name, reader->line, buffer_text(&cause));
 }
-
-Status choose_schema(SchemaChoice *choice, Reader *reader, Error *error) {
-  if (!reader->record) return STATUS_OK;
-  const SchemaId schema = reader->record->schema;
-  if (choice->schema == SCHEMA_COUNT) choice->schema = schema;
-  if (choice->schema != schema) reader->record = NULL;
-  if (reader->record || choice->asked) return STATUS_OK;
-  fail(error, STATUS_USAGE,
-       "%s results follow %s results, and their columns differ; choose with --schema run or "
-       "--schema sync",
-       schemas[schema].name, schemas[choice->schema].name);
-  return at_line(reader, STATUS_USAGE, error);
-}

@@ -32,12 +32,3 @@ void reader_close(Reader *reader);
 
 /* Puts "FILE:LINE: " before the error's message, and returns `status`. */
 Status at_line(const Reader *reader, Status status, Error *error);
-
-/* Which schema a command works on, when its files may hold either. */
-typedef struct {
-  SchemaId schema; /* SCHEMA_COUNT until the first row decides */
-  bool asked;      /* by --schema: rows of the other are passed over, not refused */
-} SchemaChoice;
-
-/* Takes the reader's record away if its row is to be passed over. */
-Status choose_schema(SchemaChoice *choice, Reader *reader, Error *error);

@@ -1,0 +1,85 @@
+#include "cli/filters.h"
+
+#include "cli/run.h"
+
+#include <inttypes.h>
+
+Selection row_selection = {.schema = SCHEMA_COUNT};
+static ARRAY(const char *) typed;
+
+static const char *const schema_names[SCHEMA_COUNT] = {"run", "sync"};
+static const Alias schema_aliases[] = {{"run/1", SCHEMA_RUN}, {"sync/1", SCHEMA_SYNC}, {0}};
+const Choices schema_choices = {"schema", schema_names, SCHEMA_COUNT, schema_aliases};
+
+Status read_schema(const Option *option, const char *text, void *field, Error *error) {
+  (void)field;
+  row_selection.is_asked = true;
+  return read_choice(option, text, &row_selection.schema, error);
+}
+
+const char *const *typed_filters(void) {
+  PUSH(typed, NULL);
+  typed.count--;
+  return typed.items;
+}
+
+static const char *column_of(const Option *filter) {
+  if (!strcmp(filter->name, "size")) return "n";
+  return strcmp(filter->name, "cub-version") ? filter->name : "cub_version";
+}
+
+static Status keep_value(const Option *filter, const char *text, void *field, Error *error) {
+  (void)field;
+  TRY(read_path(filter, text, (void *)&text, error)); /* refuses an empty one */
+  add_wanted_value(&row_selection, column_of(filter), lasting_text("%s", text));
+  return STATUS_OK;
+}
+
+/* Takes values as `run` does, with the same aliases and ranges. */
+static Status keep_like_run(const Option *filter, const char *text, void *field, Error *error) {
+  const Option *model = run_option(filter->name);
+  List list = {0};
+  TRY(model->read(model, text, &list, error));
+  for (int i = 0; i < list.count && !list.all; i++)
+    TRY(keep_value(filter,
+                   model->choices ? model->choices->names[list.items[i]]
+                                  : lasting_text("%" PRId64, list.items[i]),
+                   field, error));
+  return STATUS_OK;
+}
+
+/* A plugin or a host can have any name, so only the rows can show a slip. */
+static Status keep_names(const Option *filter, const char *text, void *field, Error *error) {
+  if (strstr(lasting_text(",%s,", text), ",all,")) return STATUS_OK;
+  return read_list(&(Option){filter->name, .read_item = keep_value}, text, field, error);
+}
+
+static Status read_filter(const Option *filter, const char *text, void *field, Error *error) {
+  PUSH(typed, lasting_text("--%s=%s", filter->name, text));
+  return filter->read_item(filter, text, field, error);
+}
+
+#define FILTER(shown, reader) VALUE(shown, read_filter), .read_item = (reader)
+
+static const Option text_filters[] = {
+    {"strategy", 's', FILTER("LIST", keep_names), .help = "only these strategies"},
+    {"mechanism", FILTER("LIST", keep_names), .help = "only these mechanisms of `sync`"},
+    {"device", 'd', FILTER("LIST", keep_names), .help = "only models with this in their name"},
+    {"host", FILTER("LIST", keep_names), .help = "only hosts with this in their name"},
+    {"label", FILTER("TEXT", keep_value), .help = "only rows with this in their label"},
+    {"cub-version", FILTER("LIST", keep_names), .help = "only builds with this CUB, such as 3.0"},
+    {0}};
+
+void add_filter_options(Option *options) {
+  while (options->name) options++;
+  Option *first = options;
+  for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
+    const Column *column = &schemas[SCHEMA_RUN].columns[i];
+    if (!(column->flags & COLUMN_FILTER)) continue;
+    const Option *model = run_option(column->field == FIELD_N ? "size" : column->name);
+    const char *help = lasting_text("only these values of %s", column->name);
+    *options++ = (Option){model->name, model->letter, FILTER("LIST", keep_like_run), .help = help};
+  }
+  memcpy(options, text_filters, sizeof text_filters);
+  first->topic = "Filters, which take values as `coopbench run` does";
+}
