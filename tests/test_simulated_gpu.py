@@ -160,7 +160,7 @@ def test_a_strategy_ties_with_its_twin(gpu):
         ("dips", 10, "^fits in L2$"),
         ("throttled", 20, "throttled in 100 of 100 samples"),
         ("locked", 20, "500 of a rated 1000 MHz"),
-        ("blocking", 10, "no gate"),
+        ("blocking", 10, "launch cost"),
         ("mps", 10, "MPS"),
         ("mig", 10, "MIG"),
     ],
@@ -173,8 +173,8 @@ def test_the_conditions_are_noted(gpu, scene, median, note):
 
 def test_too_many_launches_are_not_gated_unless_in_a_graph(gpu):
     stream, graph = gpu("--launch", "stream,graph", strategies="many").rows
-    assert "no gate" in stream["note"]
-    assert "no gate" not in graph["note"]
+    assert "launch cost" in stream["note"]
+    assert "launch cost" not in graph["note"]
 
 
 def test_work_must_stay_on_the_stream(gpu):
@@ -235,7 +235,7 @@ SYNC = ["sync", "-m", "block", "--block", 64, "--blocks-per-sm", 1, "--time-limi
         ("clock-dips", 50, "^$"),
         ("clock-drops", 100, "throttled in 15 of 15 samples"),
         ("locked", 100, "500 of a rated 1000 MHz"),
-        ("blocking", 50, "no gate"),
+        ("blocking", 50, "launch cost"),
         ("mps", 50, "MPS"),
         ("mig", 50, "MIG"),
     ],

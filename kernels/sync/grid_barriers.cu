@@ -60,7 +60,10 @@ static int use_counters(cb_sync_case *run, unsigned rows, unsigned columns) {
   SyncMemory &memory = workspace(run).memory;
   memory.rows = rows;
   memory.columns = columns;
-  snprintf(run->note, sizeof run->note, "%u by %u counters", rows, columns);
+  if (rows * columns == 1)
+    snprintf(run->note, sizeof run->note, "blocks share one counter");
+  else
+    snprintf(run->note, sizeof run->note, "blocks share %u counters", rows * columns);
   return BarrierHooks<Software>::prepare(run);
 }
 

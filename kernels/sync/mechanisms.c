@@ -15,11 +15,11 @@ extern const cb_sync_hooks cb_sync_omp_barrier, cb_sync_fork_join;
 /* clang-format off */
 const cb_mechanism cb_mechanisms[] = {
   {"syncwarp", "warp", "__syncwarp() between two branches of a warp",
-   &cb_sync_syncwarp, {128, 2176}, 0},
+   &cb_sync_syncwarp, {128, 2176}, CB_SYNC_DIVERGED},
   {"tile", "warp", "sync() of a tile of 8 lanes, between two branches",
-   &cb_sync_tile, {128, 2176}, 0},
+   &cb_sync_tile, {128, 2176}, CB_SYNC_DIVERGED},
   {"coalesced", "warp", "sync() of a coalesced group, between two branches",
-   &cb_sync_coalesced, {128, 2176}, 0},
+   &cb_sync_coalesced, {128, 2176}, CB_SYNC_DIVERGED},
   {"shuffle", "warp", "__shfl_sync()",
    &cb_sync_shuffle, {128, 4224}, 0},
   {"ballot", "warp", "__ballot_sync()",

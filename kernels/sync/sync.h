@@ -44,7 +44,8 @@ typedef struct {
 enum {
   CB_SYNC_ON_CPU = 1 << 0,
   CB_SYNC_HOST_TIMED = 1 << 1, /* `enqueue` waits, so the host's clock times it */
-  CB_SYNC_MANY_GPUS = 1 << 2   /* runs once, across all the listed devices */
+  CB_SYNC_MANY_GPUS = 1 << 2,  /* runs once, across all the listed devices */
+  CB_SYNC_DIVERGED = 1 << 3    /* each one has to bring two branches of a warp together */
 };
 
 typedef struct {

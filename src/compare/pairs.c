@@ -77,17 +77,15 @@ static Change change_between(const Summary *before, const Summary *after) {
 
 static void judge_times(Comparison *self, const Timing *baseline, const Timing *timing) {
   const Summary before = baseline->time, after = timing->time;
-  Pair pair = {*timing, baseline_id(self, baseline), before.median, change_between(&before, &after),
-               is_noisy(&before) || is_noisy(&after)};
-  /* Too few samples count too, or taking few would be a way through the gate. */
-  const bool is_suspect = pair.change == CHANGE_SLOWER || pair.change == CHANGE_UNSURE;
-  /* An interval that overlaps anything is no evidence that two times are the same. */
-  if (pair.is_noisy && pair.change == CHANGE_SAME) pair.change = CHANGE_UNSURE;
-  PUSH(self->pairs, pair);
-  add_pair(self, SECTION_CASES, baseline, timing, change_names[pair.change]);
+  const Change change = change_between(&before, &after);
+  PUSH(self->pairs, (Pair){*timing, baseline_id(self, baseline), before.median, change,
+                           is_noisy(&before) || is_noisy(&after)});
+  add_pair(self, SECTION_CASES, baseline, timing, change_names[change]);
   const double allowed = fabs(before.median) * self->options.fail_above / 100;
-  if (is_suspect && after.median - before.median > allowed)
-    add_pair(self, SECTION_REGRESSIONS, baseline, timing, change_names[pair.change]);
+  /* An unsure case counts too, or taking few samples would be a way through the gate. */
+  if ((change == CHANGE_SLOWER || change == CHANGE_UNSURE) &&
+      after.median - before.median > allowed)
+    add_pair(self, SECTION_REGRESSIONS, baseline, timing, change_names[change]);
 }
 
 Buffer *leave_unmatched(Comparison *self, const Timing *timing) {

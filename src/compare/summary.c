@@ -1,5 +1,6 @@
 /* The answer on one screen: who is faster, at which sizes, and the cases that differ most. */
 #include "compare/comparison.h"
+#include "core/stats.h"
 #include "results/naming.h"
 
 #include <math.h>
@@ -101,7 +102,7 @@ static void add_leads(Comparison *self, const RatioMeans *means) {
 static void add_counts(Comparison *self) {
   size_t changes[CHANGE_COUNT] = {0}, noisy = 0, failed = 0;
   for (size_t i = 0; i < self->pairs.count; i++) {
-    changes[self->pairs.items[i].change]++;
+    changes[self->pairs.items[i].change] += !self->pairs.items[i].is_noisy;
     noisy += self->pairs.items[i].is_noisy;
   }
   for (size_t i = 0; i < self->timings.count; i++)
@@ -120,7 +121,8 @@ static void add_counts(Comparison *self) {
     if (changes[CHANGE_UNSURE]) buffer_printf(out, "; unsure: %zu", changes[CHANGE_UNSURE]);
     buffer_add(out, ".\n");
   }
-  if (noisy) buffer_printf(out, "Too noisy to count in the means: %zu of them.\n", noisy);
+  if (noisy)
+    buffer_printf(out, "Cases too noisy to count (over +/-%d%%): %zu.\n", NOISY_PERCENT, noisy);
   if (failed) buffer_printf(out, "Cases with a wrong answer or an error: %zu.\n", failed);
 }
 

@@ -1,7 +1,5 @@
-/* Cells in aligned columns, as plain text or Markdown.
- *
- * To print rows as they come, give each column its width. To make the columns fit rows that are
- * all at hand, pass each row to text_table_fit first. A cell that is too wide is never cut. */
+/* Cells in aligned columns, as plain text or Markdown. Pass each row to text_table_fit before
+ * adding any. A cell that is too wide is never cut. */
 #pragma once
 
 #include "core/buffer.h"

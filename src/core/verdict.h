@@ -1,13 +1,13 @@
 /* Who won a race. The table of `run`, `compare` and the pictures all ask here. */
 #pragma once
 
-#include "core/buffer.h"
 #include "core/row.h"
 
 typedef enum {
   PLACE_LEADING, /* the fastest, or not clearly slower than the fastest */
   PLACE_BEATEN,
-  PLACE_DUPLICATE /* it ran another candidate's kernel, so it does not count */
+  PLACE_DUPLICATE, /* it ran another candidate's kernel, so it does not count */
+  PLACE_NOISY      /* its interval is too wide to count */
 } Place;
 
 /* A candidate that has a time. */
@@ -20,20 +20,16 @@ typedef struct {
 } Standing;
 
 typedef enum {
-  VERDICT_UNOPPOSED, /* only one candidate counts */
-  VERDICT_UNSURE,    /* a candidate has too few samples for an interval */
+  VERDICT_UNOPPOSED, /* there is no second candidate, or only a duplicate */
+  VERDICT_UNSURE,    /* one has too few samples for an interval, or noise leaves fewer than two */
   VERDICT_WINNER,    /* the fastest one's interval lies wholly below every other's */
   VERDICT_TIE
 } VerdictKind;
 
 typedef struct {
   VerdictKind kind;
-  size_t fastest; /* the index of the lowest median that counts; of equal ones, the first */
+  size_t counted; /* the candidates that lead or are beaten */
+  size_t fastest; /* the index of the lowest median among those; of equal ones, the first */
 } Verdict;
 
-/* There is at least one standing. */
 Verdict judge_race(Standing *standings, size_t count);
-
-/* Judges the race and adds the verdict as a sentence, or nothing if there was no opponent.
- * Sorts the standings by median. */
-void add_verdict(Buffer *out, Standing *standings, size_t count);

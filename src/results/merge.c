@@ -3,6 +3,7 @@
 #include "core/intern.h"
 #include "io/terminal.h"
 #include "results/encode.h"
+#include "results/table.h"
 
 #include <stdlib.h>
 
@@ -14,6 +15,7 @@ typedef struct {
 typedef struct {
   Selection *selection;
   Layout layout; /* of the output, less the extra columns */
+  Table *table;  /* NULL for CSV */
   Buffer text;
   ARRAY(Line) lines;
   InternTable extra_names;
@@ -54,6 +56,10 @@ static void add_extra_cell(Buffer *out, const Layout *layout, const char *cell) 
 }
 
 static Status keep_row(Merge *merge, const Reader *reader, Error *error) {
+  if (merge->table) {
+    table_add(merge->table, reader->record, &merge->text);
+    return STATUS_OK;
+  }
   for (int i = 0; i < reader->layout.count; i++)
     if (!reader->layout.columns[i] && !merge->is_placed[i] &&
         (*cell_at(&reader->names, i) || *cell_at(&reader->cells, i)))
@@ -110,14 +116,17 @@ static Status print_merged(const Merge *merge, Error *error) {
   return print_buffer(&out, error);
 }
 
-Status merge_results(const InputFiles *inputs, Selection *selection, Error *error) {
+Status merge_results(const InputFiles *inputs, Selection *selection, bool as_table, Error *error) {
   const SchemaId schema = selection->schema == SCHEMA_COUNT ? SCHEMA_RUN : selection->schema;
-  Merge merge = {.selection = selection, .layout = standard_layout(schema)};
+  SCOPED(table_free) Table table = {0};
+  Merge merge = {
+      .selection = selection, .layout = standard_layout(schema), .table = as_table ? &table : NULL};
   Status status = STATUS_OK;
   for (size_t i = 0; i < inputs->files.count && !status; i++)
     status = keep_file(&merge, inputs->files.items[i].path, error);
   if (!status) status = check_selection(selection, error);
-  if (!status) status = print_merged(&merge, error);
+  table_end_race(&table, &merge.text);
+  if (!status) status = as_table ? print_buffer(&merge.text, error) : print_merged(&merge, error);
   buffer_free(&merge.text);
   free(merge.lines.items);
   intern_free(&merge.extra_names);

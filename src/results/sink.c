@@ -153,6 +153,7 @@ Status sink_end_race(Sink *sink, Error *error) {
 static Status finish_output(Sink *sink, Error *error) {
   if (!sink->row_count && !sink->has_resumed && !interrupted()) return STATUS_OK;
   if (!sink->row_count) add_opening(sink);
+  table_end_race(&sink->table, &sink->text);
   if (sink->options.format == FORMAT_JSON) buffer_add(&sink->text, "\n]\n");
   return print_buffer(&sink->text, error);
 }

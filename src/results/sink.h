@@ -43,7 +43,7 @@ bool sink_has(Sink *sink, const void *row);
 /* Each row is whole in the file when this returns. Clear any progress line first. */
 Status sink_write(Sink *sink, const void *row, Error *error);
 
-/* In a table, names the winner or a tie among the run rows since the last call. */
+/* A table shows the rows since the last call only now, with their verdict. */
 Status sink_end_race(Sink *sink, Error *error);
 
 /* Completes the output and frees the sink, which may be NULL. */

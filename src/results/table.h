@@ -1,22 +1,18 @@
-/* Rows for a terminal. Widths are fixed, so each row can be shown as soon as it is measured. */
+/* Rows for people. Those of a race wait for its end, and are then shown fastest first. The rows of
+ * `sync` on one device count as a race, and keep their order. */
 #pragma once
 
 #include "core/intern.h"
-#include "core/verdict.h"
 #include "results/record.h"
 
 /* Starts zeroed. */
 typedef struct {
-  InternTable texts;                /* holds those that the other members point to */
-  const char *device, *race, *note; /* the last ones shown, or NULL */
-  ARRAY(Standing) standings;        /* of the race under way */
+  ARRAY(Record) rows;    /* of the race under way */
+  InternTable texts;     /* holds their cells */
+  Buffer device, legend; /* the last ones shown */
 } Table;
 
+/* A row of another race ends the one under way. Launch modes share a race. */
 void table_add(Table *table, const Record *record, Buffer *out);
-
-/* Adds the verdict on the run rows since the last call. */
 void table_end_race(Table *table, Buffer *out);
 void table_free(Table *table);
-
-/* Adds what people call the row's candidate, such as "grid-sync block 64". */
-void add_candidate_title(const Record *record, Buffer *out);

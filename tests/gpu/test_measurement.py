@@ -55,7 +55,7 @@ def test_every_way_to_time_works(coopbench):
     assert len(rows) == 48
     for row in rows:
         assert row["status"] == "ok", row["note"]
-        assert "no gate" not in row["note"]
+        assert "launch cost" not in row["note"]
         assert min(float(row[name]) for name in ("median_us", "cub_us", "ceiling_us")) > 0
         assert 100 < float(row["sm_clock_mhz"]) < 5000
 
@@ -64,7 +64,7 @@ def test_blocking_launches_fall_back_from_the_gate(coopbench):
     flags = ["-s", "grid-sync", "-n", "2^16", "--reps", 5]
     [row] = coopbench.rows(*flags, env={"CUDA_LAUNCH_BLOCKING": "1"})
     assert row["status"] == "ok"
-    assert "no gate" in row["note"]
+    assert "launch cost" in row["note"]
 
 
 def test_a_case_too_large_is_skipped_and_the_next_is_profiled(coopbench):

@@ -97,7 +97,7 @@ static void compare_with_baselines(const Race *race, Candidate *candidate) {
     row->cub_us = cub->row.time.median;
     row->speedup_vs_cub = row->cub_us / row->time.median;
     if (cub->series.ungated && !candidate->series.ungated)
-      note_add(row->note, "CUB ran with no gate, so its time includes the host's launch cost");
+      note_add(row->note, "CUB's time includes the host's launch cost, which could not be hidden");
   } else if (cub) {
     note_add(row->note, "no CUB reference, as it was %s: %s",
              cub->row.status == ROW_WRONG ? "wrong" : "skipped", cub->row.note);
@@ -112,9 +112,12 @@ static void note_cache(const Race *race, RunRow *row) {
   const cb_device *limits = &race->device->info.limits;
   const char *cache = limits->cc ? "L2" : "cache";
   if (row->bytes <= (double)limits->l2_bytes) {
-    note_add(row->note, "fits in %s", cache);
-    if (row->timing == TIMING_BATCH && row->cache == CACHE_COLD)
-      note_add(row->note, "only the first call of a batch is cold");
+    const char *flush =
+        row->timing == TIMING_BATCH ? "only before the first call of a batch" : "before each call";
+    if (row->cache == CACHE_COLD)
+      note_add(row->note, "fits in %s, but is flushed from it %s", cache, flush);
+    else
+      note_add(row->note, "fits in %s", cache);
   }
   if (row->pct_peak > 100) note_add(row->note, "above the memory's peak, with help from %s", cache);
 }
@@ -137,7 +140,7 @@ Status complete_rows(Race *race) {
     compare_with_baselines(race, candidate);
     if (series->samples.out_of_time) note_add(row->note, "the time limit ended sampling");
     if (series->ungated)
-      note_add(row->note, "no gate, so the time includes the host's launch cost");
+      note_add(row->note, "the time includes the host's launch cost, which could not be hidden");
     note_throttling(race->device, series, row->note);
     note_cache(race, row);
     note_add(row->note, "%s", describe_sharing(sharing));

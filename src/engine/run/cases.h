@@ -7,7 +7,7 @@
 
 enum { MAX_CASES = 1000000 };
 
-/* The lists that multiply into setups. The last one changes fastest. */
+/* The lists that multiply into setups. The last one changes fastest, and stays the launch. */
 typedef enum {
   SWEPT_ALGO,
   SWEPT_OP,

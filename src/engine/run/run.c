@@ -171,6 +171,8 @@ static Status race_setup(Pending *pending, int index, Error *error) {
     if (pending->count == MAX_RACED) TRY(race_pending(pending, error));
   }
   if (pending->count) TRY(race_pending(pending, error));
+  /* The launch modes of a problem are neighbouring setups, and get one verdict. */
+  if ((index + 1) % pending->run->lists[SWEPT_LAUNCH].count) return STATUS_OK;
   return listener->end_race(listener->context, error);
 }
 

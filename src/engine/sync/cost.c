@@ -111,7 +111,8 @@ static void complete_row(Trial *trial) {
     row->origin.sm_clock_mhz = series_clock_mhz(series);
     row->cycles = us.median * row->origin.sm_clock_mhz;
     if (series->samples.out_of_time) note_add(row->note, "stopped at the time limit");
-    if (series->ungated) note_add(row->note, "no gate: the host's launch cost may be included");
+    if (series->ungated)
+      note_add(row->note, "the time may include the host's launch cost, which could not be hidden");
     note_throttling(trial->device, series, row->note);
   }
   note_add(row->note, "%s", describe_sharing(device_sharing(trial->device)));
@@ -137,6 +138,8 @@ static Status run_trial(void *context) {
   trial->launched = prepared != CB_SKIP;
   CONCLUDE(&trial->row, trial->launched ? ROW_OK : ROW_SKIPPED, "%s", trial->run.note);
   if (!trial->launched) return STATUS_OK;
+  if (trial->which.mechanism->flags & CB_SYNC_DIVERGED)
+    note_add(trial->row.note, "includes divergence");
   TRY(check(trial, prepared));
   trial->row.grid = trial->run.grid;
   TRY(prove(trial));
