@@ -1,6 +1,6 @@
 #include "builtin.h"
 
-extern const cb_strategy cpu_multi_launch, cpu_grid_sync, cpu_block_draining;
+extern const cb_strategy cpu_multi_launch, cpu_grid_sync, cpu_block_draining, cpu_auto;
 
 const cb_strategy *const cb_cpu_strategies[] = {&cpu_multi_launch, &cpu_grid_sync,
-                                                &cpu_block_draining, NULL};
+                                                &cpu_block_draining, &cpu_auto, NULL};

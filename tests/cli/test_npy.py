@@ -127,6 +127,13 @@ def test_a_reduction_dumps_its_output_type(run):
     assert (np.load("out.npy").dtype, list(np.load("out.npy"))) == ("u4", [76500, 76500])
 
 
+def test_the_manuals_example_needs_no_gpu(run):
+    np.save("x.npy", np.arange(1000, dtype="i4"))
+    [row] = run("-s", "auto", "-a", "scan", "--input", "x.npy", "--dump", "y.npy").rows
+    assert (row["strategy"], row["picked"]) == ("auto", "grid-sync")
+    assert np.array_equal(np.load("y.npy"), np.cumsum(np.arange(1000)))
+
+
 def test_bf16_is_widened_exactly(run):
     (row,) = run(*SCAN, "-t", "bf16", "-n", 10_000, "--dump", "out.npy").rows
     output = np.load("out.npy")

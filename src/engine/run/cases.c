@@ -86,7 +86,9 @@ bool next_case(CaseWalk *walk, Case *next) {
     const bool by_all = walk->strategy < implied;
     *next = case_for(walk, by_all ? registered[walk->strategy]->name
                                   : named->items[walk->strategy - implied]);
-    if (by_all && (next->refusal[0] || is_named(named, next->name))) continue;
+    /* Scripts expect `all` on the CPU to give no row for `auto`, which would repeat another. */
+    const bool needs_naming = walk->on_cpu && same_name(next->name, "auto");
+    if (by_all && (next->refusal[0] || needs_naming || is_named(named, next->name))) continue;
     int beyond_last = walk->shape++;
     if (!next->refusal[0] && next->strategy && (next->strategy->flags & CB_CAN_SHAPE)) {
       next->grid = (int)pick(&walk->run->grids, &beyond_last);
