@@ -13,7 +13,7 @@ static const char *const names[] = {BUILTIN_SUITE_NAMES};
 const char *const suite_texts[] = {BUILTIN_SUITE_TEXTS};
 const Choices suite_names = {"suite", names, sizeof names / sizeof *names, NULL};
 
-static const char BLANKS[] = " \t\r";
+static const char BLANKS[] = " \t";
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 Status load_suite(const char *name, char **text, Error *error) {
@@ -90,11 +90,20 @@ static Status read_line(char *line, int *runs, RunTaker *take, Error *error) {
   return take(&settings, parsed.flags_given, error);
 }
 
+/* Ends the line at `*text` in place, at LF, CRLF or CR, and moves past it; to NULL after the last.
+ */
+static char *cut_line(char **text) {
+  const bool has_crlf = strncmp(*text + strcspn(*text, "\r\n"), "\r\n", 2) == 0;
+  char *line = strsep(text, "\r\n");
+  if (has_crlf) ++*text;
+  return line;
+}
+
 Status read_suite(const char *name, char *text, RunTaker *take, Error *error) {
   if (strncmp(text, BYTE_ORDER_MARK, 3) == 0) text += 3;
   int runs = 0;
   for (int line = 1; text; line++) {
-    const Status status = read_line(strsep(&text, "\n"), &runs, take, error);
+    const Status status = read_line(cut_line(&text), &runs, take, error);
     if (status != STATUS_OK) return fail(error, status, "%s:%d: %s", name, line, error->message);
   }
   return runs ? STATUS_OK : fail(error, STATUS_USAGE, "suite '%s' holds no runs", name);

@@ -46,6 +46,13 @@ def test_lines_are_independent_and_survive_an_editor(run_suite):
     ]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_any_line_end_closes_a_comment_and_counts_once(run_suite, end):
+    text = end.join(["-s grid-sync -n 10 # a", "", "-s grid-sync -n 20", ""])
+    assert [row["n"] for row in run_suite(text).rows] == ["10", "20"]
+    assert "my.suite:4:" in run_suite(text + "-n x", status=2).stderr
+
+
 def test_a_line_with_no_flags_does_not_end_the_suite(run_suite):
     rows = run_suite("-t i8\n--\n-t u8\n", "-s", "grid-sync", "-n", 10).rows
     assert [row["dtype"] for row in rows] == ["i8", "f32", "u8"]
