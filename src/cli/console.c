@@ -71,7 +71,7 @@ static Status start_device(void *context, int index, Error *error) {
 }
 
 static bool has_row(void *context, const void *row) {
-  return sink_has(((Console *)context)->sink, row);
+  return sink_has(clear_progress(context)->sink, row);
 }
 
 static Status take_row(void *context, const void *row, Error *error) {

@@ -104,13 +104,10 @@ static Status write_lines(ResultsFile *file, Buffer *lines, Error *error) {
 /* Reads every row, and fails unless ours can follow them, at most after an upgrade. */
 static Status read_existing(ResultsFile *file, const char *path, Error *error) {
   SCOPED(reader_close) Reader reader = {.quiet = true};
-  SCOPED(buffer_free) Buffer key = {0};
   TRY(reader_open(&reader, path, error));
   while (!reader.has_ended) {
     TRY(reader_next(&reader, error));
-    if (!reader.record || !file->options->resume) continue;
-    record_resume_key(reader.record, &key);
-    intern(&file->cases, key.bytes, key.size);
+    if (reader.record && file->options->resume) add_done_row(&file->done, reader.record);
   }
   const Schema *schema = &schemas[file->layout.schema];
   if (reader.is_json || reader.source.encoding != ENCODING_UTF8)
@@ -190,7 +187,7 @@ Status results_file_close(ResultsFile *file, Error *error) {
   if (file->is_disposable) unlink(file->path);
   /* A network file system may report a full disk only now. */
   if (file->descriptor >= 0 && close(file->descriptor)) status = cannot_write(file, error);
-  intern_free(&file->cases);
+  done_rows_free(&file->done);
   free(file->path);
   return status;
 }

@@ -1,8 +1,8 @@
 /* A CSV file that grows by whole rows, under a lock. Only --force discards rows. */
 #pragma once
 
-#include "core/intern.h"
 #include "results/reader/layout.h"
+#include "results/resume.h"
 #include "results/sink.h"
 
 #include <sys/types.h>
@@ -17,7 +17,7 @@ typedef struct {
   bool is_disposable;  /* we created it, and it has no row yet */
   bool is_untouched;   /* it had contents, which stay as they are until there is a new row */
   bool lacks_line_end; /* after the last line of those contents */
-  InternTable cases;   /* with --resume, the keys of the rows that it had */
+  DoneRows done;       /* with --resume, the rows that it had */
 } ResultsFile;
 
 Status results_file_open(ResultsFile *file, Error *error);

@@ -82,11 +82,11 @@ const char *record_case_cell(const Record *record, Field field) {
   return field == FIELD_GRID && *record->cells[FIELD_BLOCKS_PER_SM] ? "" : record->cells[field];
 }
 
-void record_resume_key(const Record *record, Buffer *key) {
+void record_key(const Record *record, unsigned flags, Buffer *key) {
   const Schema *schema = &schemas[record->schema];
   key->size = 0;
   for (int i = 0; i < schema->column_count; i++) {
-    if (!(schema->columns[i].flags & (COLUMN_CASE | COLUMN_SOURCE))) continue;
+    if (!(schema->columns[i].flags & flags)) continue;
     const char *cell = record_case_cell(record, schema->columns[i].field);
     buffer_add_bytes(key, cell, strlen(cell) + 1);
   }

@@ -21,8 +21,8 @@ Summary record_time(const Record *record);
 /* The cell to match cases by. It is empty for a grid that only follows from the GPU's size. */
 const char *record_case_cell(const Record *record, Field field);
 
-/* Replaces `key` with the cells by which --resume recognises a row. */
-void record_resume_key(const Record *record, Buffer *key);
+/* Replaces `key` with the cells of the columns that have one of these flags, each terminated. */
+void record_key(const Record *record, unsigned flags, Buffer *key);
 
 /* Turns the number's text into a `result` cell, and returns it. */
 const char *format_result(Number *number);

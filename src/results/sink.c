@@ -111,9 +111,7 @@ Status sink_select_device(Sink *sink, int device, Error *error) {
 bool sink_has(Sink *sink, const void *row) {
   if (!sink->options.resume || !sink->selected) return false;
   const Record record = record_from_row(sink->layout.schema, row, &sink->cells);
-  SCOPED(buffer_free) Buffer key = {0};
-  record_resume_key(&record, &key);
-  const bool found = intern_find(&sink->selected->cases, key.bytes, key.size) != NO_ID;
+  const bool found = is_done(&sink->selected->done, &record, sink->selected->path);
   sink->has_resumed |= found;
   return found;
 }

@@ -30,6 +30,7 @@ typedef struct {
   Number rewritten[FIELD_COUNT];  /* the cells that are not the file's own text */
   int choices[FIELD_COUNT];       /* the index of a name among its column's choices */
   int hidden_digits[FIELD_COUNT]; /* 6 for a count written as 1.00E+08 */
+  char empty_spelling[8];         /* such as NA, in a file that R wrote */
 } ParsedRow;
 
 /* The decimal mark that some number in the row proves, or MARK_NONE. */

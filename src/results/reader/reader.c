@@ -59,6 +59,8 @@ static Status take_header(Reader *reader, char delimiter, Error *error) {
   TRY(layout_from_header(&reader->names, delimiter, &reader->layout, error));
   reader->layout.decimal_mark = delimiter ? find_decimal_mark(reader, reader->names.end) : '.';
   reader->has_new_header = true;
+  /* R's write.csv quotes the header, which coopbench never does. */
+  stpcpy(reader->row.empty_spelling, *skip_byte_order_marks(reader->source.at) == '"' ? "NA" : "");
   if (!reader->quiet && !reader->warned_of_columns) warn_of_missing_columns(reader);
   return STATUS_OK;
 }

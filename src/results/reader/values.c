@@ -121,7 +121,9 @@ static Status read_cell(const Layout *layout, const Column *column, ParsedRow *r
   if (column_is_numeric(column)) return read_number(layout, column, row, error);
   if (layout->delimiter) *cell = csv_unguarded(*cell);
   if (column->kind == KIND_RELEASE) *cell = read_release(*cell, row->rewritten[column->field].text);
-  if (column->field == FIELD_INPUT && means_unknown(*cell)) *cell = "";
+  const bool is_empty =
+      !strcmp(*cell, row->empty_spelling) || (column->field == FIELD_INPUT && means_unknown(*cell));
+  if (is_empty && may_be_empty(column)) *cell = "";
   return STATUS_OK;
 }
 
@@ -180,9 +182,26 @@ static void recover_picked(ParsedRow *row) {
     cells[FIELD_PICKED] = name;
 }
 
+/* A label can really be NA, so other columns must show that the row's writer spells an empty cell
+ * that way. A row that shows nothing is taken to follow the one before it. */
+static void learn_empty_spelling(const Layout *layout, Cells *cells, ParsedRow *row) {
+  for (int i = 0; i < layout->count && i < cells->count; i++) {
+    const Column *column = layout->columns[i];
+    if (!column) continue;
+    const bool is_number = column->kind == KIND_COUNT || column->kind == KIND_REAL;
+    const char *cell = is_number ? trimmed_cell(cells, i) : cell_at(cells, i);
+    if (is_number ? *cell && !means_unknown(cell)
+                  : column->field != FIELD_NOTE || strcmp(cell, "NA") != 0)
+      continue;
+    snprintf(row->empty_spelling, sizeof row->empty_spelling, "%s", cell);
+    if (*cell) return;
+  }
+}
+
 Status parse_row(const Layout *layout, Cells *cells, ParsedRow *row, Error *error) {
   TRY(check_cell_count(layout, cells, error));
   TRY(check_schema(layout, cells, error));
+  learn_empty_spelling(layout, cells, row);
   const Schema *schema = &schemas[layout->schema];
   Record *record = &row->record;
   record->schema = layout->schema;
