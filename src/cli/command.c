@@ -13,7 +13,7 @@ const Command *const commands[] = {
     &manual_command,  &completion_command, NULL,
 };
 
-static const Option help_option = {"help", 'h', .help = "show this help"};
+static const Option help_option = {"help", 'h', .help = "show this help", .topic = "Help"};
 static const Option version_option = {"version", .help = "show the version"};
 
 /* A command's table, in the forms that getopt_long and the suggestions need. */
@@ -96,7 +96,8 @@ static Status check_operands(const Command *command, const Arguments *parsed, Er
                 "unexpected '%.100s': `%s` takes only flags, and commas part the values of a list",
                 parsed->operands[0], command->name);
   if (!parsed->operand_count && command->operands && !strcmp(command->operands, "FILE..."))
-    return fail(error, STATUS_USAGE, "name at least one results file, or - for standard input");
+    return fail(error, STATUS_USAGE,
+                "name at least one results file or folder, or - for standard input");
   return STATUS_OK;
 }
 

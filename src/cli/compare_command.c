@@ -64,24 +64,26 @@ static Status run_compare(Arguments arguments, Error *error) {
 
 // clang-format off
 static Option options[MAX_OPTIONS + 1] = {
-    {"fail-above", VALUE("PCT", read_percent), FIELD(CompareSettings, options.fail_above),
-     .help = "exit 1 if a case is clearly slower by more than this, is wrong or now fails"},
     {"baseline", VALUE("NAME", read_path), FIELD(CompareSettings, options.baseline),
      .help = "what the others are judged against: a file, folder, model, host, device id, label or "
-             "strategy"},
+             "strategy",
+     .topic = "What to compare"},
     {"by", NAME("WHAT", groupings), FIELD(CompareSettings, options.by), .preset = "auto",
-     .help = "what stands side by side"},
+     .help = "what to set side by side; auto is each card of each file"},
     {"ignore", NAMES(ignorable), FIELD(CompareSettings, ignored),
      .help = "match cases even where these columns differ"},
+    SCHEMA_OPTION,
+    {"fail-above", VALUE("PCT", read_percent), FIELD(CompareSettings, options.fail_above),
+     .help = "exit 1 if a case is clearly slower by more than this, is wrong or now fails",
+     .topic = "Finding regressions and slow cards"},
     {"outliers", SWITCH, FIELD(CompareSettings, options.outliers),
      .help = "name the cards that are slower than others of their model"},
     {"spread", VALUE("PCT", read_percent), FIELD(CompareSettings, options.spread),
      .help = "how much slower a healthy card may be; by default taken from the cards, 4 to 8"},
     {"format", NAME("FORMAT", formats), FIELD(CompareSettings, options.format), .preset = "auto",
-     .help = "auto is a table on a terminal and CSV elsewhere"},
+     .help = "auto is a table on a terminal and CSV elsewhere", .topic = "Output"},
     {"section", NAME("NAME", sections), FIELD(CompareSettings, options.section),
-     .help = "print this in place of the summary; CSV holds one section"},
-    SCHEMA_OPTION};
+     .help = "print this in place of the summary; CSV holds one section"}};
 // clang-format on
 
 /* Runs before main, so that help and completion have the names too. */
@@ -104,7 +106,7 @@ const Command compare_command = {
     .description =
         "Lines up the same cases of run or sync results, and judges each against the "
         "first file, folder or device. A case is faster or slower only where the 95% intervals "
-        "separate. One file from one device compares its strategies. Needs no GPU.",
+        "separate. One file from one device compares its strategies. Needs no GPU. " FOLDERS,
     .operands = "FILE...",
     .options = options,
     .examples = examples,

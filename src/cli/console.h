@@ -21,7 +21,8 @@ extern const Choices row_formats; /* in the order of Format, without Markdown */
 // NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses
 #define OUTPUT_OPTIONS(Settings, member)                                                           \
   {"format", NAME("FORMAT", row_formats), FIELD(Settings, member.sink.format), .preset = "auto",   \
-   .help = "on standard output; auto is a table on a terminal and CSV elsewhere"},                 \
+   .help = "on standard output; auto is a table on a terminal and CSV elsewhere",                  \
+   .topic = "Output"},                                                                             \
   {"csv", 'o', VALUE("FILE", read_path), FIELD(Settings, member.sink.path),                        \
    .help = "also write CSV there; %h is the host, %d the device and %r the rank"},                 \
   {"append", SWITCH, FIELD(Settings, member.sink.append),                                          \

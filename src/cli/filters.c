@@ -81,5 +81,5 @@ void add_filter_options(Option *options) {
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep_like_run), .help = help};
   }
   memcpy(options, text_filters, sizeof text_filters);
-  first->topic = "Filters, which take values as `coopbench run` does";
+  first->topic = "Filters, with values written as for `coopbench run`";
 }

@@ -14,6 +14,8 @@ const char *const *typed_filters(void);
  * completion have them too. */
 void add_filter_options(Option *options);
 
+#define FOLDERS "A FILE may be a folder, which stands for the results files at any depth in it."
+
 ValueReader read_schema;
 extern const Choices schema_choices;
 

@@ -75,8 +75,10 @@ Status print_help(const Command *command) {
     for (const Command *const *other = commands; *other; other++)
       print_wrapped((*other)->summary, printf("  %s", (*other)->name), COMMAND_COLUMN);
   }
-  puts("\nFlags:");
-  for (const Option *option = NULL; (option = next_option(command, option));) {
+  const Option *first = next_option(command, NULL);
+  for (const Option *option = first; option; option = next_option(command, option)) {
+    if (option->topic || option == first)
+      printf("\n%s:\n", option->topic ? option->topic : "Flags");
     const int column = printf("%*s%s", option->letter ? 2 : 6, "", spelling_of(option));
     print_wrapped(explanation_of(option), column, OPTION_COLUMN);
   }

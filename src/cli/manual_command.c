@@ -38,8 +38,10 @@ static void print_item(const char *term, const char *explanation) {
 static void print_command(const Command *command) {
   printf(".SS coopbench %s\n%s.\n.PP\n", command->name, command->summary);
   if (command->description) print_roff(command->description);
-  for (const Option *option = command->options; option && option->name; option++)
+  for (const Option *option = command->options; option && option->name; option++) {
+    if (option->topic) print_roff(lasting_text("\n%s:", option->topic));
     print_item(spelling_of(option), explanation_of(option));
+  }
 }
 
 static Status print_manual(Arguments arguments, Error *error) {

@@ -32,8 +32,9 @@ static const Example examples[] = {
 const Command merge_command = {
     .name = "merge",
     .summary = "Join results files into one clean CSV on standard output",
-    .description = "Reads CSV in any form that a spreadsheet or cat leaves it, and JSON. Keeps "
-                   "every row, and any columns of your own. Prints nothing if a file is damaged.",
+    .description =
+        "Reads CSV in any form that a spreadsheet or cat leaves it, and JSON. Keeps "
+        "every row, and any columns of your own. Prints nothing if a file is damaged. " FOLDERS,
     .operands = "FILE...",
     .options = options,
     .examples = examples,

@@ -98,7 +98,7 @@ static Status run_report(Arguments arguments, Error *error) {
 
 #define NEEDS_PYTHON                                                                               \
   "It needs no GPU, but Python with pandas and matplotlib. COOPBENCH_PYTHON names the Python to "  \
-  "use."
+  "use. " FOLDERS
 
 const Command plot_command = {
     .name = "plot",

@@ -142,11 +142,15 @@ static const Example examples[] = {
 
 const Command run_command = {
     .name = "run",
-    .summary =
-        "Race reduction or scan strategies, verified, against CUB and the hardware's ceiling",
-    .description = "A LIST is comma-separated or a repeated flag, and lists multiply into a sweep. "
-                   "Names ignore letter case, and _ equals -. With --suite, a flag given here "
-                   "replaces the same flag on each of the suite's lines.",
+    .summary = "Time ways of computing a reduction or scan, and check their answers",
+    .description =
+        "A reduction turns an array into one value, such as its sum. A scan, or prefix "
+        "sum, gives the running total at every element. Each strategy synchronises the "
+        "GPU's blocks in its own way, and is timed beside CUB, NVIDIA's library for these "
+        "jobs, and the ceiling, a plain read or copy of the same bytes.\n"
+        "A LIST is comma-separated or a repeated flag, and lists multiply into a sweep. "
+        "Names ignore letter case, and _ equals -. With --suite, a flag given here "
+        "replaces the same flag on each of the suite's lines.",
     .options = run_options,
     .examples = examples,
     .settings = &settings,

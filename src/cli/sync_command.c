@@ -29,22 +29,23 @@ __attribute__((constructor)) static void name_mechanisms(void) {
 // clang-format off
 static const Option options[] = {
     {"mechanism", 'm', NAMES(mechanism_choices), FIELD(Settings, cases.mechanisms), .preset = "all",
-     .help = "the ways of synchronising"},
+     .help = "the ways of synchronising", .topic = "What to measure"},
     {"block", VALUE("LIST", read_blocks), FIELD(Settings, cases.blocks), .preset = "64,256,1024",
      .help = "threads in a block"},
     {"blocks-per-sm", NUMBERS(1, MAX_BLOCKS_PER_SM), FIELD(Settings, cases.blocks_per_sm),
-     .help = "blocks on each SM; without it, those of 1, 4 and 8 that fit"},
+     .help = "blocks on each SM (multiprocessor); without it, those of 1, 4 and 8 that fit"},
     DEVICE_OPTION(Settings, devices),
+    {"list", SWITCH, FIELD(Settings, list),
+     .help = "describe the mechanisms and measure nothing"},
     {"reps", COUNT(1, MAX_SAMPLES), FIELD(Settings, cases.budget.reps),
-     .help = "take exactly this many samples, instead of sampling until the interval is tight"},
+     .help = "samples of each case; by default, until the median is known to 0.5%",
+     .topic = "Timing and checking"},
     {"time-limit", SECONDS, FIELD(Settings, cases.budget.time_limit_s), .preset = "0.1",
      .help = "stop sampling a case after this long"},
     {"timeout", SECONDS, FIELD(Settings, cases.budget.timeout_s), .preset = "60",
-     .help = "a call that takes longer has hung"},
+     .help = "report a call that takes longer as hung"},
     {"remove-barrier", SWITCH, FIELD(Settings, cases.remove_barrier),
-     .help = "run each proof without its barrier, to see it fail: rows are wrong, with no times"},
-    {"list", SWITCH, FIELD(Settings, list),
-     .help = "describe the mechanisms and measure nothing"},
+     .help = "leave each barrier out, to see the check fail: rows are wrong, with no times"},
     OUTPUT_OPTIONS(Settings, output),
     {0}};
 // clang-format on
@@ -96,7 +97,7 @@ const Command sync_command = {
     .name = "sync",
     .summary = "Measure what each way of synchronising costs",
     .description =
-        "Each mechanism first proves itself by passing data that would be stale without it. It is "
+        "Each mechanism is first checked, by passing data that would be stale without it. It is "
         "then timed at two repeat counts, and the difference gives the cost of one "
         "synchronisation in nanoseconds.\n"
         "multi-grid runs one grid for each entry of --device. The CPU device has one shape, a "

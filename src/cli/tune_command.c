@@ -20,7 +20,7 @@ static void print_gains(void *console, const cb_problem *problem, const Gains *g
     printf("%s: %s%s", name_problem(problem).text, rule->pick ? "auto picks " : "", rule->strategy);
     if (rule->block) printf(", block %d", rule->block);
     if (rule->grid) printf(", grid %d", rule->grid);
-    if (!isnan(gains->speedups[i])) printf(": %.2fx the default", gains->speedups[i]);
+    if (!isnan(gains->speedups[i])) printf(": %.2fx as fast as the default", gains->speedups[i]);
     putchar('\n');
   }
 }

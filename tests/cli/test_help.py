@@ -31,6 +31,12 @@ def test_every_command_has_help_with_examples(coopbench, helps):
         assert coopbench("help", name).stdout == text
 
 
+def test_no_group_of_flags_outgrows_a_screen(helps):
+    for text in helps.values():
+        assert max(len(flags_in(group)) for group in text.split("\n\n")) <= 18
+    assert re.search(r"^What to compute:\n  -a, --algo", helps["run"], re.MULTILINE)
+
+
 def test_the_examples_of_run_and_tune_are_valid(coopbench, helps):
     lines = re.findall(r"^  coopbench(.*)", helps["run"] + helps["tune"], re.MULTILINE)
     assert len(lines) > 5
