@@ -244,11 +244,11 @@ def test_every_format_keeps_text_as_text(compare):
     assert pick(as_csv.rows, "side", "ratio") == [("'=B|<i>\x1b[2J", "0.5")]
     assert "only in GPU A" in as_csv.stderr
     table = compare(*files, form="table").stdout
-    assert "0.500  faster" in table
+    assert "2.00x  faster" in table
     assert "\x1b" not in table
     markdown = compare(*files, form="markdown").stdout
     assert r"=B\|\<i\>" in markdown
-    assert "| 0.500 | faster  |" in markdown
+    assert "|   2.00x | faster  |" in markdown
     means = compare(*files, "--section", "means", form="csv").rows
     assert pick(means, "strategy", "ratio") == [("cub", "0.5"), ("all", "0.5")]
 

@@ -1,6 +1,5 @@
 """The one rule for winners and ties: its sentences, and that every command follows it."""
 
-import ctypes
 import re
 
 import pytest
@@ -15,33 +14,16 @@ from support.results import FORMATS, run_row, save, to_csv
 RACE = ("algo", "op", "dtype", "n", "segments", "steps", "offset", "cache", "timing", "launch")
 
 
-class Buffer(ctypes.Structure):
-    _fields_ = (("bytes", ctypes.c_void_p), ("size", ctypes.c_size_t), ("room", ctypes.c_size_t))
-
-
-class Standing(ctypes.Structure):
-    _fields_ = (
-        ("title", ctypes.c_char_p),
-        ("strategy", ctypes.c_char_p),
-        ("picked", ctypes.c_char_p),
-        ("samples", ctypes.c_int),
-        ("times", ctypes.c_double * 6),
-        ("place", ctypes.c_int),
+def candidate(title, median, picked="", samples=6, reach=1):
+    strategy, *shape = title.split(" block ")
+    block = {"block_asked": shape[0]} if shape else {}
+    return run_row(
+        strategy, median=median, reach=reach / median, picked=picked, samples=samples, **block
     )
 
 
-def candidate(title, median, picked="", samples=6):
-    times = (median, median - 1, median + 1)
-    return Standing(title.encode(), title.split()[0].encode(), picked.encode(), samples, times)
-
-
-def verdict_sentence(host_library, race):
-    out = Buffer()
-    standings = (Standing * len(race))(*race)
-    host_library.add_verdict(ctypes.byref(out), standings, ctypes.c_size_t(len(race)))
-    sentence = ctypes.string_at(out.bytes, out.size).decode()
-    host_library.buffer_free(ctypes.byref(out))
-    return sentence
+def verdicts_in(table):
+    return re.findall(r"(?:Winner|Tie|No verdict): .*?\.(?!\d)", " ".join(table.split()))
 
 
 @pytest.mark.parametrize(
@@ -53,11 +35,7 @@ def verdict_sentence(host_library, race):
             "Tie: ours block 64 and cub (their intervals overlap).",
         ),
         (
-            [
-                candidate("auto", 9.9, "grid-sync"),
-                candidate("grid-sync", 10),
-                candidate("cub", 15),
-            ],
+            [candidate("auto", 9.9, "grid-sync"), candidate("grid-sync", 10), candidate("cub", 15)],
             "Winner: grid-sync, 1.50x as fast as cub.",
         ),
         (
@@ -78,10 +56,27 @@ def verdict_sentence(host_library, race):
             [candidate("a", 10, "b"), candidate("b", 11, "a")],
             "Tie: a and b (their intervals overlap).",
         ),
+        (
+            [candidate("noisy", 9, reach=4700), candidate("a", 10), candidate("b", 20)],
+            "Winner: a, 2.00x as fast as b.",
+        ),
+        (
+            [candidate("a", 10), candidate("b", 20, reach=9.9)],
+            "Tie: a and b (their intervals overlap).",
+        ),
+        (
+            [candidate("a", 10), candidate("noisy", 20, reach=10.1)],
+            "No verdict: it takes two steady times.",
+        ),
+        (
+            [candidate("auto", 10, "noisy"), candidate("noisy", 10, reach=9), candidate("b", 20)],
+            "Winner: auto, 2.00x as fast as b.",
+        ),
     ],
 )
-def test_a_winner_needs_separate_intervals(host_library, race, sentence):
-    assert verdict_sentence(host_library, race) == sentence
+def test_a_winner_needs_separate_intervals(coopbench, race, sentence):
+    table = coopbench("merge", "-", "--format", "table", input=to_csv(race)).stdout
+    assert " ".join(verdicts_in(table)) == sentence
 
 
 def race_of(row):
@@ -93,15 +88,14 @@ def names_in(sentence):
     return set(re.split(", | and ", winner or tied))
 
 
-def leaders_in_table(coopbench, host_library, path):
-    races = {}
-    for row in coopbench.rows("merge", path):
-        if row["status"] != "ok":
-            continue
-        texts = (row[name].encode() for name in ("strategy", "strategy", "picked"))
-        times = tuple(float(row[f"{name}_us"]) for name in ("median", "ci_low", "ci_high"))
-        races.setdefault(race_of(row), []).append(Standing(*texts, int(row["samples"]), times))
-    return {key: names_in(verdict_sentence(host_library, race)) for key, race in races.items()}
+def leaders_in_table(coopbench, path):
+    leaders = {}
+    for launch in ("stream", "graph"):
+        merge = ("merge", path, "--launch", launch)
+        races = dict.fromkeys(map(race_of, coopbench.rows(*merge)))
+        sentences = verdicts_in(coopbench(*merge, "--format", "table").stdout)
+        leaders.update(zip(races, map(names_in, sentences), strict=True))
+    return leaders
 
 
 def leaders_in_compare(coopbench, path):
@@ -115,18 +109,18 @@ def leaders_in_report(coopbench, path):
     return {race_of(row): set(row["leaders"]) for row in best.to_dict("records")}
 
 
-def agreed_leaders(coopbench, host_library, path):
+def agreed_leaders(coopbench, path):
     """For each race, its winner or those that tie."""
-    leaders = leaders_in_table(coopbench, host_library, path)
+    leaders = leaders_in_table(coopbench, path)
     assert leaders_in_compare(coopbench, path) == leaders
     assert leaders_in_report(coopbench, path) == leaders
     return leaders
 
 
 @pytest.mark.parametrize("gpu", ["h100", "h200"])
-def test_run_compare_and_report_agree_on_every_race(coopbench, host_library, gpu):
+def test_run_compare_and_report_agree_on_every_race(coopbench, gpu):
     path = ROOT / "results" / gpu / "standard.csv"
-    assert len(agreed_leaders(coopbench, host_library, path)) == 244
+    assert len(agreed_leaders(coopbench, path)) == 244
 
 
 @pytest.mark.parametrize(
@@ -139,10 +133,8 @@ def test_run_compare_and_report_agree_on_every_race(coopbench, host_library, gpu
         (2**14, 100, "graph", "grid-sync auto"),
     ],
 )
-def test_the_three_h200_races_that_turn_on_what_auto_picked(
-    coopbench, host_library, n, steps, launch, leaders
-):
-    agreed = agreed_leaders(coopbench, host_library, FORMATS / "compare-1" / "input-h200.csv")
+def test_the_three_h200_races_that_turn_on_what_auto_picked(coopbench, n, steps, launch, leaders):
+    agreed = agreed_leaders(coopbench, FORMATS / "compare-1" / "input-h200.csv")
     race = ("reduce", "sum", "f32", str(n), "1", str(steps), "0", "cold", "gpu", launch)
     assert agreed[race] == set(leaders.split())
 
@@ -150,8 +142,9 @@ def test_the_three_h200_races_that_turn_on_what_auto_picked(
 def test_a_live_table_agrees_with_the_file_that_it_saves(coopbench, tmp_path):
     path = tmp_path / "run.csv"
     flags = ("--device", "cpu", "-n", "2^8..2^12", "--reps", 6, "--format", "table", "-o", path)
-    table = " ".join(coopbench(*flags).stdout.split())
-    sentences = re.findall(r"(?:Winner|Tie): .*?\.(?!\d)", table)
+    table = coopbench(*flags).stdout
+    assert table == coopbench("merge", path, "--format", "table").stdout
+    sentences = [text for text in verdicts_in(table) if not text.startswith("No verdict")]
     assert list(map(names_in, sentences)) == list(leaders_in_compare(coopbench, path).values())
 
 
@@ -162,3 +155,10 @@ def test_launch_shapes_of_one_strategy_tie_by_name_everywhere(coopbench, tmp_pat
     [leaders] = leaders_in_report(coopbench, path).values()
     assert leaders == {"grid-sync block 64", "grid-sync block 256"}
     assert leaders_in_compare(coopbench, path) == leaders_in_report(coopbench, path)
+
+
+def test_a_noisy_time_joins_no_tie_anywhere(coopbench, tmp_path):
+    rows = [candidate("noisy", 9, reach=4700), candidate("a", 10), candidate("b", 11)]
+    path = save(tmp_path / "noisy.csv", rows)
+    assert list(leaders_in_compare(coopbench, path).values()) == [{"a", "b"}]
+    assert leaders_in_report(coopbench, path) == leaders_in_compare(coopbench, path)

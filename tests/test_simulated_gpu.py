@@ -157,7 +157,7 @@ def test_a_strategy_ties_with_its_twin(gpu):
 @pytest.mark.parametrize(
     ("scene", "median", "note"),
     [
-        ("dips", 10, "^fits in L2$"),
+        ("dips", 10, "^fits in L2, but is flushed from it before each call$"),
         ("throttled", 20, "throttled in 100 of 100 samples"),
         ("locked", 20, "500 of a rated 1000 MHz"),
         ("blocking", 10, "launch cost"),
@@ -175,6 +175,17 @@ def test_too_many_launches_are_not_gated_unless_in_a_graph(gpu):
     stream, graph = gpu("--launch", "stream,graph", strategies="many").rows
     assert "launch cost" in stream["note"]
     assert "launch cost" not in graph["note"]
+
+
+def test_each_problem_gets_one_verdict_across_launch_modes(gpu):
+    table = gpu("-n", "200,400", "--launch", "all", "--format", "table").stdout
+    verdict = "Tie: grid-sync (stream) and grid-sync (graph)"
+    assert re.findall(r"^(?:Winner|Tie): .*(?= \(their)", table, re.MULTILINE) == [verdict] * 2
+
+
+def test_a_table_shows_the_rows_before_a_fault(gpu):
+    table = gpu("--format", "table", strategies="grid-sync,faults", status=3).stdout
+    assert re.search("^faults +.*error", table, re.MULTILINE)
 
 
 def test_work_must_stay_on_the_stream(gpu):
@@ -246,6 +257,11 @@ def test_sync_retakes_and_notes_as_run_does(on_gpu, scene, median, note):
     assert times == pytest.approx([median] * 3, rel=1e-4)
     assert figures(row, "samples", "cycles") == pytest.approx([15, 50], rel=1e-4)
     assert re.search(note, row["note"]), row["note"]
+
+
+def test_a_warp_barriers_row_says_that_it_includes_divergence(on_gpu):
+    lines = on_gpu(*SYNC, "-m", "syncwarp", "--format", "table").stdout.splitlines()
+    assert [line.split()[0] for line in lines if "includes divergence" in line] == ["syncwarp"]
 
 
 def test_a_mechanism_that_hangs_gets_an_error_row(on_gpu):

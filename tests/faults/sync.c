@@ -1,4 +1,4 @@
-/* Stands in for the GPU's side of `coopbench sync`: one mechanism, which costs 50 ns. */
+/* Stands in for the GPU's side of `coopbench sync`: two mechanisms, which cost 50 ns. */
 #include "sync/sync.h"
 #include "fake.h"
 
@@ -34,3 +34,4 @@ static int prove(cb_sync_case *run, bool removed) {
 }
 
 const cb_sync_hooks cb_sync_block = {prepare, enqueue, prove};
+const cb_sync_hooks cb_sync_syncwarp = {prepare, enqueue, prove};
