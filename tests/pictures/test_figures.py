@@ -115,6 +115,54 @@ def test_steps_and_segments_have_their_own_pictures(load):
     assert line(rows_panel, "auto")[0] == [2**10, 2**18]
 
 
+def side_runs(**cells):
+    labelled = [run_row(50.0, label=f"p{i}", **cells) for i in (1, 2)]
+    return [*labelled, run_row(50.0, cub_version="3.6.0", **cells)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_of_several_models_shows_its_main_run(load, order):
+    files = [side_runs(), sweep(100.0, label="nightly")][::order]
+    results = load(*files, sweep(80.0, device="Invented B"))
+    times = {name: line(axes, "auto")[1] for name, axes in panels("time", results).items()}
+    assert times == {
+        "Invented A: f32 sum reduce": [100] * 3,
+        "Invented B: f32 sum reduce": [80] * 3,
+    }
+    assert results.not_shown("run") == [
+        "Invented A has 3 other runs beside its main one (nightly, CUB 3.0.1): "
+        "--label reaches p1 and p2; --cub-version reaches 3.6.0."
+    ]
+    page = report_page(results, "")
+    assert "<h1>coopbench on Invented A and Invented B</h1>" in page
+    assert results.not_shown("run")[0] in page
+    assert page.count("<td>Invented A (p2, CUB 3.0.1)</td>") == 2
+
+
+def test_one_model_shows_comparable_runs_with_the_main_one_first(load):
+    later = sweep(label="after", timestamp="2026-02-01T00:00:00Z")
+    results = load(side_runs(), later, sweep(label="before"))
+    assert list(results.run["gpu"].unique()) == ["Invented A (before)", "Invented A (after)"]
+    assert draw("gpus", results)[1].title == "Runs side by side"
+    assert "3 other runs" in results.not_shown("run")[0]
+
+
+def test_runs_that_a_filter_picked_are_all_shown(load):
+    rows = load(side_runs()[:2], sweep(label="p0"), sweep(device="Invented B", label="p0")).rows
+    results = Results(rows, ["label"])
+    assert results.run["gpu"].nunique() == 4 and results.not_shown("run") == []
+
+
+def test_a_run_that_no_filter_reaches_is_still_named(load):
+    (sentence,) = load(sweep(), [run_row(version="0.2.0")]).not_shown("run")
+    assert sentence.endswith("for Invented A (coopbench 0.2.0), give no other files.")
+
+
+def test_sync_rows_have_a_main_run_of_their_own(load):
+    results = load(standard(), sweep(device="Invented B"), [sync_row(label="later")])
+    assert list(results.sync["gpu"]) == ["Invented A"]
+
+
 def test_repeats_are_pooled_and_the_caption_says_so(load):
     results = load(sweep(100.0), sweep(110.0), sweep(300.0))
     assert line(panels("time", results)["f32 sum reduce"], "auto")[1] == [110] * 3

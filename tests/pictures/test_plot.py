@@ -79,6 +79,13 @@ def test_says_what_it_could_not_draw(coopbench, tmp_path):
     assert "mine" not in texts(tmp_path / "a.svg")
 
 
+def test_says_which_runs_it_left_out(coopbench, tmp_path):
+    rows = [run_row(label="trial"), *race()]
+    done = coopbench("plot", write_rows(tmp_path / "a.csv", rows), "-o", tmp_path / "a.svg")
+    for words in (done.stderr, " ".join(texts(tmp_path / "a.svg"))):
+        assert "1 other run beside its main one (no label): --label reaches trial." in words
+
+
 @pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [

@@ -32,7 +32,9 @@ def gpus(results: Results) -> Picture | None:
     if not shared.any():
         return None
     pooled = points is results.run
-    title = "GPUs" if pooled else f"Cards of {one_line(results.run['gpu'].iloc[0])}"
+    title = "GPUs" if results.noun == "GPU" else "Runs"
+    if not pooled:
+        title = f"Cards of {one_line(results.run['gpu'].iloc[0])}"
     return ranking(points[shared], results, f"{title} side by side")
 
 

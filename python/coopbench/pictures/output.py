@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from .binary import BINARY
@@ -33,6 +34,9 @@ def write_output(request: Request) -> None:
         content, what = report_page(results, request.title).encode(errors="replace"), "report"
     else:
         kind, picture = draw(request.kind, results)
+        for sentence in results.not_shown("sync" if kind == "sync" else "run"):
+            say(f"not drawn: {sentence}")
+            picture = replace(picture, caption=f"{picture.caption} Not drawn: {sentence}")
         file_format = request.output.name.rpartition(".")[2].lower()
         content = render(finish(picture, request.title), file_format, request.dpi)
         what = f"{kind} picture"

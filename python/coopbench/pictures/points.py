@@ -10,6 +10,7 @@ import pandas as pd
 
 from .judging import against
 from .reading import ResultRows
+from .runs import RUN_FILTERS, RUN_MARKS, is_comparable, is_main, main_first, other_runs
 from .schema import case_columns, samples_for_interval, usual_case, variants
 from .wording import one_line
 
@@ -17,30 +18,58 @@ CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
 UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 
-# Runs of one GPU model that differ in any of these are never pooled.
-RUN_MARKS = {"label": "{}", "version": "coopbench {}", "cub_version": "CUB {}"}
-
 
 @dataclass
 class Results:
     rows: ResultRows
-    """Every selected row, whatever its status, with a `gpu` column."""
+    """Every selected row, whatever its status, as `name_gpus` gives them."""
     filtered: list[str] = field(default_factory=list)
     """The columns in which the user named values."""
 
     @cached_property
+    def models(self) -> list[str]:
+        return list(pd.concat([self.rows.run["model"], self.rows.sync["model"]]).unique())
+
+    @property
+    def picked_runs(self) -> bool:
+        return any(column in self.filtered for column in RUN_FILTERS)
+
+    def is_shown(self, schema: str) -> pd.Series:
+        rows = getattr(self.rows, schema)
+        if self.picked_runs:
+            return pd.Series(True, index=rows.index)
+        return is_main(rows) if len(self.models) > 1 else is_comparable(rows, schema)
+
+    def not_shown(self, schema: str) -> list[str]:
+        return other_runs(getattr(self.rows, schema), self.is_shown(schema))
+
+    @cached_property
+    def shown(self) -> ResultRows:
+        """The rows for pictures and verdicts, with names that need only tell these apart."""
+        run, sync = self.rows.run[self.is_shown("run")], self.rows.sync[self.is_shown("sync")]
+        if len(self.models) > 1 and not self.picked_runs:
+            return ResultRows(run.assign(gpu=run["model"]), sync.assign(gpu=sync["model"]))
+        return name_gpus(ResultRows(run, sync))
+
+    @property
+    def noun(self) -> str:
+        """What the `gpu` column tells apart."""
+        rows = self.shown.run
+        return "GPU" if rows["gpu"].nunique() == rows["model"].nunique() else "run"
+
+    @cached_property
     def run(self) -> pd.DataFrame:
-        return run_points(self.rows.run)
+        return run_points(self.shown.run)
 
     @cached_property
     def sync(self) -> pd.DataFrame:
-        rows = measured(self.rows.sync, "median_ns").fillna(usual_case("sync"))
+        rows = measured(self.shown.sync, "median_ns").fillna(usual_case("sync"))
         return pool(rows, ["gpu", *usual_case("sync")], "ns", [])
 
     @cached_property
     def cards(self) -> pd.DataFrame:
-        """As `run`, but where there is only one model each card stands alone."""
-        rows = self.rows.run
+        """As `run`, but where there is only one run each card stands alone."""
+        rows = self.shown.run
         if rows["gpu"].nunique() != 1 or len(rows[CARD].drop_duplicates()) == 1:
             return self.run
         return run_points(rows.assign(gpu=short_card_names(rows)))
@@ -56,24 +85,27 @@ def short_card_names(rows: pd.DataFrame) -> pd.Series:
 
 
 def name_gpus(rows: ResultRows) -> ResultRows:
-    """Adds `gpu`: the model, and whatever tells its runs apart."""
+    """Adds `model`, and `gpu`: the model with whatever tells its runs apart. Main runs go first."""
     columns = ["device", *RUN_MARKS]
     runs = pd.concat([rows.run[columns], rows.sync[columns]]).drop_duplicates()
+    runs["model"] = runs["device"].str.replace("^NVIDIA ", "", regex=True)
+    runs["model"] = runs["model"].replace("", "unknown device")
     names = []
     for run in runs.to_dict("records"):
-        peers = runs[runs["device"] == run["device"]]
+        peers = runs[runs["model"] == run["model"]]
         marks = [
             form.format(run[column])
             for column, form in RUN_MARKS.items()
             if run[column]
             and (column == "label" or peers[column][peers[column] != ""].nunique() > 1)
         ]
-        model = run["device"].removeprefix("NVIDIA ") or "unknown device"
-        names.append(f"{model} ({', '.join(marks)})" if marks else model)
+        names.append(f"{run['model']} ({', '.join(marks)})" if marks else run["model"])
     runs["gpu"] = pd.Series(names, index=runs.index, dtype=runs["device"].dtype)
-    return ResultRows(
-        *(frame.merge(runs, on=columns, how="left") for frame in (rows.run, rows.sync))
+    run, sync = (
+        frame.drop(columns=["model", "gpu"], errors="ignore").merge(runs, on=columns, how="left")
+        for frame in (rows.run, rows.sync)
     )
+    return ResultRows(main_first(run, "run"), main_first(sync, "sync"))
 
 
 def measured(rows: pd.DataFrame, median: str) -> pd.DataFrame:

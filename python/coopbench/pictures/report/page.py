@@ -6,6 +6,8 @@ import hashlib
 from base64 import b64encode
 from pathlib import Path
 
+import pandas as pd
+
 from ..canvas import finish, full_title
 from ..kinds import KINDS
 from ..points import Results
@@ -52,8 +54,8 @@ def picture_section(results: Results) -> Html:
 
 
 def report_page(results: Results, title: str) -> Html:
-    gpus = dict.fromkeys([*results.rows.run["gpu"].unique(), *results.rows.sync["gpu"].unique()])
-    title = title or f"coopbench on {listed(gpus, limit=4)}"
+    names = list(pd.concat([results.shown.run["gpu"], results.shown.sync["gpu"]]).unique())
+    title = title or f"coopbench on {listed(names if len(names) == 1 else results.models, limit=4)}"
     contents = {
         "Verdict": verdict_section(results),
         "Pictures": picture_section(results),

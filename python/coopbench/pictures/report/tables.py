@@ -8,7 +8,7 @@ from typing import Callable, NamedTuple
 import pandas as pd
 
 from ..judging import winners
-from ..points import CARD, Results, gbps
+from ..points import CARD, Results, gbps, run_points
 from ..reading import ResultRows
 from ..schema import case_columns, variants
 from ..wording import case_name, counted, size_name, three_figures
@@ -26,7 +26,7 @@ class PageColumn(NamedTuple):
 
 WHOLE = "{:,.0f}".format
 GPU, CASE, SIZE = (
-    PageColumn("gpu", "GPU"),
+    PageColumn("gpu", "GPU (run)"),
     PageColumn("case", "Case"),
     PageColumn("n", "n", size_name),
 )
@@ -98,9 +98,10 @@ def case_names(rows: pd.DataFrame) -> list[str]:
 
 
 def winners_table(results: Results) -> Html:
-    if results.run.empty:
+    points = run_points(results.rows.run)
+    if points.empty:
         return Html()
-    best = winners(results.run)
+    best = winners(points)
     endings = [" (too few samples)" if kind == "unsure" else " (tie)" for kind in best["verdict"]]
     best = best.assign(
         leaders=[

@@ -106,7 +106,7 @@ def gpu_sentences(results: Results, gpu: str) -> list[str]:
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
-        sentences += card_sentences(results.rows.run[results.rows.run["gpu"] == gpu])
+        sentences += card_sentences(results.shown.run[results.shown.run["gpu"] == gpu])
     return sentences + sync_sentences(results.sync[results.sync["gpu"] == gpu])
 
 
@@ -134,7 +134,9 @@ def verdicts(results: Results) -> list[tuple[str, list[str]]]:
     """Headings, each with its sentences."""
     gpus = list(dict.fromkeys([*results.run["gpu"].unique(), *results.sync["gpu"].unique()]))
     sections = [(gpu, gpu_sentences(results, gpu)) for gpu in gpus[:MOST_GPUS]]
+    others = list(dict.fromkeys(results.not_shown("run") + results.not_shown("sync")))
     if len(gpus) > MOST_GPUS:
-        sections.append(("In the tables only", [listed(gpus[MOST_GPUS:])]))
+        others.append(f"--device and --label reach {listed(gpus[MOST_GPUS:], limit=5)}.")
+    sections.append(("In the tables only", others))
     sections.append(("Side by side", rivalry_sentences(results.run)))
     return [(heading, sentences) for heading, sentences in sections if sentences]
