@@ -21,7 +21,7 @@ $(foreach file,$(SYNC_RESULTS),$(call figure,$(dir $(file)),sync,$(file)))
 
 $(call figure,$(RESULTS),headline,$(STANDARD_RESULTS))
 ifneq ($(word 2,$(STANDARD_RESULTS)),)
-$(foreach kind,gpus bandwidth speedup,$(call figure,$(RESULTS),$(kind),$(STANDARD_RESULTS)))
+$(foreach kind,ratio gpus bandwidth speedup,$(call figure,$(RESULTS),$(kind),$(STANDARD_RESULTS)))
 endif
 ifneq ($(word 2,$(SYNC_RESULTS)),)
 $(call figure,$(RESULTS),sync,$(SYNC_RESULTS))

@@ -1,6 +1,7 @@
 """Invented results with the shape of real ones, for testing pictures. Nothing here is measured."""
 
 import csv
+import math
 import random
 
 DTYPES = ["i8", "u8", "i16", "u16", "f16", "bf16", "i32", "u32", "f32", "i64", "u64", "f64"]
@@ -188,6 +189,22 @@ def standard(**cells):
                 ["cub", "grid-sync", "multi-launch"], n=n, steps=100, launch=launch, **cells
             )
     return rows
+
+
+def shape_sweep(strategies, blocks, grids, **cells):
+    """Block 256 with grid 528 is fastest, and each strategy is 1% slower than the one before."""
+    return [
+        run_row(
+            (100 + i) * (1 + math.log2(block / 256) ** 2 / 9 + math.log2(grid / 528) ** 2 / 9),
+            strategy=name,
+            block_asked=block if len(blocks) > 1 else "",
+            grid_asked=grid if len(grids) > 1 else "",
+            **cells,
+        )
+        for i, name in enumerate(strategies)
+        for block in blocks
+        for grid in grids
+    ]
 
 
 def sync_sweep(**cells):

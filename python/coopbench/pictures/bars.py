@@ -9,15 +9,28 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from .canvas import Picture, set_title, whiskers
-from .curves import BANDWIDTH, BYTES
-from .panels import MOST_PANELS, Panel, PanelLayout, points_of, richest_cases, wrap
-from .points import Results, gbps
+from .curves import BANDWIDTH, BYTES, STEP_TIME, Quantity
+from .judging import contenders, race_columns
+from .panels import (
+    MOST_PANELS,
+    Panel,
+    PanelLayout,
+    fastest_strategies,
+    left_out,
+    points_of,
+    richest_cases,
+    wrap,
+)
+from .points import Results, best_shapes, shape_names
 from .schema import case_columns, shape_columns
 from .style import CEILING, ceiling_line, in_order, legend_lines, line_style, look_of
-from .wording import duration, one_line, three_figures, variant_names
+from .wording import duration, one_line, three_figures
 
 FEW_GPUS = 4  # more than this get a row of dots each in place of a group of bars
-MOST_ROWS = 256
+MOST_BARS = 24  # for one GPU in one panel
+MOST_DOTS = 12  # in one row
+MOST_ROWS = 64  # of dots in one panel
+MOST_IN_ALL = 200  # bars or rows in one picture
 ROW_HEIGHT = 0.22  # inches
 WHISKERS = "Medians; whiskers are their 95% intervals."
 
@@ -48,22 +61,52 @@ def largest_cases(points: pd.DataFrame, filtered: list[str]) -> PanelLayout:
         coverage = part.groupby("n")["gpu"].nunique()
         n = coverage[coverage == coverage.max()].index.max()
         panels.append(Panel({**case, "n": n}, part[part["n"] == n]))
-    return wrap(panels, len(detail) - len(panels))
+    return wrap(panels)
+
+
+def is_crowded(points: pd.DataFrame) -> bool:
+    return bool(contenders(points).groupby(race_columns()).size().max() > MOST_BARS)
+
+
+def quantity_of(points: pd.DataFrame) -> Quantity:
+    return STEP_TIME if points["steps"].iloc[0] > 1 else BANDWIDTH
+
+
+def readable(points: pd.DataFrame, dots: bool) -> pd.DataFrame:
+    """As much of a race as one panel can show. Of many GPUs the slowest stay, and come first, as
+    they are those that an admin looks for."""
+    if not dots:
+        return fastest_strategies(points, MOST_BARS)
+    points = fastest_strategies(points, MOST_DOTS)
+    order = points.groupby("gpu")["time"].min().nlargest(MOST_ROWS).index
+    return points.assign(place=order.get_indexer(points["gpu"])).query("place >= 0")
 
 
 def ranking(points: pd.DataFrame, results: Results, title: str) -> Picture | None:
-    points = points[points["bytes"] > 0]
+    points = contenders(points[points["bytes"] > 0])
     if points.empty:
         return None
-    layout = largest_cases(points, results.filtered)
-    points = layout.points
-    gpu_count = points["gpu"].nunique()
+    races = largest_cases(points, results.filtered).panels
+    gpu_count = pd.concat(race.points["gpu"] for race in races).nunique()
     dots = gpu_count > FEW_GPUS
-    bar_rows = max(len(panel.points) for panel in layout.panels) + 1.5 * gpu_count
-    height = ROW_HEIGHT * min(gpu_count if dots else bar_rows, MOST_ROWS) + 1
+    if dots or any(is_crowded(race.points) for race in races):
+        points = best_shapes(points)
+        races = [Panel(race.case, points_of(points, race.case)) for race in races]
+    panels = [Panel(race.case, readable(race.points, dots)) for race in races]
+    caption = WHISKERS
+    if any(
+        kept.points["strategy"].nunique() < race.points["strategy"].nunique()
+        for kept, race in zip(panels, races)
+    ):
+        caption += " Only the fastest strategies are drawn."
+    if gpu_count > MOST_ROWS:
+        caption += f" These are the slowest {MOST_ROWS} of {gpu_count:,}."
+    bar_rows = max(len(panel.points) for panel in panels) + 1.5 * gpu_count
+    lines = min(gpu_count, MOST_ROWS) if dots else bar_rows
+    layout = wrap(panels[: max(int(MOST_IN_ALL / lines), 1)])
     rows, columns = len(layout.grid), layout.columns
-    width = 7.2 if columns == 1 else 5.6
-    figure = Figure(figsize=(width * columns, height * rows))
+    width = 7.2 if columns == 1 or points[shape_columns()].any(axis=None) else 5.6
+    figure = Figure(figsize=(width * columns, (ROW_HEIGHT * lines + 1) * rows))
     for i, panel in enumerate(layout.panels):
         axes = figure.add_subplot(rows, columns, i + 1)
         set_title(axes, panel.name, width - 1.8)
@@ -71,22 +114,32 @@ def ranking(points: pd.DataFrame, results: Results, title: str) -> Picture | Non
             draw_dots(axes, panel.points)
         else:
             draw_bars(axes, panel.points, name_gpus=gpu_count > 1)
-        axes.set_xlabel(BANDWIDTH.label)
+        axes.set_xlabel(quantity_of(panel.points).label)
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         axes.grid(dots, axis="y")
         axes.tick_params(axis="y", length=0)
-    legend = legend_lines(points["strategy"]) if dots else []
-    if points["ceiling_us"].notna().any():
+    drawn = layout.points
+    legend = legend_lines(drawn["strategy"]) if dots else []
+    if ceilings(drawn).notna().any():
         legend.append(ceiling_line())
-    return Picture(figure, title, f"{WHISKERS} {BYTES}", points, legend, layout.left_out)
+    caption += f" {BYTES}" * bool((drawn["steps"] == 1).any())
+    caption += " For dependent steps, shorter is faster." * bool((drawn["steps"] > 1).any())
+    return Picture(figure, title, caption, drawn, legend, left_out(points, drawn))
 
 
-def rate_whiskers(points: pd.DataFrame) -> list[pd.Series]:
-    return whiskers(gbps(points), gbps(points, "high"), gbps(points, "low"))
+def ceilings(points: pd.DataFrame) -> pd.Series:
+    """Memory is not what limits dependent steps."""
+    return BANDWIDTH.of(points, "ceiling_us").where(points["steps"] == 1)
+
+
+def with_whiskers(points: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
+    values, *ends = (quantity_of(points).of(points, end) for end in ("time", "low", "high"))
+    return values, whiskers(values, np.minimum(*ends), np.maximum(*ends))
 
 
 def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
-    longest = np.nanmax([gbps(points).max(), gbps(points, "ceiling_us").max()])
+    quantity = quantity_of(points)
+    longest = np.nanmax([quantity.of(points, "time").max(), ceilings(points).max()])
     ticks: dict[float, str] = {}
     top = 0.0
     for gpu, group in points.groupby("gpu", sort=False):
@@ -97,16 +150,17 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
         places = top + np.arange(len(bars))
         colours = [look_of(name).colour for name in bars["strategy"]]
         error_style = {"ecolor": "#777777", "elinewidth": 1, "capsize": 2}
-        axes.barh(
-            places, gbps(bars), 0.72, color=colours, xerr=rate_whiskers(bars), error_kw=error_style
-        )
-        ceiling = gbps(bars, "ceiling_us").dropna()
+        values, errors = with_whiskers(bars)
+        axes.barh(places, values, 0.72, color=colours, xerr=errors, error_kw=error_style)
+        ceiling = ceilings(bars).dropna()
         if len(ceiling):
             axes.plot([ceiling.median()] * 2, [top - 0.6, places[-1] + 0.6], **CEILING)
-        for place, rate, point in zip(places, gbps(bars), bars.to_dict("records")):
-            shape = variant_names({column: point[column] for column in shape_columns()})
-            ticks[place] = ", ".join([one_line(point["strategy"], 30), *shape])
-            figures = f"{three_figures(rate)} GB/s, {duration(point['time'] * 1e3)}"
+        for place, value, (_, point) in zip(places, values, bars.iterrows()):
+            ticks[place] = ", ".join([one_line(point["strategy"], 30), *shape_names(point)])
+            rest = (
+                " for each step" if quantity is STEP_TIME else f", {duration(point['time'] * 1e3)}"
+            )
+            figures = f"{three_figures(value)} {quantity.unit}{rest}"
             axes.text(longest * 1.03, place, figures, va="center", size=8)
         top += len(bars) + 0.5
     axes.set_yticks(list(ticks), list(ticks.values()))
@@ -114,15 +168,16 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
 
 
 def draw_dots(axes: Axes, points: pd.DataFrame) -> None:
-    """The slowest GPU comes first, as it is the one that an admin looks for."""
-    order = points.groupby("gpu")["time"].min().sort_values(ascending=False).index[:MOST_ROWS]
-    points = points[points["gpu"].isin(order)]
-    points = points.assign(place=order.get_indexer(points["gpu"]))
     for name in in_order(points["strategy"]):
         dots = points[points["strategy"] == name]
         style = {**line_style(name), "linestyle": "none", "elinewidth": 1}
-        axes.errorbar(gbps(dots), dots["place"], xerr=rate_whiskers(dots), **style)
-    ceilings = gbps(points, "ceiling_us").groupby(points["place"]).median()
-    axes.vlines(ceilings, ceilings.index - 0.5, ceilings.index + 0.5, **CEILING)
-    axes.set_yticks(range(len(order)), [one_line(gpu, 44) for gpu in order])
-    axes.set_ylim(len(order) - 0.4, -0.6)
+        values, errors = with_whiskers(dots)
+        axes.errorbar(values, dots["place"], xerr=errors, **style)
+    limits = ceilings(points).groupby(points["place"]).median()
+    axes.vlines(limits, limits.index - 0.5, limits.index + 0.5, **CEILING)
+    names = points.groupby("place")["gpu"].first()
+    axes.set_yticks(names.index, [one_line(gpu, 44) for gpu in names])
+    # The medians set the scale, which one wild interval would otherwise stretch.
+    low, high = pd.concat([quantity_of(points).of(points, "time"), limits]).agg(["min", "max"])
+    slack = max(0.06 * (high - low), 0.015 * high)
+    axes.set(xlim=(max(low - slack, 0), high + slack), ylim=(len(names) - 0.4, -0.6))

@@ -1,4 +1,4 @@
-"""The coopbench program that started us. It reads the files, lists the columns and judges races."""
+"""The coopbench program that started us. It reads files, lists columns, judges and compares."""
 
 from __future__ import annotations
 
@@ -14,11 +14,16 @@ class Binary:
 
     def ask(self, question: str, lines: str = "") -> str:
         """src/cli/internal_command.c has the questions."""
-        command = [self.path, "internal", question]
-        done = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True)
-        if done.returncode != 0:
-            raise PlotError(FILE, f"`coopbench internal {question}` failed")
-        return done.stdout
+        return self.run(["internal", question], lines)
+
+    def run(self, arguments: list[str], lines: str, silent_on: int = 0) -> str:
+        """The output, which is empty if the command exits with the status `silent_on`."""
+        command = [self.path, *arguments]
+        done = subprocess.run(command, input=lines.encode(), capture_output=True)
+        if done.returncode not in (0, silent_on):
+            cause = done.stderr.decode(errors="replace").strip()
+            raise PlotError(FILE, f"`coopbench {' '.join(arguments)}` failed: {cause}")
+        return "" if done.returncode else done.stdout.decode()
 
 
 BINARY = Binary()

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -25,6 +26,12 @@ LEGEND_LINE, LEGEND_CHARACTER, LEGEND_HANDLE = 0.2, 0.068, 0.55
 CAPTION_LINE, CAPTION_CHARACTER = 0.15, 0.061
 PANEL_TITLE_CHARACTER = 0.078
 
+# What a caption adds where a point stands for several of these.
+NOTES = {
+    "repeats": "Repeats of a case are pooled: their median, in an interval that covers them all.",
+    "shapes": "Each strategy is at its fastest launch shape; --kind shapes has the others.",
+}
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -35,19 +42,22 @@ class Picture:
     caption: str
     points: pd.DataFrame
     legend: Sequence[Artist] = ()
-    left_out: int = 0
+    left_out: str = ""
+    """What there was no room for, and the filters that reach it."""
 
 
 def full_title(picture: Picture) -> str:
     gpus = picture.points["gpu"].unique()
-    return f"{picture.title} on {one_line(gpus[0], 140)}" if len(gpus) == 1 else picture.title
+    return (
+        f"{picture.title} on {one_line(gpus[0], 140)}"
+        if len(gpus) == 1 and gpus[0]
+        else picture.title
+    )
 
 
 def full_caption(picture: Picture) -> str:
-    if picture.points["repeats"].max() == 1:
-        return picture.caption
-    pooled = "Repeats of a case are pooled: their median, in an interval that covers them all."
-    return f"{picture.caption} {pooled}"
+    due = [note for column, note in NOTES.items() if np.max(picture.points.get(column, 1)) > 1]
+    return " ".join([picture.caption, *due])
 
 
 def finish(picture: Picture, title: str = "") -> Figure:
@@ -90,11 +100,12 @@ def count_legend_rows(legend: Sequence[Artist], room: float) -> int:
     return len(widths)
 
 
-def set_title(axes: Axes, title: str, inches: float) -> None:
+def set_title(axes: Axes, title: str, inches: float, pad: float | None = None) -> None:
     """A title too long for one line breaks first after the GPU's name."""
     room = int(inches / PANEL_TITLE_CHARACTER)
-    lines = [title] if len(title) <= room else title.replace(": ", ":\n", 1).split("\n")
-    axes.set_title("\n".join(textwrap.fill(line, room) for line in lines))
+    if len(title.partition("\n")[0]) > room:
+        title = title.replace(": ", ":\n", 1)
+    axes.set_title("\n".join(textwrap.fill(line, room) for line in title.split("\n")), pad=pad)
 
 
 def size_axis(axes: Axes, sizes: pd.Series) -> None:

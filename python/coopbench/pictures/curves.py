@@ -1,6 +1,6 @@
 """A line for each strategy against size: bandwidth, time, dependent steps and row length.
 
-Strategies that nearly tie hide one another, so a strip under each panel shows speed-up over CUB.
+Strategies that nearly tie hide one another, so a strip under each panel shows each against CUB.
 """
 
 from __future__ import annotations
@@ -15,12 +15,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .canvas import Picture, mark_log_axis, set_title, size_axis
-from .panels import PanelLayout, lay_out
+from .panels import fastest_strategies, lay_out, left_out
 from .points import Results, gbps, plain
 from .schema import case_columns
 from .style import CEILING, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, line_style
 
 CROWD = 4  # more lines than this, and only `auto` and CUB are bold
+MOST_LINES, FASTEST_LINES = 14, 8  # beyond the first, only that many strategies are drawn
 STRIP_FLOOR = 0.5  # in a crowd, a far slower line would squeeze the close race flat
 BANDS = "Medians; bands are their 95% intervals."
 BYTES = "Bandwidth counts the least the job must move: input once, output once."
@@ -28,55 +29,60 @@ BYTES = "Bandwidth counts the least the job must move: input once, output once."
 
 @dataclass(frozen=True)
 class Quantity:
-    label: str
+    name: str
+    unit: str
     logarithmic: bool
     """Where its values span more than a decade."""
     of: Callable[[pd.DataFrame, str], pd.Series]
     """Its values, from the points and the name of a column of microseconds."""
 
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})"
 
-BANDWIDTH = Quantity("Bandwidth (GB/s)", False, gbps)
-TIME = Quantity("Time (µs)", True, lambda points, column: points[column])
+
+BANDWIDTH = Quantity("Bandwidth", "GB/s", False, gbps)
+TIME = Quantity("Time", "µs", True, lambda points, column: points[column])
 STEP_TIME = Quantity(
-    "Time per step (µs)", True, lambda points, column: points[column] / points["steps"]
+    "Time per step", "µs", True, lambda points, column: points[column] / points["steps"]
 )
 X_LABELS = {"n": "n (elements)", "row_length": "Row length (elements)"}
 
 
 def bandwidth(results: Results) -> Picture | None:
-    layout = sweeps(plain(results.run), "n", results)
-    return curves(layout, "n", BANDWIDTH, "Bandwidth against size", f"{BANDS} {BYTES}")
+    title, caption = "Bandwidth against size", f"{BANDS} {BYTES}"
+    return curves(plain(results.tuned), results, "n", BANDWIDTH, (title, caption))
 
 
 def time(results: Results) -> Picture | None:
-    layout = sweeps(plain(results.run), "n", results)
-    return curves(layout, "n", TIME, "Time against size", BANDS)
+    return curves(plain(results.tuned), results, "n", TIME, ("Time against size", BANDS))
 
 
 def steps(results: Results) -> Picture | None:
-    layout = sweeps(results.run[results.run["steps"] > 1], "n", results)
+    points = results.tuned[results.tuned["steps"] > 1]
     caption = f"{BANDS} Every step is a reduction that needs the result of the one before."
-    return curves(layout, "n", STEP_TIME, "Time per dependent step", caption)
+    return curves(points, results, "n", STEP_TIME, ("Time per dependent step", caption))
 
 
 def segments(results: Results) -> Picture | None:
-    layout = sweeps(results.run[results.run["segments"] > 1], "row_length", results)
-    title = "Bandwidth against row length"
-    return curves(layout, "row_length", BANDWIDTH, title, f"{BANDS} {BYTES}")
-
-
-def sweeps(points: pd.DataFrame, x: str, results: Results) -> PanelLayout | None:
-    """The cases measured at two or more values of `x`."""
-    keys = case_columns("n" if x == "n" else "segments")
-    points = points[points.groupby(["gpu", *keys])[x].transform("nunique") > 1]
-    return None if points.empty else lay_out(points, [x], keys, results.filtered)
+    points = results.tuned[results.tuned["segments"] > 1]
+    title, caption = "Bandwidth against row length", f"{BANDS} {BYTES}"
+    return curves(points, results, "row_length", BANDWIDTH, (title, caption))
 
 
 def curves(
-    layout: PanelLayout | None, x: str, quantity: Quantity, title: str, caption: str
+    swept: pd.DataFrame, results: Results, x: str, quantity: Quantity, words: tuple[str, str]
 ) -> Picture | None:
-    if not layout:
+    """Draws the cases that were measured at two or more values of `x`."""
+    title, caption = words
+    keys = case_columns("n" if x == "n" else "segments")
+    points = swept = swept[swept.groupby(["gpu", *keys])[x].transform("nunique") > 1]
+    if swept.empty:
         return None
+    if swept["strategy"].nunique() > MOST_LINES:
+        points = fastest_strategies(swept, FASTEST_LINES)
+        caption += f" Of {swept['strategy'].nunique():,} strategies, only the fastest are drawn."
+    layout = lay_out(points, [x], keys, results.filtered)
     points = layout.points
     crowded = points["strategy"].nunique() > CROWD and (points["strategy"] == "auto").any()
     with_strips = points[points["strategy"] != "cub"]["speedup_vs_cub"].notna().any()
@@ -102,6 +108,7 @@ def curves(
             draw_speedups(stack[1], panel.points, x, crowded)
             speedups = pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
             scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
+            stack[1].set_ylabel("Times as fast\nas CUB")
         for axes in stack:
             size_axis(axes, panel.points[x])
             axes.tick_params(labelbottom=axes is stack[-1])
@@ -110,7 +117,7 @@ def curves(
     if crowded and (points["speedup_vs_cub"] < STRIP_FLOOR).any():
         caption += f" Lines below {STRIP_FLOOR}× leave the strip."
     legend = legend_lines(points["strategy"], crowded) + [ceiling_line()] * int(with_ceiling)
-    return Picture(figure, title, caption, points, legend, layout.left_out)
+    return Picture(figure, title, caption, points, legend, left_out(swept, points))
 
 
 def draw_line(
@@ -167,7 +174,6 @@ def scale_quantity(axes: Axes, points: pd.DataFrame, quantity: Quantity) -> None
 
 def scale_speedups(axes: Axes, speedups: pd.Series) -> None:
     low, high = min(0.95, speedups[speedups > 0].min()), max(1.05, speedups.max())
-    axes.set_ylabel("Speed-up\nover CUB")
     if high / low > 6:
         axes.set_yscale("log")
         axes.set_ylim(low / 1.15, high * 1.15)

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from .canvas import Picture, set_title, size_axis, whiskers
 from .curves import BANDWIDTH, X_LABELS, draw_ceiling, draw_lines, scale_quantity
-from .panels import Panel, PanelLayout, points_of, usual_first
+from .panels import Panel, PanelLayout, left_out, points_of, usual_first
 from .points import Results, gbps, geometric_mean, plain
 from .schema import case_columns
 from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, look_of
@@ -21,7 +21,7 @@ PANEL_WIDTH = 4.2  # inches
 
 
 def headline(results: Results) -> Picture | None:
-    points = plain(results.run)
+    points = plain(results.tuned)
     points = points[points["strategy"].isin(EMPHASISED)]
     auto = points[(points["strategy"] == "auto") & (points["speedup_vs_cub"] > 0)]
     cases = longest_sweeps(auto)
@@ -45,11 +45,14 @@ def headline(results: Results) -> Picture | None:
             scale_quantity(axes, layout.points, BANDWIDTH)
     caption = (
         "Medians with 95% intervals; auto, CUB and the ceiling are timed in turn. "
+        "CUB is NVIDIA's library of reductions and scans (prefix sums). "
         "The ceiling is the fastest plain read (reduce) or copy (scan) of the same bytes."
     )
     legend = [*legend_lines(EMPHASISED), ceiling_line()]
     title = "coopbench's auto against CUB and the memory ceiling"
-    return Picture(figure, title, caption, layout.points, legend, len(gpus) - len(layout.grid))
+    sweep = points_of(auto, cases[0])
+    omitted = left_out(sweep, sweep[sweep["gpu"].isin(gpus[:MOST_GPUS])])
+    return Picture(figure, title, caption, layout.points, legend, omitted)
 
 
 def longest_sweeps(auto: pd.DataFrame) -> list[dict[str, object]]:
@@ -85,9 +88,9 @@ def draw_sweep(axes: Axes, points: pd.DataFrame) -> None:
     detail += f"worst {speedups.min():.2f}×, best {speedups.max():.2f}×"
     if last["ceiling_us"] > 0:
         detail += f"\n{last['ceiling_us'] / last['time']:.0%} of ceiling at {size_name(last['n'])}"
-    mean = f"{geometric_mean(speedups):.2f}× CUB"
+    mean = f"{geometric_mean(speedups):.2f}× as fast as CUB"
     axes.text(
-        0.03, 0.97, mean, transform=axes.transAxes, va="top", size=14, weight="bold", color=colour
+        0.03, 0.97, mean, transform=axes.transAxes, va="top", size=12, weight="bold", color=colour
     )
     axes.text(0.03, 0.85, detail, transform=axes.transAxes, va="top", size=8, color=MUTED)
 
@@ -103,6 +106,7 @@ def draw_dtypes(axes: Axes, points: pd.DataFrame) -> None:
             places, share, 0.36, color=colour, yerr=whiskers(share, low, high), error_kw=error_style
         )
     axes.axhline(100, **CEILING)
+    axes.set_ylim(0, 105 * max(1, (points["ceiling_us"] / points["time"]).max()))
     axes.set_xticks(range(len(dtypes)), dtypes, size=7.5)
     axes.set(xlabel="dtype", ylabel="Share of the ceiling", xlim=(-0.6, len(dtypes) - 0.4))
     axes.yaxis.set_major_formatter(PercentFormatter(decimals=0))

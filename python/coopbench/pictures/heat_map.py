@@ -1,4 +1,4 @@
-"""Speed-up over CUB for each dtype and size."""
+"""How many times as fast as CUB, for each dtype and size."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from .canvas import Picture, set_title
-from .panels import lay_out
+from .panels import lay_out, left_out
 from .points import Results, champions, plain
 from .schema import case_columns
 from .style import DTYPES, in_order
-from .wording import size_name
+from .wording import UNSURE, size_name
 
 COLOURS = "RdBu"
 MOST_SIZES = 24
@@ -25,7 +25,7 @@ WIDEST = 18  # inches; a wider row of panels is stacked
 
 
 def speedup(results: Results) -> Picture | None:
-    champion, points = champions(plain(results.run))
+    champion, points = champions(plain(results.tuned))
     points = points[points["speedup_vs_cub"] > 0]
     if points.empty:
         return None
@@ -48,15 +48,16 @@ def speedup(results: Results) -> Picture | None:
         draw_cells(axes, part, reach)
     draw_key(figure, reach)
     caption = (
-        "CUB's median time over ours: above 1 is faster than CUB. "
+        "Ratios of medians: above 1 is faster than CUB. "
         "≈ marks a tie, where the 95% intervals overlap. "
     )
     if any((part["against_cub"] == "unsure").any() for part in shown):
-        caption += "? marks a figure with no interval. "
+        caption += f"? marks a figure with {UNSURE}. "
     if any(len(part) < part["dtype"].nunique() * part["n"].nunique() for part in shown):
         caption += "Grey cells have no measurement."
-    title = f"Speed-up of {champion} over CUB"
-    return Picture(figure, title, caption, pd.concat(shown), left_out=layout.left_out)
+    drawn = pd.concat(shown)
+    title = f"How many times as fast {champion} is as CUB"
+    return Picture(figure, title, caption, drawn, left_out=left_out(points, drawn))
 
 
 def common_sizes(points: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +89,12 @@ def draw_cells(axes: Axes, points: pd.DataFrame, reach: float) -> None:
     slant = {"rotation": 30, "ha": "right"} if max(map(len, names)) > 7 else {}
     axes.set_xticks(np.arange(len(sizes)) + 0.5, names, minor=False, **slant)
     axes.set_yticks(np.arange(len(dtypes)) + 0.5, dtypes)
-    axes.set(xlabel="n (elements)", facecolor="#CCCCCC", ylim=(len(dtypes), 0))
+    axes.set(xlabel="n (elements)", ylim=(len(dtypes), 0))
+    plain_cells(axes)
+
+
+def plain_cells(axes: Axes) -> None:
+    axes.set_facecolor("#CCCCCC")
     axes.tick_params(length=0)
     axes.grid(False)
     axes.spines[:].set_visible(False)
@@ -102,7 +108,7 @@ def draw_key(figure: Figure, reach: float) -> None:
         aspect=7 * min(height, 4),
         shrink=min(1, 4 / height),
         pad=0.01,
-        label="Speed-up over CUB",
+        label="Times as fast as CUB",
     )
     steps = (0.25, 0.5, 1, 2, 4) if reach > 1 else (0.5, 0.67, 0.83, 1, 1.2, 1.5, 2)
     marks = [m for m in steps if abs(np.log2(m)) <= reach]

@@ -45,11 +45,22 @@ def titles(points: pd.DataFrame) -> pd.Series:
     return names
 
 
+def contenders(points: pd.DataFrame) -> pd.DataFrame:
+    """CUB's time comes with every launch shape, but it has none and races once."""
+    cub = points["strategy"] == "cub"
+    points = points.assign(**{column: points[column].mask(cub, 0) for column in shape_columns()})
+    return points[~(cub & points.duplicated([*race_columns(), "strategy"]))]
+
+
 def winners(points: pd.DataFrame) -> pd.DataFrame:
     """The fastest point of each race, with its `verdict` and the `leaders`: its own title and that
-    of every other candidate that it does not clearly beat. The titles carry the launch shapes."""
+    of every other candidate that it does not clearly beat. The titles carry the launch shapes.
+    With no verdict nobody is ruled out, so the lowest median comes first."""
+    points = contenders(points)
     judged = judge(points, points.groupby(race_columns(), sort=False).ngroup())
-    leading = judged[judged["leads"]]
+    led = judged.groupby("race")["leads"].transform("any")
+    judged["verdict"] = judged["verdict"].where(led, "unsure")
+    leading = judged[judged["leads"] | (judged["verdict"] == "unsure")]
     leaders = titles(leading).groupby(leading["race"]).agg(tuple).rename("leaders")
     leading = leading.assign(**dict.fromkeys(shape_columns(), 0))
     return leading.drop_duplicates("race").join(leaders, on="race").sort_index()

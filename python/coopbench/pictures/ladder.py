@@ -16,12 +16,13 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from .canvas import Picture, set_title, whiskers
 from .points import Results
 from .style import Look
-from .wording import duration, one_line
+from .wording import counted, duration, listed, one_line
 
 FLOOR_NS = 0.1  # a cost found by differencing can be zero or less, which no logarithm shows
 MOST_GPUS = 6
 RUNG = ["mechanism", "scope"]
 SCOPE_MARKERS = "osD^vph"
+DIVERGED = ("syncwarp", "tile", "coalesced")
 
 
 def sync(results: Results) -> Picture | None:
@@ -59,11 +60,23 @@ def sync(results: Results) -> Picture | None:
         if len(looks) > 1
     ]
     caption = (
-        "Each mark is the median for one launch shape (block size and blocks per SM), with its 95% "
-        "interval. The band and the figures run from the cheapest shape to the dearest."
+        "Each mark is the median for one launch shape (block size, and blocks on each SM, one of "
+        "the GPU's multiprocessors), with its 95% interval. The band and the figures run from the "
+        "cheapest shape to the dearest."
     )
+    caption += "".join(f" † {note}" for note in divergence_notes(points))
     title = "The cost of one synchronisation"
-    return Picture(figure, title, caption, points, legend, len(gpus) - len(shown))
+    more = f"{counted(len(gpus) - len(shown), 'more panel')}; pick with --device or --label"
+    return Picture(figure, title, caption, points, legend, more if gpus != shown else "")
+
+
+def divergence_notes(points: pd.DataFrame) -> list[str]:
+    names = [name for name in DIVERGED if (points["mechanism"] == name).any()]
+    note = (
+        f"The cost of {listed(names)} includes bringing a diverged warp together; "
+        "that of block, which is __syncthreads(), does not."
+    )
+    return [note] if names else []
 
 
 def scope_looks(scopes: list[str]) -> dict[str, Look]:
@@ -77,6 +90,7 @@ def rung_names(rungs: pd.MultiIndex) -> list[str]:
     repeated = rungs.get_level_values("mechanism").duplicated(keep=False)
     return [
         one_line(f"{mechanism} ({scope})" if again else mechanism, 34)
+        + " †" * (mechanism in DIVERGED)
         for (mechanism, scope), again in zip(rungs, repeated)
     ]
 

@@ -41,8 +41,7 @@ def write_output(request: Request) -> None:
         content = render(finish(picture, request.title), file_format, request.dpi)
         what = f"{kind} picture"
         if picture.left_out:
-            more = counted(picture.left_out, "more panel")
-            what += f"; filters such as --dtype and --op reach {more}"
+            what += f"; not shown: {picture.left_out}"
     replace_file(request.output, content)
     if not request.quiet:
         say(f"wrote {request.output} ({what})")

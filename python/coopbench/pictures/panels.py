@@ -8,12 +8,16 @@ from typing import Any
 
 import pandas as pd
 
-from .schema import columns_of, variants
-from .style import DTYPES
-from .wording import case_name, one_line
+from .judging import race_columns
+from .schema import case_columns, columns_of, variants
+from .style import DTYPES, EMPHASISED
+from .wording import case_name, counted, listed, one_line
 
 MOST_PANELS = 12
 FEW_CASES = 4
+
+# The filters that are not named as their column is.
+FILTERS = {"gpu": ["--device", "--host", "--label"], "n": ["--size"], "input": []}
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,6 @@ class Panel:
 class PanelLayout:
     panels: list[Panel]
     columns: int
-    left_out: int = 0
 
     @property
     def grid(self) -> list[list[Panel]]:
@@ -68,7 +71,7 @@ def richest_cases(detail: pd.Series, filtered: Sequence[str]) -> list[dict[str, 
     """`detail` says how much each case has to show. Cases with far less than the best give way,
     but never to a case that differs in a column that the user filtered."""
     cases = detail.rename("detail").reset_index()
-    named = [column for column in filtered if column in cases]
+    named = [column for column in cases if column.removesuffix("_asked") in filtered]
     best = cases.groupby(named)["detail"].transform("max") if named else detail.max()
     cases = cases[cases["detail"] > best / (2 if len(cases) > FEW_CASES else 16)]
     return sorted(cases.drop(columns="detail").to_dict("records"), key=usual_first)
@@ -78,8 +81,32 @@ def points_of(points: pd.DataFrame, case: dict[str, Any]) -> pd.DataFrame:
     return points[(points[list(case)] == pd.Series(case)).all(axis=1)]
 
 
-def wrap(panels: list[Panel], left_out: int) -> PanelLayout:
-    return PanelLayout(panels, 2 if len(panels) == 4 else min(len(panels), 3), left_out)
+def fastest_strategies(points: pd.DataFrame, most: int) -> pd.DataFrame:
+    """Those that come nearest to the best of their races. `auto` and CUB always stay."""
+    behind = points["time"] / points.groupby(race_columns())["time"].transform("min")
+    behind = behind.mask(points["strategy"].isin(EMPHASISED), 0)
+    nearest = behind.groupby([points["strategy"], *(points[key] for key in race_columns())]).min()
+    kept = nearest.groupby("strategy").median().nsmallest(most).index
+    return points[points["strategy"].isin(kept)]
+
+
+def left_out(points: pd.DataFrame, drawn: pd.DataFrame) -> str:
+    """Says how many of `points` are not drawn, and names the filters that would reach them."""
+    if len(drawn) >= len(points):
+        return ""
+    columns = [column for column in ("gpu", "strategy", *case_columns()) if column in points]
+    absent = [column for column in columns if not points[column].isin(drawn[column]).all()]
+    flags = [
+        flag
+        for column in absent or [column for column in columns if points[column].nunique() > 1]
+        for flag in FILTERS.get(column, [f"--{column.removesuffix('_asked')}"])
+    ]
+    count = counted(len(points) - len(drawn), "more result")
+    return f"{count}; pick with {listed(flags).replace(' and ', ' or ')}" if flags else count
+
+
+def wrap(panels: list[Panel]) -> PanelLayout:
+    return PanelLayout(panels, 2 if len(panels) == 4 else min(len(panels), 3))
 
 
 def lay_out(
@@ -94,8 +121,6 @@ def lay_out(
     for case in cases:
         parts = dict(iter(points_of(points, case).groupby("gpu")))
         panels += [Panel({**case, "gpu": gpu}, parts[gpu]) for gpu in gpus if gpu in parts]
-    panels = panels[:MOST_PANELS]
-    left_out = len(points[["gpu", *keys]].drop_duplicates()) - len(panels)
     if 1 < len(gpus) <= 3 and len(panels) == len(cases) * len(gpus):
-        return PanelLayout(panels, len(gpus), left_out)
-    return wrap(panels, left_out)
+        return PanelLayout(panels, len(gpus))
+    return wrap(panels[:MOST_PANELS])

@@ -8,15 +8,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .judging import against
+from .judging import against, contenders, race_columns
 from .reading import ResultRows
 from .runs import RUN_FILTERS, RUN_MARKS, is_comparable, is_main, main_first, other_runs
-from .schema import case_columns, samples_for_interval, usual_case, variants
-from .wording import one_line
+from .schema import case_columns, samples_for_interval, shape_columns, usual_case, variants
+from .wording import duration, one_line, three_figures, variant_names
 
 CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
 UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
+FEW_SHAPES = 4
 
 
 @dataclass
@@ -60,6 +61,13 @@ class Results:
     @cached_property
     def run(self) -> pd.DataFrame:
         return run_points(self.shown.run)
+
+    @cached_property
+    def tuned(self) -> pd.DataFrame:
+        """As `run`, but without a panel for each of many launch shapes."""
+        if shape_count(self.run) <= FEW_SHAPES:
+            return self.run
+        return best_shapes(self.run).assign(**dict.fromkeys(shape_columns(), 0))
 
     @cached_property
     def sync(self) -> pd.DataFrame:
@@ -172,6 +180,37 @@ def with_speedups(points: pd.DataFrame) -> pd.DataFrame:
         speedup_low=(cub["low"] / points["high"]).mask(unsure),
         speedup_high=(cub["high"] / points["low"]).mask(unsure),
     )
+
+
+def shape_count(points: pd.DataFrame) -> int:
+    """The most launch shapes that one strategy has in one race."""
+    return 0 if points.empty else int(points.groupby([*race_columns(), "strategy"]).size().max())
+
+
+def best_shapes(points: pd.DataFrame) -> pd.DataFrame:
+    """Each strategy at its fastest launch shape, of the `shapes` that it had."""
+    points, keys = contenders(points), [*race_columns(), "strategy"]
+    points = points.assign(shapes=points.groupby(keys)["time"].transform("size"))
+    return points.sort_values("time", kind="stable").drop_duplicates(keys).sort_index()
+
+
+def shape_names(point: pd.Series) -> list[str]:
+    return variant_names(point[shape_columns()].to_dict())
+
+
+def achievements(point: pd.Series) -> list[str]:
+    """Its time, its rate, and how it stands against CUB and the ceiling. Dependent steps wait on
+    one another and not on memory, so their rate is the time of one."""
+    figures, whole = [duration(point["time"] * 1e3)], point["steps"] == 1
+    if not whole:
+        figures.append(f"{three_figures(point['time'] / point['steps'])} µs for each step")
+    elif point["bytes"] > 0:
+        figures.append(f"{three_figures(gbps(point))} GB/s")
+    if point["speedup_vs_cub"] > 0 and point["strategy"] != "cub":
+        figures.append(f"{point['speedup_vs_cub']:.2f}× as fast as CUB")
+    if whole and point["ceiling_us"] > 0:
+        figures.append(f"{point['ceiling_us'] / point['time']:.0%} of the ceiling")
+    return figures
 
 
 def gbps(points: pd.DataFrame, microseconds: str = "time") -> pd.Series:

@@ -34,6 +34,11 @@ def samples_for_interval() -> int:
     return int(schema_lines()[0][0])
 
 
+def size_bands() -> list[int]:
+    """The largest small size and the least large one."""
+    return [int(n) for n in schema_lines()[0][1:3]]
+
+
 @cache
 def columns_of(schema: str) -> dict[str, SchemaColumn]:
     return {

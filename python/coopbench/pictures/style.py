@@ -45,8 +45,8 @@ FALLBACK_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "
 
 def look_of(strategy: str) -> Look:
     """A plugin's look comes from its name, so that it too is the same in every picture."""
-    code = zlib.crc32(strategy.encode())
-    other = Look(OTHER_COLOURS[code % len(OTHER_COLOURS)], OTHER_MARKERS[code % len(OTHER_MARKERS)])
+    rest, colour = divmod(zlib.crc32(strategy.encode()), len(OTHER_COLOURS))
+    other = Look(OTHER_COLOURS[colour], OTHER_MARKERS[rest % len(OTHER_MARKERS)])
     return STRATEGY_LOOKS.get(strategy, other)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .schema import JOB, variants
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+UNSURE = "too few samples or too wide an interval"
 
 # How a variant of a case is written, where its column's name and value would not read well.
 PHRASES = {
@@ -53,8 +54,13 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Iterable[str], limit: int = 12) -> str:
     items = list(names)
     if len(items) > limit:
-        items = [*items[:limit], f"{len(items) - limit} more"]
+        items = [*items[:limit], f"{len(items) - limit:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def leaders_name(titles: Sequence[str]) -> str:
+    """A sweep of launch shapes can have hundreds that tie."""
+    return listed(titles, limit=10 if len(titles) <= 10 else 3)
 
 
 def one_line(text: str, limit: int = 70) -> str:

@@ -1,1 +1,1 @@
-"""One self-contained HTML page: the verdict, pictures, tables, hardware and method."""
+"""One self-contained HTML page: the comparison, verdict, pictures, tables, hardware and method."""

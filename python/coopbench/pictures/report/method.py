@@ -6,6 +6,12 @@ from ..points import Results
 from ..schema import samples_for_interval
 from .markup import Html, tag
 
+JOBS = (
+    "A reduce combines an array into one value, and a scan (prefix sum) keeps every running total. "
+    "CUB is NVIDIA's library for both. The ceiling is the fastest plain read or copy of the same "
+    "bytes: what the memory allows."
+)
+SM = "An SM is one of the GPU's multiprocessors, on which blocks of threads run."
 MODES = {
     ("timing", "gpu"): (
         "Time on the device between two events, with the host's launch cost hidden. On the CPU "
@@ -41,8 +47,9 @@ SYNC_TERMS = {
 }
 STATISTICS = (
     "Times are medians, with the 95% interval of the median. One strategy beats another only "
-    "where their intervals do not overlap, and an interval needs at least {} samples. Repeats of "
-    "a case on one GPU model are pooled: their median, in an interval that covers them all."
+    "where their intervals do not overlap, and an interval needs at least {} samples. A time "
+    "with a very wide interval neither wins nor ties. Repeats of a case in one run of a GPU model "
+    "are pooled: their median, in an interval that covers them all."
 )
 
 

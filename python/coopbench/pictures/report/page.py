@@ -9,12 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from ..canvas import finish, full_title
-from ..kinds import KINDS
+from ..kinds import KINDS, has_many_shapes
 from ..points import Results
 from ..rendering import render
-from ..wording import counted, listed
+from ..wording import listed
+from .comparison import comparison
 from .markup import Html, join, start_tag, tag
-from .method import method
+from .method import JOBS, SM, method
 from .tables import hardware_table, result_tables
 from .verdict import correctness, verdicts
 
@@ -23,42 +24,52 @@ def asset(name: str) -> Html:
     return Html(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
-def verdict_section(results: Results) -> Html:
+def introduction(results: Results) -> Html:
     fine, sentence = correctness(results.rows)
-    cards = (
+    terms = SM if results.rows.run.empty else f"{JOBS} {SM}"
+    return join(
+        tag("p", sentence, class_="fine" if fine else "alarm"), tag("p", tag("small", terms))
+    )
+
+
+def verdict_section(results: Results) -> Html:
+    cards = [
         tag("article", tag("h3", heading), tag("ul", *(tag("li", line) for line in lines)))
         for heading, lines in verdicts(results)
-    )
-    return join(
-        tag("p", sentence, class_="fine" if fine else "alarm"), tag("div", *cards, class_="cards")
-    )
+    ]
+    return tag("div", *cards, class_="cards") if cards else Html()
 
 
-def picture_section(results: Results) -> Html:
+def pictures(results: Results) -> dict[str, Html]:
     figures: dict[str, Html] = {}
     for name, kind in KINDS.items():
-        # The GPUs' picture already holds each GPU's race.
-        picture = None if name == "race" and "gpus" in figures else kind.draw(results)
+        if name == "shapes" and not has_many_shapes(results):
+            continue
+        # Either of these already holds the races.
+        picture = (
+            None if name == "race" and figures.keys() & {"gpus", "shapes"} else kind.draw(results)
+        )
         if not picture:
             continue
         svg = b64encode(render(finish(picture), "svg", dpi=100)).decode()
         image = start_tag("img", src=f"data:image/svg+xml;base64,{svg}", alt=full_title(picture))
-        more = f"Not shown: {counted(picture.left_out, 'more panel')}, which filters can pick."
         figures[name] = tag(
             "figure",
             image,
-            tag("figcaption", more) if picture.left_out else "",
+            tag("figcaption", f"Not shown: {picture.left_out}.") if picture.left_out else "",
             id=f"picture-{name}",
         )
-    return join(*figures.values())
+    return figures
 
 
 def report_page(results: Results, title: str) -> Html:
     names = list(pd.concat([results.shown.run["gpu"], results.shown.sync["gpu"]]).unique())
     title = title or f"coopbench on {listed(names if len(names) == 1 else results.models, limit=4)}"
+    figures = pictures(results)
     contents = {
+        "Comparison": join(comparison(results), figures.pop("ratio", "")),
         "Verdict": verdict_section(results),
-        "Pictures": picture_section(results),
+        "Pictures": join(*figures.values()),
         "Tables": result_tables(results),
         "Hardware": hardware_table(results.rows),
         "Method": method(results),
@@ -82,6 +93,7 @@ def report_page(results: Results, title: str) -> Html:
         tag("nav", *(tag("a", name, href=f"#{name.lower()}") for name in sections)),
         tag(
             "main",
+            introduction(results),
             *(
                 tag("section", tag("h2", name), part, id=name.lower())
                 for name, part in sections.items()

@@ -11,7 +11,7 @@ from ..judging import winners
 from ..points import CARD, Results, gbps, run_points
 from ..reading import ResultRows
 from ..schema import case_columns, variants
-from ..wording import case_name, counted, size_name, three_figures
+from ..wording import UNSURE, case_name, counted, leaders_name, size_name, three_figures
 from .markup import Html, join, start_tag, tag
 
 MOST_ROWS = 5000  # more would make the page slow to open and to sort
@@ -31,7 +31,8 @@ GPU, CASE, SIZE = (
     PageColumn("n", "n", size_name),
 )
 RATE = PageColumn("gbps", "GB/s", three_figures)
-SPEEDUP = PageColumn("speedup_vs_cub", "× CUB", "{:.2f}".format)
+STEP = PageColumn("step_us", "µs for each step", three_figures)
+SPEEDUP = PageColumn("speedup_vs_cub", "× as fast as CUB", "{:.2f}".format)
 CEILING = PageColumn("pct_ceiling", "% of ceiling", "{:.1f}".format)
 SHAPE = [PageColumn("block", "Block", WHOLE), PageColumn("grid", "Grid", WHOLE)]
 NOTES = [PageColumn("note", "Note"), PageColumn("host", "Host"), PageColumn("device_id", "Card")]
@@ -60,7 +61,12 @@ def table(name: str, title: str, rows: pd.DataFrame, columns: Sequence[PageColum
         return Html()
     shown = rows.head(MOST_ROWS)
     if "algo" in shown:
-        shown = shown.assign(case=case_names(shown))
+        stepped = shown["steps"] > 1
+        shown = shown.assign(
+            case=case_names(shown),
+            step_us=(shown["median_us"] / shown["steps"]).where(stepped),
+            **{key: shown[key].mask(stepped) for key in (RATE.key, CEILING.key)},
+        )
     columns = [
         c for c in columns if c.key in shown and (shown[c.key].notna() & (shown[c.key] != "")).any()
     ]
@@ -97,22 +103,35 @@ def case_names(rows: pd.DataFrame) -> list[str]:
     return [case_name(case) for case in cases.to_dict("records")]
 
 
+def fastest_name(leaders: Sequence[str], verdict: str) -> str:
+    if verdict == "unsure":
+        return f"{leaders[0]} (unsure: {UNSURE})"
+    return leaders_name(leaders) + " (tie)" * (len(leaders) > 1)
+
+
 def winners_table(results: Results) -> Html:
     points = run_points(results.rows.run)
     if points.empty:
         return Html()
     best = winners(points)
-    endings = [" (too few samples)" if kind == "unsure" else " (tie)" for kind in best["verdict"]]
     best = best.assign(
-        leaders=[
-            ", ".join(names) + ending * (len(names) > 1)
-            for names, ending in zip(best["leaders"], endings)
-        ],
+        leaders=list(map(fastest_name, best["leaders"], best["verdict"])),
+        median_us=best["time"],
         gbps=gbps(best),
         pct_ceiling=100 * best["ceiling_us"] / best["time"],
     )
-    time = PageColumn("time", "Median (µs)", three_figures)
-    columns = [GPU, CASE, SIZE, time, RATE, SPEEDUP, CEILING, PageColumn("leaders", "Fastest")]
+    time = PageColumn("median_us", "Median (µs)", three_figures)
+    columns = [
+        GPU,
+        CASE,
+        SIZE,
+        time,
+        STEP,
+        RATE,
+        SPEEDUP,
+        CEILING,
+        PageColumn("leaders", "Fastest"),
+    ]
     return table("winners", "The fastest strategy for each case", best, columns)
 
 
@@ -128,6 +147,7 @@ def result_tables(results: Results) -> Html:
     ]
     run_figures = [
         *time_columns("us", "µs"),
+        STEP,
         RATE,
         SPEEDUP,
         CEILING,

@@ -7,12 +7,12 @@ from collections import Counter
 import pandas as pd
 
 from ..bars import largest_cases
-from ..judging import race_columns, winners
-from ..ladder import RUNG, cost_range
-from ..points import CARD, Results, champions, gbps, geometric_mean, run_points
+from ..judging import winners
+from ..ladder import RUNG, cost_range, divergence_notes
+from ..points import CARD, Results, achievements, champions, geometric_mean, run_points
 from ..reading import ResultRows
 from ..schema import case_columns
-from ..wording import case_name, counted, duration, listed, three_figures
+from ..wording import UNSURE, case_name, counted, leaders_name, listed
 
 MOST_RACES = 4
 MOST_GPUS = 8
@@ -37,17 +37,10 @@ def correctness(rows: ResultRows) -> tuple[bool, str]:
 
 def race_sentence(winner: pd.Series) -> str:
     leaders = winner["leaders"]
-    who = f"{leaders[0]} is fastest" if len(leaders) == 1 else f"{listed(leaders)} tie"
-    if winner["verdict"] == "unsure" and len(leaders) > 1:
-        who = f"too few samples for a verdict; {leaders[0]} has the lowest median"
-    figures = [duration(winner["time"] * 1e3)]
-    if winner["bytes"] > 0:
-        figures.append(f"{three_figures(gbps(winner))} GB/s")
-    if winner["speedup_vs_cub"] > 0 and winner["strategy"] != "cub":
-        figures.append(f"{winner['speedup_vs_cub']:.2f}× CUB")
-    if winner["ceiling_us"] > 0:
-        figures.append(f"{winner['ceiling_us'] / winner['time']:.0%} of the ceiling")
-    return f"{case_name(winner.to_dict())}: {who} ({', '.join(figures)})."
+    who = f"{leaders[0]} is fastest" if len(leaders) == 1 else f"{leaders_name(leaders)} tie"
+    if winner["verdict"] == "unsure":
+        who = f"no verdict, with {UNSURE}; {leaders[0]} has the lowest median"
+    return f"{case_name(winner.to_dict())}: {who} ({', '.join(achievements(winner))})."
 
 
 def cub_sentences(points: pd.DataFrame) -> list[str]:
@@ -62,12 +55,14 @@ def cub_sentences(points: pd.DataFrame) -> list[str]:
         f"slower in {outcomes['slower']:,}",
     ]
     if outcomes["unsure"]:
-        counts.append(f"not judged, for lack of an interval, in {outcomes['unsure']:,}")
+        counts.append(f"unsure ({UNSURE}) in {outcomes['unsure']:,}")
+    if "shapes" in points and points["shapes"].max() > 1:
+        champion += " at its best launch shape"
     worst = points.loc[speedups.idxmin()]
     return [
-        f"Over {counted(len(points), 'case')}, {champion} runs at {geometric_mean(speedups):.2f}× "
-        f"CUB (geometric mean): {listed(counts)}. Its worst is {speedups.min():.2f}×, "
-        f"on {case_name(worst.to_dict())}."
+        f"Over {counted(len(points), 'case')}, {champion} is {geometric_mean(speedups):.2f}× as "
+        f"fast as CUB (geometric mean): {listed(counts)}. At worst it is {speedups.min():.2f}× as "
+        f"fast, on {case_name(worst.to_dict())}."
     ]
 
 
@@ -79,7 +74,9 @@ def sync_sentences(points: pd.DataFrame) -> list[str]:
         f"{mechanism} at {cost_range(rungs.get_group((mechanism, scope)))} ({scope} scope)"
         for mechanism, scope in cheapest[RUNG].itertuples(index=False)
     ]
-    return [f"The cheapest synchronisations by median: {listed(parts)}."] if parts else []
+    if not parts:
+        return []
+    return [f"The cheapest synchronisations by median: {listed(parts)}.", *divergence_notes(points)]
 
 
 def card_sentences(rows: pd.DataFrame) -> list[str]:
@@ -92,42 +89,22 @@ def card_sentences(rows: pd.DataFrame) -> list[str]:
     if points.empty:
         return []
     usual = points.groupby(case)["time"].transform("median")
-    ratios = (points["time"] / usual).groupby(points["gpu"]).agg(geometric_mean)
+    ratios = (usual / points["time"]).groupby(points["gpu"]).agg(geometric_mean)
     return [
-        f"These figures pool {counted(len(ratios), 'card')}. The slowest, {ratios.idxmax()}, takes "
-        f"{ratios.max():.2f}× the median time (geometric mean); `coopbench compare --outliers` "
-        "judges every card."
+        f"These figures pool {counted(len(ratios), 'card')}. The slowest, {ratios.idxmin()}, is "
+        f"{ratios.min():.2f}× as fast as the median card (geometric mean); "
+        "`coopbench compare --outliers` judges every card."
     ]
 
 
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
     points = results.run[results.run["gpu"] == gpu]
-    sentences = cub_sentences(points)
+    sentences = cub_sentences(results.tuned[results.tuned["gpu"] == gpu])
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
         sentences += card_sentences(results.shown.run[results.shown.run["gpu"] == gpu])
     return sentences + sync_sentences(results.sync[results.sync["gpu"] == gpu])
-
-
-def rivalry_sentences(points: pd.DataFrame) -> list[str]:
-    """Each GPU against the first, by the fastest strategy of each."""
-    if points.empty:
-        return []
-    best = points.groupby(race_columns())["time"].min().unstack("gpu")
-    first, *others = points["gpu"].unique()[:MOST_GPUS]
-    sentences = []
-    for gpu in others:
-        ratios = (best[first] / best[gpu]).dropna()
-        if ratios.empty:
-            sentences.append(f"{gpu} and {first} have no case in common.")
-            continue
-        sentences.append(
-            f"{gpu} runs at {geometric_mean(ratios):.2f}× the speed of {first} (geometric mean of "
-            f"{counted(len(ratios), 'shared case')}, from {ratios.min():.2f}× to "
-            f"{ratios.max():.2f}×, each GPU with its fastest strategy)."
-        )
-    return sentences
 
 
 def verdicts(results: Results) -> list[tuple[str, list[str]]]:
@@ -138,5 +115,4 @@ def verdicts(results: Results) -> list[tuple[str, list[str]]]:
     if len(gpus) > MOST_GPUS:
         others.append(f"--device and --label reach {listed(gpus[MOST_GPUS:], limit=5)}.")
     sections.append(("In the tables only", others))
-    sections.append(("Side by side", rivalry_sentences(results.run)))
     return [(heading, sentences) for heading, sentences in sections if sentences]
