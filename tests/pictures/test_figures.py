@@ -11,6 +11,7 @@ from coopbench.pictures.errors import PlotError
 from coopbench.pictures.kinds import KINDS, draw
 from coopbench.pictures.points import Results, name_gpus
 from coopbench.pictures.reading import read_rows
+from coopbench.pictures.report.comparison import comparison
 from coopbench.pictures.report.page import report_page
 from coopbench.pictures.selection import select
 from coopbench.pictures.style import STRATEGY_LOOKS, use_style
@@ -18,6 +19,7 @@ from support.invented import (
     DTYPES,
     race,
     run_row,
+    shape_sweep,
     standard,
     sync_row,
     sync_sweep,
@@ -26,6 +28,9 @@ from support.invented import (
 )
 
 SIZES = [2**20, 2**24, 2**28]
+BLOCKS, GRIDS = [32, 64, 128, 256, 512, 1024], [66, 132, 264, 528, 1056]
+PAIR = ["grid-sync", "atomic"]
+PLUGINS = [f"mine-{i}" for i in range(200)]
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +49,10 @@ def load(coopbench, tmp_path_factory):
 @pytest.fixture(scope="module")
 def two_gpus(load):
     other = {"device": "Invented B with the long name of a workstation card"}
-    return load(standard(), standard(peak=4400, **other), sync_sweep(), sync_sweep(**other))
+    shapes = shape_sweep(PAIR, BLOCKS, GRIDS, n=2**30)
+    return load(
+        standard() + shapes, standard(peak=4400, **other), sync_sweep(), sync_sweep(**other)
+    )
 
 
 def panels(kind, results):
@@ -74,7 +82,15 @@ def sweep(time=100.0, **cells):
         ([row for dtype in DTYPES for row in sweep(dtype=dtype)], "speedup"),
         (sweep(steps=100), "steps"),
         ([run_row(segments=count) for count in (1, 10, 100)], "segments"),
-        (sweep() + sweep(device="Invented B"), "gpus"),
+        (sweep() + sweep(device="Invented B"), "ratio"),
+        (sweep() + sweep(label="after"), "ratio"),
+        ([row for label in "abcdefgh" for row in sweep(label=label)], "gpus"),
+        (race() + race(device="Invented B"), "gpus"),
+        (shape_sweep(PAIR, BLOCKS, [528]), "race"),
+        (shape_sweep(PAIR, BLOCKS, GRIDS), "shapes"),
+        (shape_sweep(PLUGINS[:9], [256], GRIDS), "shapes"),
+        ([row for n in SIZES for row in shape_sweep(PAIR, BLOCKS, GRIDS, n=n)], "shapes"),
+        ([row for d in "AB" for row in shape_sweep(PAIR, BLOCKS, GRIDS, device=d)], "shapes"),
         ([run_row(host="a"), run_row(host="b")], "gpus"),
         (sweep() + sweep(device="Invented B", dtype="u8"), "bandwidth"),
         (sync_sweep(), "sync"),
@@ -135,7 +151,7 @@ def test_each_of_several_models_shows_its_main_run(load, order):
     ]
     page = report_page(results, "")
     assert "<h1>coopbench on Invented A and Invented B</h1>" in page
-    assert results.not_shown("run")[0] in page
+    assert "<code>--label</code> reaches p1 and p2" in page
     assert page.count("<td>Invented A (p2, CUB 3.0.1)</td>") == 2
 
 
@@ -203,7 +219,11 @@ def test_headline_states_the_geometric_mean_and_the_worst(load):
     rows = [run_row(30.0, n=2**20), run_row(120.0, n=2**30)]
     (axes,) = panels("headline", load(rows)).values()
     words = " ".join(text.get_text() for text in axes.texts)
-    assert "2.00× CUB" in words and "worst 1.00×" in words and "75% of ceiling at 2³⁰" in words
+    assert (
+        "2.00× as fast as CUB" in words
+        and "worst 1.00×" in words
+        and "75% of ceiling at 2³⁰" in words
+    )
 
 
 def test_ladder_climbs_and_survives_a_free_barrier(load):
@@ -213,8 +233,10 @@ def test_ladder_climbs_and_survives_a_free_barrier(load):
         sync_row("syncwarp", "warp", 0.0),
     ]
     (axes,) = draw("sync", load(rows))[1].figure.axes
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["syncwarp", "grid"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["syncwarp †", "grid"]
     assert [text.get_text() for text in axes.texts] == ["≤ 0.1 ns", "1.10 – 2.20 µs"]
+    note = "syncwarp includes bringing a diverged warp together"
+    assert note in draw("sync", load(rows))[1].caption and note in report_page(load(rows), "")
 
 
 def test_the_slowest_of_many_cards_comes_first(load):
@@ -274,7 +296,7 @@ def test_too_few_samples_give_no_winner_and_no_tie(load, ours, cub):
     judged = ours == cub
     page = report_page(results, "")
     assert ("grid-sync is fastest" in page) == ("faster in 3, tied in 0" in page) == judged
-    assert ("too few samples for a verdict" in page) == ("(too few samples)" in page) != judged
+    assert ("no verdict" in page) == ("(unsure: too few samples" in page) != judged
     assert "(tie)" not in page
     (cells,) = panels("speedup", results).values()
     assert {text.get_text() for text in cells.texts} == {"2.00" if judged else "2.00?"}
@@ -292,7 +314,102 @@ def test_the_slowest_card_is_named_readably(load):
     )
     (axes,) = panels("gpus", results).values()
     assert axes.get_yticklabels()[0].get_text() == f"{hosts[3]} GPU-00000003"
-    assert f"slowest, {hosts[3]}.example.org {ids[3]}, takes 1.15×" in report_page(results, "")
+    assert f"slowest, {hosts[3]}.example.org {ids[3]}, is 0.87× as fast" in report_page(results, "")
+
+
+def tick_names(axes):
+    return [label.get_text() for label in axes.get_yticklabels()]
+
+
+def test_ratio_sets_each_gpus_fastest_against_the_firsts(load):
+    other = [
+        run_row(t, n=n, device="B", strategy="atomic")
+        for t, n in zip((200, 100, 50), SIZES, strict=True)
+    ]
+    (axes,) = panels("ratio", load(sweep(100.0), sweep(400.0, device="B") + other)).values()
+    assert line(axes, "B") == (SIZES, [0.5, 1, 2])
+    assert (axes.get_xscale(), axes.get_ylabel()) == ("log", "Times as fast as Invented A")
+
+
+def test_the_faster_gpu_is_the_subject_and_a_stranger_is_named(load):
+    files = [sweep(100.0), sweep(125.0, device="NA"), sweep(device="C", dtype="u8")]
+    section = comparison(load(*files))
+    assert "Invented A is 1.25× as fast as NA" in section and ">0.80×<" in section
+    assert "no race in common with C." in section
+    assert comparison(load(*files[::2])) == "<p>Invented A has no race in common with C.</p>"
+
+
+def test_shapes_have_a_panel_for_each_strategy_with_its_best_marked(load):
+    drawn = panels("shapes", load(shape_sweep(PAIR, BLOCKS, GRIDS)))
+    assert list(drawn) == [f"f32 sum reduce, n = 10⁸ Best: {s}, block 256, grid 528" for s in PAIR]
+    axes = next(iter(drawn.values()))
+    assert [box.get_center() for box in axes.patches] == [pytest.approx((3, 3))]
+    figures = {text.get_position(): text.get_text() for text in axes.texts}
+    assert (figures[3, 3], figures[0, 3]) == ("4,000", "2,000")
+    assert "100 µs, 4,000 GB/s, 1.20× as fast as CUB, 90% of the ceiling" in figures.values()
+
+
+def test_one_swept_flag_puts_the_fastest_strategies_in_rows(load):
+    picture = draw("shapes", load(shape_sweep(PLUGINS, BLOCKS, [528])))[1]
+    assert tick_names(picture.figure.axes[0]) == PLUGINS[:24]
+    assert picture.left_out == "1,056 more results; pick with --strategy"
+
+
+def test_other_pictures_keep_the_best_of_many_shapes(load):
+    results = load([row for n in SIZES for row in shape_sweep(PAIR, BLOCKS, GRIDS, n=n)])
+    (bars,) = panels("race", results).values()
+    assert tick_names(bars) == [*(f"{name}, block 256, grid 528" for name in PAIR), "cub"]
+    assert line(panels("time", results)["f32 sum reduce"], "atomic") == (SIZES, [101] * 3)
+    assert "at its fastest launch shape" in full_caption(draw("time", results)[1])
+
+
+def test_the_report_of_many_tied_shapes_stays_short(load):
+    rows = shape_sweep(PAIR, BLOCKS, GRIDS, ci_low_us=99, ci_high_us=101, median_us=100)
+    page = report_page(load(rows), "")
+    assert "and 57 more tie" in page and "and 57 more (tie)" in page
+    assert 'id="picture-shapes"' in page and 'id="picture-race"' not in page
+
+
+def test_of_many_strategies_the_fastest_and_cub_are_drawn(load):
+    results = load([row for i, name in enumerate(PLUGINS) for row in sweep(1.0 + i, strategy=name)])
+    assert tick_names(draw("race", results)[1].figure.axes[0]) == [*PLUGINS[:23], "cub"]
+    lines = draw("time", results)[1]
+    assert set(lines.points["strategy"]) == {*PLUGINS[:7], "cub"}
+    assert lines.left_out == "579 more results; pick with --strategy"
+
+
+def test_of_many_runs_the_slowest_are_drawn(load):
+    picture = draw("gpus", load([run_row(100.0 + i, None, label=f"r{i}") for i in range(100)]))[1]
+    assert tick_names(picture.figure.axes[0]) == [f"Invented A (r{i})" for i in range(99, 35, -1)]
+    assert "slowest 64 of 100" in picture.caption and "--label" in picture.left_out
+
+
+def test_dependent_steps_give_the_time_of_one(load):
+    results = load([run_row(250.0, 500.0, steps=100)])
+    (axes,) = panels("race", results).values()
+    assert [bar.get_width() for bar in axes.patches] == [2.5, 5]
+    assert axes.texts[0].get_text() == "2.50 µs for each step"
+    page = report_page(results, "")
+    assert "(250 µs, 2.50 µs for each step, 2.00× as fast as CUB)" in page
+    assert "GB/s" not in page and "% of" not in page
+
+
+def test_a_race_with_no_leader_stays_in_the_report(load, monkeypatch):
+    results = load([run_row(t, None, strategy=s) for t, s in zip((90, 80), PAIR, strict=True)])
+    monkeypatch.setattr(BINARY, "ask", lambda _, lines: "unsure,0\n" * (lines.count(",") // 2))
+    page = report_page(results, "")
+    assert "too wide an interval; atomic has the lowest median" in page
+    assert "<td>atomic (unsure: too few samples or too wide an interval)</td>" in page
+
+
+@pytest.mark.parametrize("kind", ["ratio", "headline", "gpus", "race", "bandwidth", "time"])
+def test_a_wild_interval_leaves_the_axes_alone(load, kind):
+    def limits(**cells):
+        cases = itertools.product("ABCDE"[: 2 if kind == "race" else 5], ("f32", "i32"))
+        rows = [row for gpu, t in cases for row in sweep(device=gpu, dtype=t, **cells)]
+        return [axes.axis() for axes in draw(kind, load(rows))[1].figure.axes]
+
+    assert limits(ci_low_us=0.01, ci_high_us=47_000.0) == limits()
 
 
 def test_a_far_slower_line_leaves_a_crowded_strip(load):

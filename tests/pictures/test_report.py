@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from support.invented import run_row, sync_row, untimed_row, write_rows
+from support.program import ROOT
 
 HOSTILE = '</td><script>window.ran=1</script><img src=x onerror=window.ran=1>&amp;"$x$'
 FLAGS = [
@@ -115,13 +116,25 @@ def page(browser, report):
 
 def test_verdict_comes_first_and_follows_the_intervals(page):
     assert page.each("h2") == ["Verdict", "Pictures", "Tables", "Hardware", "Method"]
-    assert page.each("#verdict .alarm") == [
+    assert page.each("main > .alarm:first-child") == [
         "1 row gave a wrong answer and 17 rows passed verification."
     ]
     verdict = " ".join(page.each("#verdict li"))
     assert "f32 sum reduce, n = 2²⁰: grid-sync is fastest (9.05 µs" in verdict
     assert "f32 sum inclusive scan, n = 2²⁰: pipeline and look-back tie" in verdict
-    assert "Over 3 cases, auto runs at 13.33× CUB" in verdict
+    assert "Over 3 cases, auto is 13.33× as fast as CUB" in verdict
+
+
+def test_two_gpus_lead_with_their_comparison(coopbench, browser, tmp_path):
+    files = sorted(ROOT.glob("results/h[12]00/standard.csv"))
+    coopbench("report", *files, "-o", tmp_path / "two.html")
+    browser.open(tmp_path / "two.html")
+    assert browser.each("h2")[:2] == ["Comparison", "Verdict"]
+    assert browser.each(".lead") == [
+        "H200 is 1.20× as fast as H100 80GB HBM3 overall: "
+        "1.05× up to n = 2²⁰, 1.23× at middle sizes and 1.39× from n = 10⁸."
+    ]
+    assert browser.each("figure", "e.id")[0] == "picture-ratio"
 
 
 def test_loads_nothing_else_and_every_picture_shows(page, report):

@@ -90,7 +90,7 @@ def draw_sweep(axes: Axes, points: pd.DataFrame) -> None:
         detail += f"\n{last['ceiling_us'] / last['time']:.0%} of ceiling at {size_name(last['n'])}"
     mean = f"{geometric_mean(speedups):.2f}× as fast as CUB"
     axes.text(
-        0.03, 0.97, mean, transform=axes.transAxes, va="top", size=12, weight="bold", color=colour
+        0.03, 0.97, mean, transform=axes.transAxes, va="top", size=11, weight="bold", color=colour
     )
     axes.text(0.03, 0.85, detail, transform=axes.transAxes, va="top", size=8, color=MUTED)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 
 
@@ -20,6 +21,12 @@ def start_tag(name: str, /, **attributes: str) -> Html:
         for key, value in attributes.items()
     )
     return Html(f"<{name}{''.join(pairs)}>")
+
+
+def with_flags(text: str) -> Html:
+    """A browser would otherwise break a line within a flag."""
+    parts = re.split(r"(?<![^ ])(--[a-z-]+)", text)
+    return join(*(tag("code", part) if i % 2 else part for i, part in enumerate(parts)))
 
 
 def tag(name: str, /, *children: str, **attributes: str) -> Html:

@@ -14,7 +14,7 @@ from ..points import Results
 from ..rendering import render
 from ..wording import listed
 from .comparison import comparison
-from .markup import Html, join, start_tag, tag
+from .markup import Html, join, start_tag, tag, with_flags
 from .method import JOBS, SM, method
 from .tables import hardware_table, result_tables
 from .verdict import correctness, verdicts
@@ -34,7 +34,11 @@ def introduction(results: Results) -> Html:
 
 def verdict_section(results: Results) -> Html:
     cards = [
-        tag("article", tag("h3", heading), tag("ul", *(tag("li", line) for line in lines)))
+        tag(
+            "article",
+            tag("h3", heading),
+            tag("ul", *(tag("li", with_flags(line)) for line in lines)),
+        )
         for heading, lines in verdicts(results)
     ]
     return tag("div", *cards, class_="cards") if cards else Html()
@@ -56,7 +60,9 @@ def pictures(results: Results) -> dict[str, Html]:
         figures[name] = tag(
             "figure",
             image,
-            tag("figcaption", f"Not shown: {picture.left_out}.") if picture.left_out else "",
+            tag("figcaption", with_flags(f"Not shown: {picture.left_out}."))
+            if picture.left_out
+            else "",
             id=f"picture-{name}",
         )
     return figures
