@@ -146,7 +146,7 @@ def test_each_of_several_models_shows_its_main_run(load, order):
         "Invented B: f32 sum reduce": [80] * 3,
     }
     assert results.not_shown("run") == [
-        "Invented A has 3 other runs beside its main one (nightly, CUB 3.0.1): "
+        "3 other runs of Invented A, beside its main one (nightly, CUB 3.0.1): "
         "--label reaches p1 and p2; --cub-version reaches 3.6.0."
     ]
     page = report_page(results, "")
@@ -322,11 +322,12 @@ def tick_names(axes):
 
 
 def test_ratio_sets_each_gpus_fastest_against_the_firsts(load):
+    first = sweep(100.0) + sweep(300.0, strategy="atomic") + sweep(1.0, strategy="unshared")
     other = [
         run_row(t, n=n, device="B", strategy="atomic")
         for t, n in zip((200, 100, 50), SIZES, strict=True)
     ]
-    (axes,) = panels("ratio", load(sweep(100.0), sweep(400.0, device="B") + other)).values()
+    (axes,) = panels("ratio", load(first, sweep(400.0, device="B") + other)).values()
     assert line(axes, "B") == (SIZES, [0.5, 1, 2])
     assert (axes.get_xscale(), axes.get_ylabel()) == ("log", "Times as fast as Invented A")
 
@@ -394,9 +395,14 @@ def test_dependent_steps_give_the_time_of_one(load):
     assert "GB/s" not in page and "% of" not in page
 
 
-def test_a_race_with_no_leader_stays_in_the_report(load, monkeypatch):
-    results = load([run_row(t, None, strategy=s) for t, s in zip((90, 80), PAIR, strict=True)])
-    monkeypatch.setattr(BINARY, "ask", lambda _, lines: "unsure,0\n" * (lines.count(",") // 2))
+@pytest.mark.parametrize("other_high", [91.0, 47_000.0])
+def test_a_race_of_wild_intervals_stays_in_the_report(load, other_high):
+    results = load(
+        [
+            run_row(90.0, None, strategy="grid-sync", ci_high_us=other_high),
+            run_row(80.0, None, strategy="atomic", ci_high_us=47_000.0),
+        ]
+    )
     page = report_page(results, "")
     assert "too wide an interval; atomic has the lowest median" in page
     assert "<td>atomic (unsure: too few samples or too wide an interval)</td>" in page

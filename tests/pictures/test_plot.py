@@ -83,7 +83,10 @@ def test_says_which_runs_it_left_out(coopbench, tmp_path):
     rows = [run_row(label="trial"), *race()]
     done = coopbench("plot", write_rows(tmp_path / "a.csv", rows), "-o", tmp_path / "a.svg")
     for words in (done.stderr, " ".join(texts(tmp_path / "a.svg"))):
-        assert "1 other run beside its main one (no label): --label reaches trial." in words
+        assert (
+            "1 other run of Invented A, beside its main one (no label): --label reaches trial"
+            in words
+        )
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,7 @@ def with_cub(points: pd.DataFrame) -> pd.DataFrame:
     cub = cub.assign(
         strategy="cub", picked="", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0
     )
-    return pd.concat([points, cub], ignore_index=True)
+    return pd.concat([points.assign(has_row=True), cub.assign(has_row=False)], ignore_index=True)
 
 
 def with_speedups(points: pd.DataFrame) -> pd.DataFrame:

@@ -21,12 +21,17 @@ MOST_LINES = len(OTHER_COLOURS)
 
 
 def ratios(points: pd.DataFrame, first: str) -> pd.DataFrame:
-    """The fastest point of every other GPU in each race of a sweep that `first` has too."""
-    best = points.sort_values("time").drop_duplicates(race_columns()).sort_index()
-    race = case_columns(*shape_columns())
-    pairs = best[best["gpu"] != first].merge(
-        best[best["gpu"] == first], on=race, suffixes=("", "_first")
+    """Every other GPU against `first` in each race of a sweep. As in `compare`, each has its
+    fastest among the cases for which both have a row."""
+    points = points[points["has_row"]]
+    cases = points[points["gpu"] != first].merge(
+        points[points["gpu"] == first], on=[*case_columns(), "strategy"], suffixes=("", "_first")
     )
+    ours, theirs = (
+        cases.loc[cases.groupby(race_columns(), sort=False)[time].idxmin()].reset_index()
+        for time in ("time", "time_first")
+    )
+    pairs = ours.assign(**theirs[["time_first", "low_first", "high_first"]])
     sizes = pairs.groupby(["gpu", *case_columns("n", *shape_columns())])["n"].transform("size")
     return pairs.assign(
         ratio=pairs["time_first"] / pairs["time"],
@@ -68,7 +73,7 @@ def ratio(results: Results) -> Picture | None:
     subject = one_line(gpus[0]) if len(gpus) == 1 else f"each {results.noun}"
     title = f"How many times as fast {subject} is as {one_line(first)}"
     caption = (
-        f"Above 1× is faster. Each {results.noun} has its fastest strategy at each size. "
+        f"Above 1× is faster. Each {results.noun} has the fastest of the strategies that both timed. "
         "Ratios of medians; bands span their 95% intervals."
     )
     drawn = layout.points

@@ -56,7 +56,7 @@ def other_runs(rows: pd.DataFrame, shown: pd.Series) -> list[str]:
             ways.append(f"for {listed(map(one_line, runs['gpu']), limit=2)}, give no other files")
         name = one_line(main["gpu"].replace(model, "", 1).strip() or "(no label)")
         sentences.append(
-            f"{one_line(model)} has {counted(len(others), 'other run')} "
+            f"{counted(len(others), 'other run')} of {one_line(model)}, "
             f"beside its main one {name}: {'; '.join(ways)}."
         )
     return sentences

@@ -14,7 +14,7 @@ from ..wording import listed, size_name
 from .markup import Html, join, tag
 from .tables import WHOLE, PageColumn, table
 
-MOST_SENTENCES = 4
+MOST_SENTENCES = 3
 
 
 def compare(rows: pd.DataFrame) -> pd.DataFrame:
@@ -78,8 +78,8 @@ def comparison(results: Results) -> Html:
         apart,
         tag(
             "p",
-            f"These are geometric means over the races that both {results.noun}s ran, each with "
-            "its fastest strategy. A race is one job at one size.",
+            "These are geometric means over races, where a race is one job at one size. Each "
+            f"{results.noun} has the fastest of the strategies that both timed.",
         ),
         table("sizes", f"Times as fast as {first}", jobs, columns),
     )
