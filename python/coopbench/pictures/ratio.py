@@ -73,8 +73,8 @@ def ratio(results: Results) -> Picture | None:
     subject = one_line(gpus[0]) if len(gpus) == 1 else f"each {results.noun}"
     title = f"How many times as fast {subject} is as {one_line(first)}"
     caption = (
-        f"Above 1× is faster. Each {results.noun} has the fastest of the strategies that both timed. "
-        "Ratios of medians; bands span their 95% intervals."
+        f"Above 1× is faster. Each {results.noun} has the fastest of the strategies that both "
+        "timed. Ratios of medians; bands span their 95% intervals."
     )
     drawn = layout.points
     omitted = left_out(every.drop(columns="strategy"), drawn)
