@@ -197,6 +197,8 @@ def shape_sweep(strategies, blocks, grids, **cells):
         run_row(
             (100 + i) * (1 + math.log2(block / 256) ** 2 / 9 + math.log2(grid / 528) ** 2 / 9),
             strategy=name,
+            block=block,
+            grid=grid,
             block_asked=block if len(blocks) > 1 else "",
             grid_asked=grid if len(grids) > 1 else "",
             **cells,
