@@ -8,39 +8,76 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .judging import against
+from .judging import against, contenders, race_columns
 from .reading import ResultRows
-from .schema import case_columns, samples_for_interval, usual_case, variants
-from .wording import one_line
+from .runs import RUN_FILTERS, RUN_MARKS, is_comparable, is_main, main_first, other_runs
+from .schema import case_columns, samples_for_interval, shape_columns, usual_case, variants
+from .wording import duration, one_line, three_figures, variant_names
 
 CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
 UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
-
-# Runs of one GPU model that differ in any of these are never pooled.
-RUN_MARKS = {"label": "{}", "version": "coopbench {}", "cub_version": "CUB {}"}
+FEW_SHAPES = 4
 
 
 @dataclass
 class Results:
     rows: ResultRows
-    """Every selected row, whatever its status, with a `gpu` column."""
+    """Every selected row, whatever its status, as `name_gpus` gives them."""
     filtered: list[str] = field(default_factory=list)
     """The columns in which the user named values."""
 
     @cached_property
+    def models(self) -> list[str]:
+        return list(pd.concat([self.rows.run["model"], self.rows.sync["model"]]).unique())
+
+    @property
+    def picked_runs(self) -> bool:
+        return any(column in self.filtered for column in RUN_FILTERS)
+
+    def is_shown(self, schema: str) -> pd.Series:
+        rows = getattr(self.rows, schema)
+        if self.picked_runs:
+            return pd.Series(True, index=rows.index)
+        return is_main(rows) if len(self.models) > 1 else is_comparable(rows, schema)
+
+    def not_shown(self, schema: str) -> list[str]:
+        return other_runs(getattr(self.rows, schema), self.is_shown(schema))
+
+    @cached_property
+    def shown(self) -> ResultRows:
+        """The rows for pictures and verdicts, with names that need only tell these apart."""
+        run, sync = self.rows.run[self.is_shown("run")], self.rows.sync[self.is_shown("sync")]
+        if len(self.models) > 1 and not self.picked_runs:
+            return ResultRows(run.assign(gpu=run["model"]), sync.assign(gpu=sync["model"]))
+        return name_gpus(ResultRows(run, sync))
+
+    @property
+    def noun(self) -> str:
+        """What the `gpu` column tells apart."""
+        rows = self.shown.run
+        return "GPU" if rows["gpu"].nunique() == rows["model"].nunique() else "run"
+
+    @cached_property
     def run(self) -> pd.DataFrame:
-        return run_points(self.rows.run)
+        return run_points(self.shown.run)
+
+    @cached_property
+    def tuned(self) -> pd.DataFrame:
+        """As `run`, but without a panel for each of many launch shapes."""
+        if shape_count(self.run) <= FEW_SHAPES:
+            return self.run
+        return best_shapes(self.run).assign(**dict.fromkeys(shape_columns(), 0))
 
     @cached_property
     def sync(self) -> pd.DataFrame:
-        rows = measured(self.rows.sync, "median_ns").fillna(usual_case("sync"))
+        rows = measured(self.shown.sync, "median_ns").fillna(usual_case("sync"))
         return pool(rows, ["gpu", *usual_case("sync")], "ns", [])
 
     @cached_property
     def cards(self) -> pd.DataFrame:
-        """As `run`, but where there is only one model each card stands alone."""
-        rows = self.rows.run
+        """As `run`, but where there is only one run each card stands alone."""
+        rows = self.shown.run
         if rows["gpu"].nunique() != 1 or len(rows[CARD].drop_duplicates()) == 1:
             return self.run
         return run_points(rows.assign(gpu=short_card_names(rows)))
@@ -56,24 +93,27 @@ def short_card_names(rows: pd.DataFrame) -> pd.Series:
 
 
 def name_gpus(rows: ResultRows) -> ResultRows:
-    """Adds `gpu`: the model, and whatever tells its runs apart."""
+    """Adds `model`, and `gpu`: the model with whatever tells its runs apart. Main runs go first."""
     columns = ["device", *RUN_MARKS]
     runs = pd.concat([rows.run[columns], rows.sync[columns]]).drop_duplicates()
+    runs["model"] = runs["device"].str.replace("^NVIDIA ", "", regex=True)
+    runs["model"] = runs["model"].replace("", "unknown device")
     names = []
     for run in runs.to_dict("records"):
-        peers = runs[runs["device"] == run["device"]]
+        peers = runs[runs["model"] == run["model"]]
         marks = [
             form.format(run[column])
             for column, form in RUN_MARKS.items()
             if run[column]
             and (column == "label" or peers[column][peers[column] != ""].nunique() > 1)
         ]
-        model = run["device"].removeprefix("NVIDIA ") or "unknown device"
-        names.append(f"{model} ({', '.join(marks)})" if marks else model)
+        names.append(f"{run['model']} ({', '.join(marks)})" if marks else run["model"])
     runs["gpu"] = pd.Series(names, index=runs.index, dtype=runs["device"].dtype)
-    return ResultRows(
-        *(frame.merge(runs, on=columns, how="left") for frame in (rows.run, rows.sync))
+    run, sync = (
+        frame.drop(columns=["model", "gpu"], errors="ignore").merge(runs, on=columns, how="left")
+        for frame in (rows.run, rows.sync)
     )
+    return ResultRows(main_first(run, "run"), main_first(sync, "sync"))
 
 
 def measured(rows: pd.DataFrame, median: str) -> pd.DataFrame:
@@ -116,7 +156,7 @@ def with_cub(points: pd.DataFrame) -> pd.DataFrame:
     cub = cub.assign(
         strategy="cub", picked="", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0
     )
-    return pd.concat([points, cub], ignore_index=True)
+    return pd.concat([points.assign(has_row=True), cub.assign(has_row=False)], ignore_index=True)
 
 
 def with_speedups(points: pd.DataFrame) -> pd.DataFrame:
@@ -140,6 +180,37 @@ def with_speedups(points: pd.DataFrame) -> pd.DataFrame:
         speedup_low=(cub["low"] / points["high"]).mask(unsure),
         speedup_high=(cub["high"] / points["low"]).mask(unsure),
     )
+
+
+def shape_count(points: pd.DataFrame) -> int:
+    """The most launch shapes that one strategy has in one race."""
+    return 0 if points.empty else int(points.groupby([*race_columns(), "strategy"]).size().max())
+
+
+def best_shapes(points: pd.DataFrame) -> pd.DataFrame:
+    """Each strategy at its fastest launch shape, of the `shapes` that it had."""
+    points, keys = contenders(points), [*race_columns(), "strategy"]
+    points = points.assign(shapes=points.groupby(keys)["time"].transform("size"))
+    return points.sort_values("time", kind="stable").drop_duplicates(keys).sort_index()
+
+
+def shape_names(point: pd.Series) -> list[str]:
+    return variant_names(point[shape_columns()].to_dict())
+
+
+def achievements(point: pd.Series) -> list[str]:
+    """Its time, its rate, and how it stands against CUB and the ceiling. Dependent steps wait on
+    one another and not on memory, so their rate is the time of one."""
+    figures, whole = [duration(point["time"] * 1e3)], point["steps"] == 1
+    if not whole:
+        figures.append(f"{three_figures(point['time'] / point['steps'])} µs for each step")
+    elif point["bytes"] > 0:
+        figures.append(f"{three_figures(gbps(point))} GB/s")
+    if point["speedup_vs_cub"] > 0 and point["strategy"] != "cub":
+        figures.append(f"{point['speedup_vs_cub']:.2f}× as fast as CUB")
+    if whole and point["ceiling_us"] > 0:
+        figures.append(f"{point['ceiling_us'] / point['time']:.0%} of the ceiling")
+    return figures
 
 
 def gbps(points: pd.DataFrame, microseconds: str = "time") -> pd.Series:
