@@ -106,7 +106,7 @@ def test_a_noisy_row_is_named_and_a_long_tie_is_cut_short(table):
     tied = [timed("s", 10, block_asked=32 * i) for i in range(1, 31)]
     text = " ".join(table(run_row("noisy", median=10, reach=470), *tied).split())
     assert "Too noisy to judge (over +/-50%): noisy." in text
-    assert "s block 384 and 18 more (their intervals overlap)" in text
+    assert "s block 96 and 27 more (their intervals overlap)" in text
     assert "30 of the 30 are within 2%" in text
 
 

@@ -72,11 +72,10 @@ static Status make(const Product *product, Arguments arguments, Error *error) {
                   settings.output, file);
     pass_to_pictures(lasting_text("--file=%s", file));
   }
-  for (size_t i = 0; i < row_selection.filters.count; i++) {
-    const Filter *filter = &row_selection.filters.items[i];
-    for (size_t j = 0; j < filter->values.count; j++)
-      pass_to_pictures(lasting_text("--keep=%s=%s", filter->column, filter->values.items[j].text));
-  }
+  for (const char *const *filter = typed_filters(); *filter; filter++)
+    pass_to_pictures(lasting_text("--filter=%s", *filter));
+  for (size_t i = 0; i < row_selection.filters.count; i++)
+    pass_to_pictures(lasting_text("--filtered=%s", row_selection.filters.items[i].column));
   pass_to_pictures(lasting_text("--command=%s", product->command));
   pass_to_pictures(lasting_text("--output=%s", settings.output));
   pass_to_pictures(lasting_text("--title=%s", settings.title));

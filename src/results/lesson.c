@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_NAMED = 12, CLOSE_PERCENT = 2 };
+enum { MAX_NAMED = 12, NAMED_OF_MANY = 3, CLOSE_PERCENT = 2 };
 
 /* A ceiling above the first share of the memory's peak is bound by memory. One below the second
  * spends its time starting and ending. */
@@ -40,7 +40,7 @@ static void add_result(const RankedRace *race, Buffer *out) {
 static size_t add_names(const Standing *standings, size_t count, Place place, Buffer *out) {
   size_t total = 0, named = 0;
   for (size_t i = 0; i < count; i++) total += standings[i].place == place;
-  for (size_t i = 0; i < count && named < MAX_NAMED; i++) {
+  for (size_t i = 0; i < count && (total <= MAX_NAMED || named < NAMED_OF_MANY); i++) {
     if (standings[i].place != place) continue;
     if (named++) buffer_add(out, named == total ? " and " : ", ");
     buffer_add(out, standings[i].title);

@@ -32,7 +32,7 @@ void infer_schema(Selection *selection) {
   const bool is_run = has_every_filter(selection, SCHEMA_RUN);
   if (selection->is_asked || is_run == has_every_filter(selection, SCHEMA_SYNC)) return;
   selection->schema = is_run ? SCHEMA_RUN : SCHEMA_SYNC;
-  selection->is_asked = true;
+  selection->is_asked = selection->is_inferred = true;
 }
 
 static bool has_part(const char *cell, const char *part) {
@@ -64,9 +64,14 @@ static bool passes(Filter *filter, const Record *record) {
 Status select_row(Selection *selection, Reader *reader, Error *error) {
   if (!reader->record) return STATUS_OK;
   const SchemaId schema = reader->record->schema;
-  bool is_kept = true;
-  for (size_t i = 0; i < selection->filters.count; i++)
-    is_kept &= passes(&selection->filters.items[i], reader->record);
+  bool is_kept = true, passes_own = true;
+  for (size_t i = 0; i < selection->filters.count; i++) {
+    Filter *filter = &selection->filters.items[i];
+    if (passes(filter, reader->record)) continue;
+    is_kept = false;
+    passes_own &= filter->in[SCHEMA_RUN] && filter->in[SCHEMA_SYNC];
+  }
+  selection->has_run_match |= schema == SCHEMA_RUN && passes_own;
   selection->passed[schema] += is_kept;
   if (is_kept && selection->schema == SCHEMA_COUNT) selection->schema = schema;
   if (!is_kept || selection->schema != schema) reader->record = NULL;
@@ -103,14 +108,17 @@ static Status check_filter(const Filter *filter, Error *error) {
               buffer_text(&present));
 }
 
+/* A report may be left with one kind of results, if a filter that both have removed the other. */
+static bool excludes_everything(const Selection *selection) {
+  const size_t *passed = selection->passed;
+  if (selection->is_inferred) return !passed[selection->schema];
+  if (!has_every_filter(selection, SCHEMA_SYNC) && !selection->has_run_match) return true;
+  return selection->filters.count && !passed[SCHEMA_RUN] && !passed[SCHEMA_SYNC];
+}
+
 Status check_selection(const Selection *selection, Error *error) {
-  const Filter *filters = selection->filters.items;
-  for (size_t i = 0; i < selection->filters.count; i++) TRY(check_filter(&filters[i], error));
-  for (size_t i = 0; i < selection->filters.count; i++) {
-    size_t passed = 0;
-    for (SchemaId id = 0; id < SCHEMA_COUNT; id++)
-      if (filters[i].in[id]) passed += selection->passed[id];
-    if (!passed) return fail(error, STATUS_USAGE, "no row matches all the filters together");
-  }
-  return STATUS_OK;
+  for (size_t i = 0; i < selection->filters.count; i++)
+    TRY(check_filter(&selection->filters.items[i], error));
+  if (!excludes_everything(selection)) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "no row matches all the filters together");
 }

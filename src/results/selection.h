@@ -22,7 +22,9 @@ typedef struct {
   SchemaId schema; /* SCHEMA_COUNT until the first row decides */
   bool is_asked;   /* rows of the other schema are passed over, not refused */
   ARRAY(Filter) filters;
-  size_t passed[SCHEMA_COUNT]; /* the rows that passed the filters */
+  bool is_inferred;            /* the filters chose the schema */
+  size_t passed[SCHEMA_COUNT]; /* the rows that passed every filter */
+  bool has_run_match;          /* some row of `run` passed the filters that only its schema has */
 } Selection;
 
 /* NULL if nothing filters on the column. */

@@ -13,7 +13,6 @@ from coopbench.pictures.points import Results, name_gpus
 from coopbench.pictures.reading import read_rows
 from coopbench.pictures.report.comparison import comparison
 from coopbench.pictures.report.page import report_page
-from coopbench.pictures.selection import select
 from coopbench.pictures.style import STRATEGY_LOOKS, use_style
 from support.invented import (
     DTYPES,
@@ -38,7 +37,8 @@ def load(coopbench, tmp_path_factory):
     def load_rows(*files, **filters):
         folder = tmp_path_factory.mktemp("rows")
         paths = [str(write_rows(folder / f"{i}.csv", rows)) for i, rows in enumerate(files)]
-        rows = name_gpus(select(read_rows(paths), filters))
+        flags = [f"--{name}={','.join(values)}" for name, values in filters.items()]
+        rows = name_gpus(read_rows(paths, flags))
         return Results(rows, list(filters))
 
     BINARY.path = str(coopbench.path)
@@ -194,9 +194,10 @@ def test_a_big_file_shows_its_long_sweeps_and_whatever_is_asked_for(load):
     assert {"f32 sum reduce", "u8 sum reduce"} <= set(panels("bandwidth", asked))
 
 
-def test_filters_that_exclude_each_other_are_refused(load):
-    with pytest.raises(PlotError, match="all the filters together"):
+def test_filters_that_exclude_each_other_are_refused(load, capsys):
+    with pytest.raises(PlotError):
         load(standard(), sync_sweep(), dtype=["u8"], op=["max"])
+    assert "all the filters together" in capsys.readouterr().err
 
 
 def test_the_order_of_filters_is_no_matter(load):

@@ -1,4 +1,4 @@
 """The pictures and the HTML report behind `coopbench plot` and `coopbench report`.
 
-Data goes one way: reading -> selection -> runs -> points -> panels -> pictures -> output or report.
+Data goes one way: reading -> runs -> points -> panels -> pictures -> output or report.
 """

@@ -56,7 +56,7 @@ def speedup(results: Results) -> Picture | None:
     if any(len(part) < part["dtype"].nunique() * part["n"].nunique() for part in shown):
         caption += "Grey cells have no measurement."
     drawn = pd.concat(shown)
-    title = f"How many times as fast {champion} is as CUB"
+    title = f"The speed of {champion} against CUB"
     return Picture(figure, title, caption, drawn, left_out=left_out(points, drawn))
 
 

@@ -15,17 +15,16 @@ from .reading import read_rows
 from .rendering import render
 from .report.page import report_page
 from .request import Request
-from .selection import select
 from .style import use_style
 from .wording import counted
 
 
 def write_output(request: Request) -> None:
     BINARY.path = request.binary
-    rows = name_gpus(select(read_rows(request.files), request.filters))
+    rows = name_gpus(read_rows(request.files, request.filters))
     if rows.run.empty and rows.sync.empty:
         raise PlotError(USAGE, "the files have no rows")
-    results = Results(rows, list(request.filters))
+    results = Results(rows, request.filtered)
     failed = sum(frame["status"].isin(["wrong", "error"]).sum() for frame in (rows.run, rows.sync))
     if failed:
         say(f"{counted(failed, 'row')} with status wrong or error cannot be drawn")

@@ -71,7 +71,7 @@ def ratio(results: Results) -> Picture | None:
     legend = [Line2D([], [], **style) for style in styles.values()]
     legend.append(Line2D([], [], color=MUTED, label=f"{one_line(first, 50)} (1×)"))
     subject = one_line(gpus[0]) if len(gpus) == 1 else f"each {results.noun}"
-    title = f"How many times as fast {subject} is as {one_line(first)}"
+    title = f"The speed of {subject} against {one_line(first)}, by size"
     caption = (
         f"Above 1× is faster. Each {results.noun} has the fastest of the strategies that both "
         "timed. Ratios of medians; bands span their 95% intervals."

@@ -1,4 +1,4 @@
-"""Results come through `coopbench merge`, the one reader, so that every command sees the same."""
+"""Results come through `coopbench merge`, whose reader and filters every command shares."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,13 +31,13 @@ class ResultRows:
     sync: pd.DataFrame
 
 
-def read_rows(files: list[str]) -> ResultRows:
+def read_rows(files: list[str], filters: Sequence[str] = ()) -> ResultRows:
     with tempfile.TemporaryDirectory(prefix="coopbench-") as folder:
         paths = [rereadable(name, Path(folder) / f"{i}.pipe") for i, name in enumerate(files)]
         names = dict(zip(paths, files))
         said: set[str] = set()
         return ResultRows(
-            *(parse(merge(schema, names, said), schema) for schema in ("run", "sync"))
+            *(parse(merge(schema, filters, names, said), schema) for schema in ("run", "sync"))
         )
 
 
@@ -52,9 +53,9 @@ def rereadable(name: str, copy: Path) -> str:
     return str(copy)
 
 
-def merge(schema: str, names: dict[str, str], said: set[str]) -> bytes:
+def merge(schema: str, filters: Sequence[str], names: dict[str, str], said: set[str]) -> bytes:
     """Passes on the reader's messages, once each and with the user's names for the files."""
-    command = [BINARY.path, "merge", "--schema", schema, "--", *names]
+    command = [BINARY.path, "merge", "--schema", schema, *filters, "--", *names]
     done = subprocess.run(command, capture_output=True, close_fds=False)  # for /dev/fd/N
     messages = done.stderr.decode(errors="replace")
     for path, name in names.items():

@@ -17,8 +17,10 @@ class Request:
     title: str
     dpi: int
     quiet: bool
-    filters: dict[str, list[str]]
-    """For each column, the values to keep."""
+    filters: list[str]
+    """The filter flags as they were typed."""
+    filtered: list[str]
+    """The columns in which they name values."""
 
 
 def parse_request(arguments: list[str]) -> Request:
@@ -31,12 +33,6 @@ def parse_request(arguments: list[str]) -> Request:
     parser.add_argument("--title", default="")
     parser.add_argument("--dpi", type=int, required=True)
     parser.add_argument("--quiet", action="store_true")
-    parser.add_argument("--keep", action="append", default=[], metavar="COLUMN=VALUES")
-    values = vars(parser.parse_args(arguments))
-    filters: dict[str, list[str]] = {}
-    for pair in values.pop("keep"):
-        column, _, text = pair.partition("=")
-        for value in [text] if column == "label" else filter(None, text.split(",")):
-            filters.setdefault(column, []).append(value.strip())
-    filters = {name: kept for name, kept in filters.items() if name == "label" or "all" not in kept}
-    return Request(filters=filters, **values)
+    parser.add_argument("--filter", action="append", default=[], dest="filters")
+    parser.add_argument("--filtered", action="append", default=[])
+    return Request(**vars(parser.parse_args(arguments)))
