@@ -13,34 +13,54 @@ static const char *const words[] = {"all", "local", "cpu"};
 static const int word_values[] = {DEVICE_ALL, DEVICE_LOCAL, DEVICE_CPU};
 const Choices device_words = {"device", words, 3, NULL};
 
-/* MPI comes first: mpirun inside a Slurm job inherits Slurm's variables, which describe the batch
- * script or a daemon. A batch script itself has no step, and so counts as one process. */
-static const struct {
+/* The variables that a launcher sets. */
+typedef struct {
   const char *rank, *count, *local;
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+  const char *sign; /* must be set too, where others set the same `rank` */
+} Launcher;
+
+/* A process inherits the variables of every launcher above it, so the innermost comes first. */
+static const Launcher launchers[] = {
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", NULL},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK", NULL},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALRANKID"},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", NULL},
+    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK", NULL},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_NUM_TASKS"},
+    /* srun, or the script that calls it, may set these too. PALS counts only this node's ranks. */
+    {"PALS_RANKID", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID", NULL},
+    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", NULL},
+    {"PMIX_RANK", NULL, NULL, NULL},
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK", NULL},
+    /* A batch script has no step, and so counts as one process. */
+    {"SLURM_PROCID", NULL, "SLURM_LOCALID", NULL},
 };
 
 static int variable_or(const char *name, int fallback) {
-  const char *text = getenv(name);
+  const char *text = name ? getenv(name) : NULL;
   uint64_t number = 0;
   Error ignored;
   return text && !parse_number(text, 0, INT_MAX - 1, &number, &ignored) ? (int)number : fallback;
 }
 
+static bool started_this_process(const Launcher *launcher) {
+  if (launcher->sign && !getenv(launcher->sign)) return false;
+  /* RANK is a common name, so it counts only in a job of several ranks. */
+  if (strcmp(launcher->rank, "RANK") == 0 && variable_or(launcher->count, 1) < 2) return false;
+  return variable_or(launcher->rank, -1) >= 0;
+}
+
+static Launcher find_launcher(void) {
+  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
+    if (started_this_process(&launchers[i])) return launchers[i];
+  return (Launcher){0};
+}
+
 Rank launcher_rank(void) {
-  const int slurm_local = variable_or("SLURM_LOCALID", 0);
-  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-    const int rank = variable_or(launchers[i].rank, -1);
-    if (rank < 0) continue;
-    return (Rank){.rank = rank,
-                  .count = variable_or(launchers[i].count, rank + 1),
-                  .local = variable_or(launchers[i].local, slurm_local)};
-  }
-  return (Rank){.local = slurm_local};
+  const Launcher launcher = find_launcher();
+  const int rank = variable_or(launcher.rank, 0), count = variable_or(launcher.count, 1);
+  return (Rank){.rank = rank, .count = count > rank ? count : rank + 1};
 }
 
 Status add_device(const Option *option, const char *text, void *field, Error *error) {
@@ -56,15 +76,34 @@ Status add_device(const Option *option, const char *text, void *field, Error *er
   return list_add(field, word_values[word], error);
 }
 
-/* A launcher that gives each rank its own GPU shows it as the only one. */
+/* Whether srun gave this very rank all `count` GPUs. The ranks of a launcher inside a task share
+ * them. SLURM_GPUS_PER_TASK cannot tell: srun does not set it, and --gpu-bind overrides it. */
+static bool owns_its_gpus(const Launcher *launcher, int count) {
+  static const char per_task[] = "per_task:";
+  const char *binding = getenv("SLURMD_TRES_BIND");
+  const char *found = binding ? strstr(binding, per_task) : NULL;
+  return found && strcmp(launcher->rank, "SLURM_PROCID") == 0 &&
+         strtol(found + strlen(per_task), NULL, 10) == count;
+}
+
+/* A launcher that gives each rank one GPU shows it as the only one. */
 static Status add_local_gpu(int count, List *devices, Error *error) {
-  const int local = launcher_rank().local;
-  if (count > 1 && local >= count)
+  const Launcher launcher = find_launcher();
+  const int local = variable_or(launcher.local, -1);
+  if (count == 1 || (local < 0 && launcher_rank().count == 1)) return list_add(devices, 0, error);
+  if (local < 0)
+    return fail(error, STATUS_DEVICE,
+                "--device local: %s shows a job of several ranks, but nothing says which of the %d "
+                "GPUs is this one's. Give each rank its own with --device INDEX or "
+                "CUDA_VISIBLE_DEVICES, or use --device 0 if each node has one rank",
+                launcher.rank, count);
+  if (local >= count && !owns_its_gpus(&launcher, count))
     return fail(error, STATUS_DEVICE,
                 "--device local: this is rank %d of its node, which shows only %d GPUs; ranks that "
-                "share a GPU spoil each other's times, so start at most one for each",
+                "share a GPU spoil each other's times, so start at most one for each. If no other "
+                "rank sees these GPUs, use --device 0",
                 local, count);
-  return list_add(devices, count > 1 ? local : 0, error);
+  return list_add(devices, local % count, error);
 }
 
 static Status add_gpus(int64_t asked, List *devices, Error *error) {

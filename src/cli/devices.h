@@ -1,12 +1,11 @@
-/* Where this process runs: the --device flag, and its place in a Slurm or MPI job. */
+/* Where this process runs: the --device flag, and its place in a job of several ranks. */
 #pragma once
 
 #include "cli/values.h"
 
-/* All 0 outside a job. */
+/* Rank 0 of 1 outside a job. Where the launcher does not give the count, it is a lower bound. */
 typedef struct {
   int rank, count;
-  int local; /* the rank among those on this node */
 } Rank;
 
 Rank launcher_rank(void);
@@ -27,5 +26,5 @@ Status resolve_distinct_devices(const List *asked, List *devices, Error *error);
 #define DEVICE_OPTION(Settings, member)                                                            \
   {"device", 'd', LIST_OF(add_device), FIELD(Settings, member), .preset = "0",                     \
    .choices = &device_words,                                                                       \
-   .help = "a GPU's index, every GPU, this rank's GPU under Slurm or MPI, or the CPU"}
+   .help = "a GPU's index, every GPU, this rank's GPU under Slurm, MPI or torchrun, or the CPU"}
 // clang-format on

@@ -86,20 +86,27 @@ cudaError_t cudaDriverGetVersion(int *driverVersion) {
   return cudaSuccess;
 }
 
+/* The scene "node" has the cards in CUDA_VISIBLE_DEVICES, of one digit each. Others have card 0. */
+static const char *visible_cards(void) {
+  const char *cards = getenv("CUDA_VISIBLE_DEVICES");
+  return cards && in_scene("node") ? cards : "0";
+}
+
+static int card_count(void) { return (int)(strlen(visible_cards()) + 1) / 2; }
+
 cudaError_t cudaGetDeviceCount(int *count) {
   MAY_FAIL();
   if (in_scene("old-driver") || in_scene("no-driver")) return cudaErrorInsufficientDriver;
   if (in_scene("no-device")) return cudaErrorNoDevice;
-  *count = 1;
+  *count = card_count();
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-  return device ? cudaErrorInvalidDevice : fake_call(__func__);
+  return device >= card_count() ? cudaErrorInvalidDevice : fake_call(__func__);
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
-  (void)device;
   MAY_FAIL();
   *prop = (struct cudaDeviceProp){.major = 8,
                                   .minor = 6,
@@ -109,6 +116,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
                                   .totalGlobalMem = MEMORY_BYTES};
   snprintf(prop->name, sizeof prop->name, "Simulated GPU%s", in_scene("mig") ? " MIG 1g.10gb" : "");
   for (int i = 0; i < 16; i++) prop->uuid.bytes[i] = (char)(0x11 * i);
+  prop->uuid.bytes[0] = (char)(visible_cards()[2 * (size_t)device] - '0');
   return cudaSuccess;
 }
 
