@@ -20,7 +20,8 @@ ARCH=sm_90           or a list, or compute_75 for PTX alone (now: $(ARCHS))
 CUDA_HOME=DIR        the toolkit, or `wheels` to fetch one (now: $(CUDA_HOME))
 CCCL=DIR             build against another CUB
 BUILD=DIR            a second build, with its program in DIR/coopbench
-PREFIX=DIR           where to install; DESTDIR stages it (now: $(PREFIX))
+PREFIX=DIR           where to install; DESTDIR stages it (now: $(prefix))
+                     GNU's prefix, bindir, libdir, datadir and the like work too
 V=1                  show the commands; TIMES=1 shows the seconds that each file takes
 endef
 

@@ -26,6 +26,9 @@ SOURCES = {
     "kernels/tile.cuh": "constexpr int tile = 1;",
     "kernels/plain.cu": '#include "tile.cuh"\n__global__ void plain(int *x) { *x = tile; }',
 }
+INSTALLED_SOURCES = dict.fromkeys(
+    ["LICENSE", "kernels/strategy.h", "kernels/library/coopbench.h", "python/draw.py"], ""
+)
 LOCAL_MEMORY = "__global__ void f(int *x) { volatile int a[99]; a[x[0]] = 1; x[0] = a[x[1]]; }"
 
 
@@ -175,11 +178,48 @@ def test_the_tests_one_architecture_is_not_installed(make, tmp_path):
     no_gpu = fake_gpus(tmp_path)
     make("test-programs", path=no_gpu)
     assert made(make("test-programs", path=no_gpu)) == set()
-    write(
-        tmp_path,
-        dict.fromkeys(["LICENSE", "kernels/strategy.h", "kernels/library/coopbench.h"], ""),
-    )
+    write(tmp_path, INSTALLED_SOURCES)
     assert codes(make("-n", "install", path=no_gpu)) >= {"sm_75", "sm_80", "sm_90"}
+
+
+def test_install_follows_gnus_variables_and_compiles_nothing(make, tmp_path, monkeypatch):
+    home = tmp_path / "my home"
+    write(tmp_path, INSTALLED_SOURCES)
+    make("ARCH=compute_75")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("bindir", str(home / "stray"))
+    usual = {
+        "coopbench": "bin",
+        "libcoopbench.a": "lib",
+        "strategy.h": "include/coopbench",
+        "draw.py": "share/coopbench/python",
+        "coopbench.1": "share/man/man1",
+        "LICENSE": "share/doc/coopbench",
+    }
+    for settings, base, moved in [
+        (["PREFIX=~/a~ b"], "a~ b", {}),
+        (["PREFIX=~/no", "prefix=~/a b"], "a b", {}),
+        (["DESTDIR=~/stage"], "stage/usr/local", {}),
+        (["exec_prefix=~/x"], "a", {"coopbench": "../x/bin", "libcoopbench.a": "../x/lib"}),
+        (["mandir=~/x", "docdir=~/y"], "a", {"coopbench.1": "../x/man1", "LICENSE": "../y"}),
+        (["man1dir=~/x"], "a", {"coopbench.1": "../x"}),
+    ]:
+        words = [*(["prefix=~/a"] if moved else []), *settings]
+        assert not [name for name in made(make("install", *words)) if name.endswith(".o")]
+        for name, folder in (usual | moved).items():
+            assert (home / base / folder / name).resolve().is_file(), settings
+        make("uninstall", *words)
+        assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_install_takes_a_packagers_commands(make, tmp_path):
+    write(tmp_path, INSTALLED_SOURCES)
+    commands = ["INSTALL=install -p", "INSTALL_PROGRAM=install -m 700"]
+    make("install", "ARCH=compute_75", "prefix=out", *commands)
+    assert (tmp_path / "out/bin/coopbench").stat().st_mode & 0o777 == 0o700
+    licence = (tmp_path / "out/share/doc/coopbench/LICENSE").stat()
+    assert licence.st_mode & 0o777 == 0o644
+    assert licence.st_mtime == (tmp_path / "LICENSE").stat().st_mtime
 
 
 def test_the_tests_keep_a_finished_build_but_not_a_failed_one(make, tmp_path):

@@ -9,7 +9,7 @@ import tarfile
 import pytest
 
 from support.gpu import missing_gpu
-from support.make import last_setting, make_in, share_wheels, unpack
+from support.make import last_setting, make_in, share_wheels, unpack, write
 from support.program import BUILD, ROOT, Program
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
@@ -46,7 +46,7 @@ def reuse_kernels(checkout):
     """Copies the compiled kernels, to save minutes. A missing source still fails the build."""
     share_wheels(checkout)
     shutil.copytree(BUILD / "settings", checkout / "build/settings")
-    for path in (BUILD / "kernels").rglob("*.cu.[od]"):
+    for path in (BUILD / "kernels").rglob("*.cu.*[od]"):
         target = checkout / "build" / path.relative_to(BUILD)
         target.parent.mkdir(parents=True, exist_ok=True)
         if path.suffix == ".d":
@@ -117,15 +117,14 @@ def test_completion_is_where_the_shell_looks(prefix, shell, script):
     Program(shell)("-n", prefix / "share" / script)
 
 
-@needs("pkg-config")
-def test_pkg_config_builds_the_examples(prefix, tmp_path):
+def build_the_examples(libdir, tmp_path):
     query = ["--cflags", "--libs", "coopbench"]
     if last_setting("CUDA_HOME").startswith(".toolkit"):  # the wheels went with the checkout
         wheels = ROOT / last_setting("CUDA_HOME")
         query += [
             f"--define-variable=cuda_{part}dir={wheels / part}" for part in ("include", "lib")
         ]
-    flags = Program("pkg-config")(*query, env={"PKG_CONFIG_PATH": str(prefix / "lib/pkgconfig")})
+    flags = Program("pkg-config")(*query, env={"PKG_CONFIG_PATH": str(libdir / "pkgconfig")})
     examples = list(ROOT.glob("examples/library/*.c"))
     assert examples
     for source in examples:
@@ -134,9 +133,46 @@ def test_pkg_config_builds_the_examples(prefix, tmp_path):
         assert succeeded == (not missing_gpu())
 
 
+@needs("pkg-config")
+def test_pkg_config_builds_the_examples(prefix, tmp_path):
+    build_the_examples(prefix / "lib", tmp_path)
+
+
 def test_uninstall_removes_only_its_own_files(prefix, tmp_path):
     copy = tmp_path / "usr"
     shutil.copytree(prefix, copy)
     (copy / "bin/other").touch()
     make_in(ROOT)("uninstall", f"DESTDIR={tmp_path}", "PREFIX=/usr")
     assert files_under(copy) == {"bin/other"}
+
+
+@needs("pkg-config")
+def test_folders_that_are_unrelated_to_each_other(tarball, tmp_path, monkeypatch):
+    """One of them is reached through a link, and another holds a file of the user's."""
+    checkout, root = unpack(tarball, tmp_path), tmp_path / "root"
+    reuse_kernels(checkout)
+    write(root, {"notes/mine": "", "deep/er/other": ""})
+    (root / "programs").symlink_to("deep/er")
+    folders = {
+        "prefix": "unused",
+        "bindir": "programs",
+        "libdir": "my libraries",
+        "includedir": "my headers",
+        "datarootdir": "shared",
+        "datadir": """it's "my" data""",
+        "docdir": "notes",
+    }
+    settings = [f"{name}={root / folder}" for name, folder in folders.items()]
+    make_in(checkout)("install", f"ARCH={last_setting('ARCHS')}", "CFLAGS=-O0", *settings)
+    shutil.rmtree(checkout)
+    assert not (root / "unused").exists()
+
+    monkeypatch.chdir(tmp_path)
+    installed = Program(root / "programs/coopbench")
+    installed(*CPU_RACE, "-o", "race.csv")
+    installed("plot", "race.csv", "-o", "race.png")
+    assert (tmp_path / "race.png").read_bytes().startswith(b"\x89PNG")
+    build_the_examples(root / "my libraries", tmp_path)
+
+    make_in(ROOT)("uninstall", *settings)
+    assert files_under(root) == {"notes/mine", "deep/er/other"}

@@ -1,6 +1,7 @@
 #include "cli/python.h"
 
 #include "core/buffer.h"
+#include "data_from_bin.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define PACKAGE "python/coopbench/pictures"
+#define INSTALLED_ROOT DATA_FROM_BIN "/coopbench"
 #define SCRIPT PACKAGE "/__main__.py"
 
 /* The command that runs the package. Python and the script come first, once they are found. */
@@ -25,16 +27,16 @@ void pass_to_pictures(const char *argument) {
 /* Finds the folder that holds python/, and in a checkout .venv/. */
 static Status find_root(const char *binary, const char **root, Error *error) {
   /* As seen from an installed program, ./coopbench, build/ and build/NAME/. */
-  static const char *const roots[] = {"../share/coopbench", ".", "..", "../.."};
+  static const char *const roots[] = {INSTALLED_ROOT, ".", "..", "../.."};
   for (size_t i = 0; i < sizeof roots / sizeof *roots; i++) {
     *root = lasting_text("%.*s/%s", (int)(strrchr(binary, '/') - binary), binary, roots[i]);
     if (access(lasting_text("%s/" SCRIPT, *root), R_OK) == 0) return STATUS_OK;
   }
   return fail(error, STATUS_FILE,
-              "cannot find " PACKAGE ", the package that draws, beside %.700s or in "
-              "../share/coopbench/. Run coopbench from its checkout or use `make install`; the "
-              "results can come from any machine",
-              binary);
+              "cannot find " PACKAGE ", the package that draws, beside %.500s or in %.200s/. Run "
+              "coopbench from its checkout or use `make install`; the results can come from any "
+              "machine",
+              binary, INSTALLED_ROOT);
 }
 
 typedef enum { PYTHON_UNUSABLE, PYTHON_BARE, PYTHON_READY } Readiness;
