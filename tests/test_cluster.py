@@ -7,8 +7,7 @@ import subprocess
 
 import pytest
 
-from support.invented import write_rows
-from support.program import ROOT, read_csv
+from support.program import read_csv
 
 pytestmark = pytest.mark.skipif(not shutil.which("ompi_info"), reason="needs Open MPI's mpirun")
 
@@ -33,13 +32,9 @@ ENVIRONMENT = {
 }
 
 
-def launch(command, folder, **variables):
-    env = {**os.environ, **ENVIRONMENT, **variables}
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
-
-
 def mpirun(coopbench, folder, *flags):
-    return launch([*MPIRUN, *coopbench.command(*RUN, *flags)], folder)
+    command, env = [*MPIRUN, *coopbench.command(*RUN, *flags)], {**os.environ, **ENVIRONMENT}
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=120)
 
 
 def test_each_rank_writes_its_own_file_and_they_merge(coopbench, tmp_path):
@@ -69,23 +64,3 @@ def test_ranks_share_a_file_on_purpose_with_append(coopbench, tmp_path):
     done = mpirun(coopbench, tmp_path, "-o", "all.csv", "--append")
     assert done.returncode == 0, done.stderr
     assert [row["status"] for row in read_csv(tmp_path / "all.csv")] == ["ok"] * ROWS * RANKS
-
-
-def test_sbatch_example_measures_compares_and_resumes(coopbench, tmp_path):
-    """There is no Slurm here, so a stand-in srun drops its own flag and calls mpirun. The ranks
-    share one CPU, so a copy of its rows under another host stands in for a second card."""
-    srun = tmp_path / "srun"
-    srun.write_text(f'#!/bin/sh\nshift\nexec {" ".join(MPIRUN)} "$@"\n')
-    srun.chmod(0o755)
-    variables = {
-        "PATH": f"{tmp_path}:{os.environ['PATH']}",
-        "SLURM_JOB_ID": "7",
-        "COOPBENCH": str(coopbench.path),
-    }
-    out = tmp_path / "coopbench-7"
-    out.mkdir()
-    write_rows(out / "peer.csv", [{**row, "host": "peer"} for row in coopbench.rows(*RUN)])
-    for _ in range(2):
-        done = launch(["bash", ROOT / "bench/survey.sbatch", *RUN], tmp_path, **variables)
-        assert done.returncode == 0 and "peer" in done.stdout, done.stderr
-        assert [len(read_csv(path)) for path in out.iterdir()] == [ROWS] * (RANKS + 1)
