@@ -424,3 +424,19 @@ def test_a_far_slower_line_leaves_a_crowded_strip(load):
     picture = draw("bandwidth", load([row for n in SIZES for row in race(n=n)] + slow))[1]
     assert 0.3 < picture.figure.axes[1].get_ylim()[0] < 0.5
     assert "below 0.5× leave the strip" in picture.caption
+
+
+def test_one_slow_card_makes_no_tie(load):
+    times = {"auto": 100.0, "cub": 120.0}
+    rows = [
+        run_row(time * (1.25 if card == 3 else 1), strategy=name, host=f"node{card}")
+        for card in range(8)
+        for name, time in times.items()
+    ]
+    page = report_page(load(rows), "")
+    assert "auto is fastest" in page and "The slowest, node3" in page
+    assert "more than once" not in page
+
+
+def test_the_report_says_that_it_pools_two_files_of_one_card(load):
+    assert "more than once (3 repeats)" in report_page(load(sweep(100.0), sweep(80.0)), "")

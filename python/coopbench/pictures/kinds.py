@@ -21,7 +21,7 @@ SWEEP = "a case at two or more sizes, such as from -n 2^10..2^30"
 # In the report's order. The binary has the same names, for its help and completion.
 KINDS = {
     "ratio": PictureKind(
-        ratio.ratio, "two or more GPUs or runs that share a case at several sizes"
+        ratio.ratio, "two or more GPUs, or runs with their own --label, that share a sweep of sizes"
     ),
     "headline": PictureKind(
         headline.headline, "the auto strategy and CUB's times at two or more sizes"

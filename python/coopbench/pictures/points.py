@@ -121,18 +121,22 @@ def measured(rows: pd.DataFrame, median: str) -> pd.DataFrame:
 
 
 def pool(rows: pd.DataFrame, keys: list[str], unit: str, others: list[str]) -> pd.DataFrame:
-    """Repeats of a case become their median, in an interval that covers all of theirs. A point
-    with too few samples for an interval has none. `fastest` is the index of its fastest row."""
+    """Repeats of a case become their median, in an interval that covers theirs but for the outer
+    quarters, so that one slow card makes no ties. A point with too few samples for an interval has
+    none. `fastest` is the index of its fastest row."""
     rows = rows.fillna({"samples": samples_for_interval()})
-    points = rows.groupby(keys, sort=False, as_index=False).agg(
+    cases = rows.groupby(keys, sort=False)
+    points = cases.agg(
         time=(f"median_{unit}", "median"),
-        low=(f"ci_low_{unit}", "min"),
-        high=(f"ci_high_{unit}", "max"),
         repeats=(f"median_{unit}", "size"),
         samples=("samples", "sum"),
         fastest=(f"median_{unit}", "idxmin"),
         **{column: (column, "median") for column in others},
     )
+    points = points.assign(
+        low=cases[f"ci_low_{unit}"].quantile(0.25, interpolation="lower"),
+        high=cases[f"ci_high_{unit}"].quantile(0.75, interpolation="higher"),
+    ).reset_index()
     unsure = points["samples"] < samples_for_interval()
     return points.assign(low=points["low"].mask(unsure), high=points["high"].mask(unsure))
 

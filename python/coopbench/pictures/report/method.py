@@ -49,7 +49,7 @@ STATISTICS = (
     "Times are medians, with the 95% interval of the median. One strategy beats another only "
     "where their intervals do not overlap, and an interval needs at least {} samples. A time "
     "with a very wide interval neither wins nor ties. Repeats of a case in one run of a GPU model "
-    "are pooled: their median, in an interval that covers them all."
+    "are pooled: their median, in an interval that covers at least their middle half."
 )
 
 

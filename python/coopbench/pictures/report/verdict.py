@@ -97,13 +97,25 @@ def card_sentences(rows: pd.DataFrame) -> list[str]:
     ]
 
 
+def repeat_sentences(rows: pd.DataFrame) -> list[str]:
+    """Two files from before and after a change look like one run, unless they have labels."""
+    repeats = rows[rows["status"] == "ok"].duplicated([*CARD, *case_columns(), "strategy"]).sum()
+    sentence = (
+        f"A card measured some cases more than once ({counted(repeats, 'repeat')}), and these "
+        "figures pool them. To set such runs side by side, give each its own --label, or use "
+        "`coopbench compare` on their files."
+    )
+    return [sentence] if repeats else []
+
+
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
     points = results.run[results.run["gpu"] == gpu]
     sentences = cub_sentences(results.tuned[results.tuned["gpu"] == gpu])
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
-        sentences += card_sentences(results.shown.run[results.shown.run["gpu"] == gpu])
+        rows = results.shown.run[results.shown.run["gpu"] == gpu]
+        sentences += card_sentences(rows) + repeat_sentences(rows)
     return sentences + sync_sentences(results.sync[results.sync["gpu"] == gpu])
 
 
