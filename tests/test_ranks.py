@@ -56,13 +56,21 @@ def test_a_rank_takes_the_gpu_of_its_place_in_the_node(place, launcher, outside)
     assert place(outside | under(launcher, 6, 8, 2)) == (6, 2)
 
 
-@pytest.mark.parametrize("launcher", NAMES)
+@pytest.mark.parametrize("launcher", ["openmpi", "mvapich", "mpich", "srun", "cray-pmi"])
 def test_even_rank_0_knows_that_there_are_others(launch, launcher):
     assert "4 ranks" in launch(under(launcher, 0, 4, 0), "-o", "all.csv", status=2).stderr
 
 
-def test_pals_counts_only_the_ranks_of_one_node(launch):
-    assert "%r" in launch(under("pals", 3, 1, 0), "-o", "all.csv", status=2).stderr
+@pytest.mark.parametrize("launcher", ["generic", "torchrun", "flux", "jsrun", "pals"])
+def test_a_script_that_one_rank_runs_keeps_its_plain_name(launch, tmp_path, launcher):
+    launch(under(launcher, 1, 4, 1), "-o", "mine.csv")
+    assert "exists" in launch(under(launcher, 2, 4, 2), "-o", "mine.csv", status=4).stderr
+    assert len(read_csv(tmp_path / "mine.csv")) == 1
+
+
+@pytest.mark.parametrize("inner", ["generic", "pals"])
+def test_a_step_of_one_task_gives_way_to_the_ranks_inside_it(place, inner):
+    assert place(under("srun", 0, 1, 0) | under(inner, 2, 4, 2)) == (2, 2)
 
 
 @pytest.mark.parametrize(

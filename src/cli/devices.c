@@ -1,5 +1,6 @@
 #include "cli/devices.h"
 
+#include "core/buffer.h"
 #include "device/device.h"
 
 #include <inttypes.h>
@@ -51,16 +52,34 @@ static bool started_this_process(const Launcher *launcher) {
   return variable_or(launcher->rank, -1) >= 0;
 }
 
+static Rank rank_under(const Launcher *launcher) {
+  const int rank = variable_or(launcher->rank, 0), count = variable_or(launcher->count, 1);
+  return (Rank){.rank = rank, .count = count > rank ? count : rank + 1};
+}
+
+/* A launcher of one task gives way to another that has several, which must be inside it. */
 static Launcher find_launcher(void) {
-  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
-    if (started_this_process(&launchers[i])) return launchers[i];
-  return (Launcher){0};
+  Launcher found = {0};
+  for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+    if (!started_this_process(&launchers[i])) continue;
+    if (rank_under(&launchers[i]).count > 1) return launchers[i];
+    if (!found.rank) found = launchers[i];
+  }
+  return found;
+}
+
+/* Under Slurm and MPI every rank runs the same command. The variables of the other launchers also
+ * reach a program that one rank starts alone, as a training script does. */
+static bool runs_one_command(const char *rank_name) {
+  return skip_prefix(&rank_name, "SLURM_") || skip_prefix(&rank_name, "OMPI_") ||
+         skip_prefix(&rank_name, "MV2_") || skip_prefix(&rank_name, "PMI_");
 }
 
 Rank launcher_rank(void) {
   const Launcher launcher = find_launcher();
-  const int rank = variable_or(launcher.rank, 0), count = variable_or(launcher.count, 1);
-  return (Rank){.rank = rank, .count = count > rank ? count : rank + 1};
+  Rank rank = rank_under(&launcher);
+  if (launcher.rank && !runs_one_command(launcher.rank)) rank.count = 1;
+  return rank;
 }
 
 Status add_device(const Option *option, const char *text, void *field, Error *error) {
@@ -90,7 +109,8 @@ static bool owns_its_gpus(const Launcher *launcher, int count) {
 static Status add_local_gpu(int count, List *devices, Error *error) {
   const Launcher launcher = find_launcher();
   const int local = variable_or(launcher.local, -1);
-  if (count == 1 || (local < 0 && launcher_rank().count == 1)) return list_add(devices, 0, error);
+  if (count == 1 || (local < 0 && rank_under(&launcher).count == 1))
+    return list_add(devices, 0, error);
   if (local < 0)
     return fail(error, STATUS_DEVICE,
                 "--device local: %s shows a job of several ranks, but nothing says which of the %d "

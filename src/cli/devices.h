@@ -3,7 +3,7 @@
 
 #include "cli/values.h"
 
-/* Rank 0 of 1 outside a job. Where the launcher does not give the count, it is a lower bound. */
+/* Rank 0 of 1 outside a job. The count is of the ranks that are known to run this command. */
 typedef struct {
   int rank, count;
 } Rank;
