@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.results import FORMATS, run_row, sync_row, to_csv
+from support.results import FORMATS, run_row, save, sync_row, to_csv
 
 
 @pytest.fixture
@@ -69,6 +69,16 @@ def test_auto_beside_its_pick_is_no_close_race(table):
     assert "within 2%" not in text
 
 
+def test_one_kernel_in_two_launch_modes_is_no_close_race(table):
+    assert "within 2%" not in table(timed("a", 10), timed("a", 10, launch="graph"), timed("b", 20))
+
+
+def test_labels_and_files_keep_their_races_apart(coopbench, tmp_path):
+    path = save(tmp_path / "a.csv", [timed("a", 1, label="p1", op="argmax", result=7)])
+    text = coopbench("merge", path, path, "--format", "table").stdout
+    assert text.count("cold cache, label p1") == text.count("Result: index 7.") == 2
+
+
 def test_results_that_differ_are_shown_as_a_range(table):
     text = table(timed("a", 1, result=1.5), timed("b", 2, result=1.25), timed("c", 3, result=1.3))
     assert "Result: 1.25 to 1.5," in text
@@ -96,8 +106,9 @@ def test_steps_show_the_time_of_each_and_launch_modes_share_a_verdict(table):
     assert cells_under(text, "us/step") == ["2.00", "4.00", "6.00", "8.00"]
     assert cells_under(text, "launch") == ["graph", "stream", "stream", "graph"]
     assert not re.search("GB/s|peak|ceiling", text)
-    assert text.splitlines()[-2:] == [
+    assert text.splitlines()[-3:] == [
         "Winner: a (graph), 2.00x as fast as b (stream).",
+        "a gains most from a graph: it is 3.00x as fast as on a stream.",
         "The fastest takes 2.00 us for each of the 50 steps.",
     ]
 
@@ -107,7 +118,7 @@ def test_a_noisy_row_is_named_and_a_long_tie_is_cut_short(table):
     text = " ".join(table(run_row("noisy", median=10, reach=470), *tied).split())
     assert "Too noisy to judge (over +/-50%): noisy." in text
     assert "s block 96 and 27 more (their intervals overlap)" in text
-    assert "30 of the 30 are within 2%" in text
+    assert "All 30 are within 2%" in text
 
 
 def test_sync_rows_keep_their_order_and_have_no_verdict(table):

@@ -28,8 +28,9 @@ static void add_result(const RankedRace *race, Buffer *out) {
   }
   const bool is_reduce = same_name(first->cells[FIELD_ALGO], algo_names[CB_REDUCE]);
   const char *which = is_reduce && figure(first, FIELD_SEGMENTS) == 1 ? "" : " (last output)";
-  buffer_printf(out, "Result%s: %s", has_steps ? " (top row's last step)" : which,
-                least->cells[FIELD_RESULT]);
+  const bool is_index = strstr(first->cells[FIELD_OP], "arg") != NULL;
+  buffer_printf(out, "Result%s: %s%s", has_steps ? " (top row's last step)" : which,
+                is_index ? "index " : "", least->cells[FIELD_RESULT]);
   if (most != least)
     buffer_printf(out, " to %s, as the order of adding changes the rounding",
                   most->cells[FIELD_RESULT]);
@@ -81,22 +82,55 @@ static void add_verdict(Verdict verdict, const Standing *standings, size_t count
   }
 }
 
-/* A winner by a hair says less than how many come close. */
-static void add_spread(const Standing *standings, size_t count, Buffer *out) {
+static bool same_cell(const Record *a, const Record *b, Field field) {
+  return strcmp(a->cells[field], b->cells[field]) == 0;
+}
+
+/* A winner by a hair says less than how many come close. It takes two kernels to make a choice. */
+static void add_spread(const RankedRace *race, const Standing *standings, Buffer *out) {
   size_t steady = 0, close = 0, kernels = 0;
-  double fastest = NAN;
-  for (const Standing *standing = standings; standing < standings + count; standing++) {
-    if (standing->place == PLACE_NOISY) continue;
-    if (!steady++) fastest = standing->time.median;
-    if (standing->time.median > fastest * (1 + (CLOSE_PERCENT / 100.0))) continue;
+  const Record *fastest = NULL;
+  for (size_t i = 0; i < race->count; i++) {
+    if (standings[i].place == PLACE_NOISY) continue;
+    if (!steady++) fastest = &race->rows[i];
+    if (standings[i].time.median > figure(fastest, FIELD_MEDIAN) * (1 + (CLOSE_PERCENT / 100.0)))
+      continue;
     close++;
-    kernels += standing->place != PLACE_DUPLICATE;
+    kernels +=
+        standings[i].place != PLACE_DUPLICATE && same_cell(&race->rows[i], fastest, FIELD_LAUNCH);
   }
   if (kernels < 2) return;
-  buffer_printf(out,
-                "%zu of the %zu are within %d%% of each other, so the choice among them "
-                "hardly matters.\n",
-                close, steady, CLOSE_PERCENT);
+  if (close < steady)
+    buffer_printf(out, "%zu of the %zu", close, steady);
+  else
+    buffer_printf(out, "All %zu", close);
+  buffer_printf(out, " are within %d%% of each other, so the choice among them hardly matters.\n",
+                CLOSE_PERCENT);
+}
+
+static bool is_same_candidate(const Record *a, const Record *b) {
+  return same_cell(a, b, FIELD_STRATEGY) && same_cell(a, b, FIELD_BLOCK_ASKED) &&
+         same_cell(a, b, FIELD_GRID_ASKED);
+}
+
+/* Names the candidate that gains most from a graph. */
+static void add_graph_gain(const RankedRace *race, const Standing *standings, Buffer *out) {
+  const Record *rows = race->rows, *gainer = NULL;
+  double most = 0;
+  for (size_t graph = 0; graph < race->count; graph++) {
+    if (!same_name(rows[graph].cells[FIELD_LAUNCH], launch_names[LAUNCH_GRAPH])) continue;
+    for (size_t other = 0; other < race->count; other++) {
+      const Summary *time = &standings[graph].time, *plain = &standings[other].time;
+      if (same_cell(&rows[graph], &rows[other], FIELD_LAUNCH) || !clearly_faster(time, plain) ||
+          plain->median / time->median <= most || !is_same_candidate(&rows[graph], &rows[other]))
+        continue;
+      most = plain->median / time->median;
+      gainer = &rows[graph];
+    }
+  }
+  if (!gainer) return;
+  add_candidate_title(gainer, out);
+  buffer_printf(out, " gains most from a graph: it is %.2fx as fast as on a stream.\n", most);
 }
 
 static void add_limit(const Record *fastest, const char *subject, Buffer *out) {
@@ -136,7 +170,8 @@ void add_lesson(const RankedRace *race, Buffer *out) {
   add_result(race, out);
   add_verdict(verdict, standings, race->count, out);
   if (verdict.kind == VERDICT_WINNER || verdict.kind == VERDICT_TIE)
-    add_spread(standings, race->count, out);
+    add_spread(race, standings, out);
+  if (race->mixes_launches) add_graph_gain(race, standings, out);
   if (verdict.counted && verdict.kind != VERDICT_UNSURE)
     add_limit(&race->rows[verdict.fastest], race->count > 1 ? "The fastest" : "It", out);
   free(standings);

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LINE_WIDTH = 100, NARROW_WIDTH = 80, NOTE_INDENT = 4, NOTE_GAP = 2 };
+enum { LINE_WIDTH = 100, LEAST_WIDTH = 40, NOTE_INDENT = 4, NOTE_GAP = 2 };
 
 typedef enum { ALWAYS, WITH_STEPS, WITHOUT_STEPS, WITH_MIXED_LAUNCHES } Occasion;
 
@@ -61,7 +61,7 @@ typedef struct {
 } RaceView;
 
 static size_t line_width(void) {
-  return terminal_columns(STDOUT_FILENO, LINE_WIDTH) < LINE_WIDTH ? NARROW_WIDTH : LINE_WIDTH;
+  return (size_t)fmin(fmax(terminal_columns(STDOUT_FILENO, LINE_WIDTH), LEAST_WIDTH), LINE_WIDTH);
 }
 
 /* Adds the line without control characters, broken at spaces if it is too wide. */
@@ -116,6 +116,7 @@ static void add_headings(const RaceView *view, Buffer *out) {
   line.size = 0;
   add_race_name(&row, &line);
   buffer_printf(&line, ", %s cache", cache);
+  if (*row.cells[FIELD_LABEL]) buffer_printf(&line, ", label %s", row.cells[FIELD_LABEL]);
   add_wrapped(out, buffer_text(&line), 0);
 }
 
@@ -188,8 +189,9 @@ static void add_row(RaceView *view, const Record *row, Buffer *last_note, Buffer
   const char *note = buffer_text(&own);
   if (!changed(last_note, note) && used + own.size > line_width() && own.size) note = "(same note)";
   const bool fits = used + strlen(note) <= line_width();
-  if (fits) buffer_printf(&line, "%*s%s", NOTE_GAP, "", note);
-  add_wrapped(out, buffer_text(&line), 0);
+  if (fits && *note) buffer_printf(&line, "%*s%s", NOTE_GAP, "", note);
+  utf8_add_printable(out, buffer_text(&line));
+  buffer_add_char(out, '\n');
   if (!fits) add_wrapped(out, note, NOTE_INDENT);
 }
 
