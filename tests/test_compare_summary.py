@@ -52,6 +52,38 @@ def test_a_noisy_case_stays_out_of_the_summary(compare):
     assert lines[2] == "Cases too noisy to count (over +/-50%): 1."
 
 
+def test_a_wide_interval_that_is_clear_of_the_baseline_still_counts(compare):
+    text = compare(gpu("A", 10) + gpu("B", 100, reach=0.6)).stdout
+    assert text.startswith("A is 10.00x as fast as B")
+    assert "noisy" not in text
+
+
+def test_the_headline_splits_sizes(compare):
+    text = compare(gpu("A", 10, 10, 10, 10) + gpu("B", 20, 10, 10, 5)).stdout
+    assert text.splitlines()[:2] == [
+        "B is about as fast as A overall:",
+        "  0.50x up to n = 2^20, 1.00x at middle sizes, 2.00x from n = 1e8.",
+    ]
+
+
+def test_runs_of_one_model_are_judged_by_every_case_after_the_gate(compare):
+    rows = gpu("A", 10, label="old") + gpu("A", 20, strategy="ours", label="old")
+    rows += gpu("A", 10, label="new") + gpu("A", 80, strategy="ours", label="new")
+    text = compare(rows, "--by", "label", "--fail-above", 5, status=1).stdout
+    assert text.splitlines()[:2] == [
+        "Regressions (over 5% slower, wrong or failing): 1.",
+        "old is 2.00x as fast as new overall.",
+    ]
+
+
+def test_one_gpu_names_its_best_strategy_and_a_fleet_its_slow_cards(compare):
+    rows = gpu("A", 10) + gpu("A", 20, strategy="slow") + gpu("A", 4, strategy="quick")
+    assert compare(rows).stdout.startswith("quick is 2.50x as fast as cub overall.")
+    fleet = [row for i in range(5) for row in gpu("A", 13 if i == 2 else 10, device_id=i)]
+    assert compare(fleet, "--outliers").stdout.startswith("Of 5 cards, 1 is slow and 0 failed.")
+    assert "--outliers finds slow cards" in compare(fleet).stdout
+
+
 def test_the_largest_changes_each_way_and_every_failure_are_on_the_screen(compare):
     times = {n: 100 * 1.1 ** (n - 10) for n in range(1, 21)}
     rows = [run_row(n=n, median=100) for n in range(1, 31)]
@@ -59,8 +91,8 @@ def test_the_largest_changes_each_way_and_every_failure_are_on_the_screen(compar
     rows += [run_row(n=30, median=None, status="wrong", device="B")]
     text = compare(rows, "--fail-above", 5, status=1).stdout
     assert re.findall(r"f32, n = (\d+)", text) == ["1", "2", "3", "18", "19", "20"]
-    assert "is faster: 9; slower: 10; the same: 1." in text
-    assert "Cases with a wrong answer or an error: 1." in text
+    assert "B is faster in 9, slower in 10 and level in 1." in text
+    assert "Wrong answers or errors: 1, the first from cub on B." in text
     assert "and 3 more: --section regressions" in text
     assert "10 cases were not compared" in text
 
@@ -68,7 +100,7 @@ def test_the_largest_changes_each_way_and_every_failure_are_on_the_screen(compar
 def test_of_many_sides_the_fastest_and_the_slowest_are_named(compare):
     rows = [row for name, time in zip("ABCD", (8, 4, 32, 2)) for row in gpu(name, time)]
     lines = compare(rows).stdout.splitlines()
-    assert [line.split(",")[0] for line in lines[:2]] == [
+    assert [line.removesuffix(" overall.") for line in lines[:2]] == [
         "D is 4.00x as fast as A",
         "A is 4.00x as fast as C",
     ]
@@ -77,7 +109,7 @@ def test_of_many_sides_the_fastest_and_the_slowest_are_named(compare):
 def test_every_mechanism_counts_in_sync(compare):
     rows = [sync_row("grid", 100), sync_row("software", 10)]
     rows += [sync_row("grid", 25, device="B"), sync_row("software", 10, device="B")]
-    assert compare(rows).stdout.startswith("B is 2.00x as fast as GPU A.\n")
+    assert compare(rows).stdout.startswith("B is 2.00x as fast as GPU A overall.\n")
 
 
 def test_two_real_gpus_fit_one_screen(coopbench):

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from support.results import run_row, save, sync_row
+from support.results import run_row, save, sync_row, to_csv
 
 COMMANDS = [("merge",), ("compare",), ("plot", "-o", "x.svg"), ("report", "-o", "x.html")]
 
@@ -38,6 +38,36 @@ def test_a_folder_stands_for_its_results_files_in_order(coopbench):
     files = ["all/a/1.csv", "all/a/deep/2.CSV", "all/b/1.csv", "all/b/2.csv"]
     assert coopbench("merge", "all", "--schema", "run").stdout == coopbench("merge", *files).stdout
     assert "--schema" in coopbench("merge", "all", status=2).stderr
+
+
+def test_files_that_are_not_results_are_passed_over_aloud(coopbench, tmp_path):
+    expected = coopbench("compare", "all/a", "all/b").stdout
+    strays = {"cmp.csv": expected, "empty.csv": "", "meta.json": '{"job": 7}'}
+    strays["died.csv"] = to_csv([run_row()]).splitlines()[0]
+    for name, content in strays.items():
+        save(tmp_path / "all/a" / name, content)
+    result = coopbench("compare", "all/a", "all/b")
+    assert result.stdout == expected
+    assert [name for name in strays if name not in result.stderr] == []
+    assert "died.csv" in coopbench("compare", "all/a", "all/b", "--fail-above", 5, status=2).stderr
+    save(tmp_path / "all/a/cut.csv", to_csv([run_row()])[:-40])
+    assert "cut short" in coopbench("compare", "all/a", "all/b", status=4).stderr
+
+
+def test_a_gate_does_not_take_its_baseline_from_the_order_of_names(coopbench):
+    assert "needs --baseline" in coopbench("compare", "all", "--fail-above", 5, status=2).stderr
+    coopbench("compare", "all", "--fail-above", 5, "--baseline", "all/a")
+    coopbench("compare", "all", "--fail-above", 5, "--baseline", "all/b", status=1)
+
+
+def test_a_whole_name_can_be_told_from_a_part(coopbench):
+    text = to_csv([run_row(label=label) for label in ("v1", "v10", "")])
+    loose = coopbench("merge", "-", "--label", "v1", input=text)
+    assert pick(loose.rows, "label") == [("v1",), ("v10",)]
+    assert "'^v1$'" in loose.stderr
+    for label in ("v1", ""):
+        exact = coopbench("merge", "-", "--label", f"^{label}$", input=text)
+        assert (pick(exact.rows, "label"), exact.stderr) == ([(label,)], "")
 
 
 def test_merge_does_not_read_the_file_that_it_is_writing(coopbench, tmp_path):

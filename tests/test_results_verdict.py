@@ -144,8 +144,9 @@ def test_a_live_table_agrees_with_the_file_that_it_saves(coopbench, tmp_path):
     flags = ("--device", "cpu", "-n", "2^8..2^12", "--reps", 6, "--format", "table", "-o", path)
     table = coopbench(*flags).stdout
     assert table == coopbench("merge", path, "--format", "table").stdout
-    sentences = [text for text in verdicts_in(table) if not text.startswith("No verdict")]
-    assert list(map(names_in, sentences)) == list(leaders_in_compare(coopbench, path).values())
+    races = zip(verdicts_in(table), leaders_in_compare(coopbench, path).values(), strict=True)
+    for sentence, leaders in races:
+        assert sentence.startswith("No verdict") or names_in(sentence) == leaders
 
 
 def test_launch_shapes_of_one_strategy_tie_by_name_everywhere(coopbench, tmp_path):
@@ -162,3 +163,9 @@ def test_a_noisy_time_joins_no_tie_anywhere(coopbench, tmp_path):
     path = save(tmp_path / "noisy.csv", rows)
     assert list(leaders_in_compare(coopbench, path).values()) == [{"a", "b"}]
     assert leaders_in_report(coopbench, path) == leaders_in_compare(coopbench, path)
+
+
+def test_a_race_with_no_verdict_keeps_its_row_in_compare(coopbench, tmp_path):
+    path = save(tmp_path / "noisy.csv", [candidate("a", 10), candidate("noisy", 9, reach=4700)])
+    [row] = coopbench.rows("compare", path, "--section", "best")
+    assert (row["best"], row["tied_with"]) == ("noisy", "a")

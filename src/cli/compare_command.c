@@ -56,6 +56,13 @@ static Status run_compare(Arguments arguments, Error *error) {
     return fail(error, STATUS_USAGE, "--outliers judges each card by its peers, so it takes no %s",
                 options->baseline ? "--baseline" : "--by");
   TRY(find_input_files(arguments.operands, arguments.operand_count, &options->inputs, error));
+  const bool picks_by_name = arguments.operand_count == 1 && options->inputs.sources.count > 1 &&
+                             !options->baseline && !options->outliers && options->by != BY_STRATEGY;
+  if (picks_by_name && !isnan(options->fail_above))
+    return fail(error, STATUS_USAGE,
+                "--fail-above on one folder needs --baseline, or the order of the names would "
+                "choose '%.400s'. Or name both, as in `compare before after`",
+                options->inputs.sources.items[0].name);
   infer_schema(&row_selection);
   for (int i = 0; i < settings.ignored.count; i++)
     options->ignored[ignorable_fields[settings.ignored.items[i]]] = true;

@@ -66,7 +66,8 @@ static const Option text_filters[] = {
     {"mechanism", FILTER("LIST", keep_names), .help = "only these mechanisms of `sync`"},
     {"device", 'd', FILTER("LIST", keep_names), .help = "only models with this in their name"},
     {"host", FILTER("LIST", keep_names), .help = "only hosts with this in their name"},
-    {"label", FILTER("TEXT", keep_value), .help = "only rows with this in their label"},
+    {"label", FILTER("TEXT", keep_value),
+     .help = "only rows with this in their label; in these filters, ^TEXT$ must be the whole name"},
     {"cub-version", FILTER("LIST", keep_names), .help = "only builds with this CUB, such as 3.0"},
     {0}};
 
@@ -77,9 +78,9 @@ void add_filter_options(Option *options) {
     const Column *column = &schemas[SCHEMA_RUN].columns[i];
     if (!(column->flags & COLUMN_FILTER)) continue;
     const Option *model = run_option(column->field == FIELD_N ? "size" : column->name);
-    const char *help = lasting_text("only these values of %s", column->name);
+    const char *help = lasting_text("only these values of %s, written as for `run`", column->name);
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep_like_run), .help = help};
   }
   memcpy(options, text_filters, sizeof text_filters);
-  first->topic = "Filters, with values written as for `coopbench run`";
+  first->topic = "Filters, which keep only some rows";
 }

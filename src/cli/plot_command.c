@@ -1,8 +1,8 @@
 /* `plot` and `report`: the flags are checked here, and python/coopbench/pictures draws. */
 #include "cli/filters.h"
 #include "cli/python.h"
-#include "io/input_files.h"
 #include "io/whole_file.h"
+#include "results/input_files.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 /* Results side by side: GPUs, runs or strategies, with a verdict. */
 #pragma once
 
-#include "io/input_files.h"
+#include "results/input_files.h"
 #include "results/selection.h"
 #include "results/sink.h"
 

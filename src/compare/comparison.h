@@ -52,7 +52,7 @@ typedef struct {
   uint32_t baseline; /* a side, or where strategies are compared a candidate */
   double baseline_median;
   Change change;
-  bool is_noisy; /* on either side */
+  bool is_noisy; /* the intervals overlap, but one is too wide for that to mean anything */
 } Pair;
 
 /* What a mean is over. The kind is the algo or scope. NO_ID for it or the candidate means all. */
@@ -141,8 +141,9 @@ void add_mean_headings(const Comparison *self, Section *section);
 void add_mean_cells(const Comparison *self, MeanKey key, Section *section);
 void list_means(Comparison *self);
 
-/* summary.c: the headline, the speeds by size and the largest changes. */
+/* summary.c and headline.c: the speeds by size, the largest changes, and what they come to. */
 void summarize_pairs(Comparison *self);
+void write_headline(Comparison *self, const RatioMeans *means);
 
 /* The analyses, which fill the sections. Each takes the timings in the order named. */
 void match_sides(Comparison *self);                      /* by case */

@@ -105,6 +105,11 @@ static Status load_file(DatasetLoader *loader, Error *error) {
     if (reader.record) load_row(loader, *reader.record);
   }
   if (has_rows) return STATUS_OK;
+  /* A job that died leaves such a file among the others. Only a gate must not pass over it. */
+  if (loader->file.is_in_folder && isnan(loader->comparison->options.fail_above)) {
+    add_warning(loader->comparison, lasting_text("%s has no rows", path));
+    return STATUS_OK;
+  }
   return fail(error, STATUS_USAGE, "nothing to compare: %s has no rows", path);
 }
 
@@ -139,7 +144,8 @@ static void keep_baseline_strategy(const CompareOptions *options) {
   Filter *filter = find_filter(options->selection, "strategy");
   const bool is_alone = options->by == BY_AUTO && options->inputs.sources.count == 1;
   if (!filter || options->outliers || !(is_alone || options->by == BY_STRATEGY)) return;
-  PUSH(filter->values, (WantedValue){options->baseline ? options->baseline : "cub", true});
+  PUSH(filter->values,
+       (WantedValue){.text = options->baseline ? options->baseline : "cub", .is_found = true});
 }
 
 #define ORDER_BY(a, b)                                                                             \

@@ -171,8 +171,17 @@ void find_outliers(Comparison *self) {
   for (uint32_t side = 0; side < count; side++)
     add_figure(&fleet, side, cards[side].cases ? -cards[side].ratio : 0, NULL);
   sort_figures(fleet.figures.items, count);
-  list_cards(&fleet, SECTION_CARDS, "Each card against the median of its model, slowest first");
+  list_cards(&fleet, SECTION_CARDS,
+             "Each card against the median of its model, model by model and slowest first");
   if (!isnan(self->options.fail_above)) list_cards(&fleet, SECTION_REGRESSIONS, "Regressions");
+  size_t slow = 0, failed = 0;
+  for (const Card *card = cards; card < cards + count; card++) {
+    failed += card->failures > 0;
+    slow += !card->failures && is_slow(card);
+  }
+  if (!self->no_match)
+    buffer_printf(&self->headline, "Of %zu cards, %zu %s slow and %zu failed.\n", count, slow,
+                  slow == 1 ? "is" : "are", failed);
   free(cards);
   free(fleet.figures.items);
 }

@@ -79,7 +79,7 @@ static void judge_times(Comparison *self, const Timing *baseline, const Timing *
   const Summary before = baseline->time, after = timing->time;
   const Change change = change_between(&before, &after);
   PUSH(self->pairs, (Pair){*timing, baseline_id(self, baseline), before.median, change,
-                           is_noisy(&before) || is_noisy(&after)});
+                           change == CHANGE_SAME && (is_noisy(&before) || is_noisy(&after))});
   add_pair(self, SECTION_CASES, baseline, timing, change_names[change]);
   const double allowed = fabs(before.median) * self->options.fail_above / 100;
   /* An unsure case counts too, or taking few samples would be a way through the gate. */

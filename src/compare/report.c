@@ -80,14 +80,18 @@ static void print_table(Page *page, SectionId id, size_t most_rows) {
                   row_count(section) - most_rows, section_names[id]);
 }
 
-static void print_summary(Page *page) {
-  Comparison *self = page->comparison;
-  char *rest = buffer_text(&self->headline);
+/* Markdown joins lines, unless an empty one parts them. An indented one continues a sentence. */
+static void print_headline(Page *page) {
+  char *rest = buffer_text(&page->comparison->headline);
   if (*rest) start_paragraph(page);
   while (*rest) {
     add_escaped(page->out, strsep(&rest, "\n"), page->markdown);
-    buffer_add_char(page->out, '\n');
+    buffer_add(page->out, page->markdown && *rest && *rest != ' ' ? "\n\n" : "\n");
   }
+}
+
+static void print_summary(Page *page) {
+  Comparison *self = page->comparison;
   print_table(page, SECTION_SIZES, FEW_MEANS);
   print_table(page, self->pairs.count > FEW_CASES ? SECTION_CHANGES : SECTION_CASES, FEW_CASES);
   const size_t unmatched = row_count(&self->sections[SECTION_UNMATCHED]);
@@ -104,6 +108,7 @@ static void print_summary(Page *page) {
 
 static void print_tables(Comparison *self, bool markdown, Buffer *out) {
   Page page = {self, markdown, false, out};
+  if (self->options.section == SECTIONS_USUAL) print_headline(&page);
   if (self->options.section == SECTIONS_USUAL && !self->options.outliers)
     print_summary(&page);
   else

@@ -1,6 +1,5 @@
 /* The answer on one screen: who is faster, at which sizes, and the cases that differ most. */
 #include "compare/comparison.h"
-#include "core/stats.h"
 #include "results/naming.h"
 
 #include <math.h>
@@ -39,14 +38,23 @@ static int fastest_first(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-/* The broadest means come first. GPUs are judged by their fastest strategies, as those are what a
- * user would run. The mechanisms of `sync` do different jobs, so there every case counts. */
+static bool has_several_models(const Comparison *self) {
+  for (size_t i = 1; i < self->sides.count; i++)
+    if (self->sides.items[i].texts[SIDE_MODEL] != self->sides.items[0].texts[SIDE_MODEL])
+      return true;
+  return false;
+}
+
+/* The broadest means come first. Models are judged by their fastest strategies, as those are what a
+ * user would run. Between two runs of one model that would hide a strategy that became slower, and
+ * the mechanisms of `sync` do different jobs, so there every case counts. */
 static void gather_means(Comparison *self, RatioMeans *means) {
   Pairs cases = {0}, races = {0};
   for (size_t i = 0; i < self->pairs.count; i++)
     if (!self->pairs.items[i].is_noisy && isfinite(log(pair_ratio(&self->pairs.items[i]))))
       PUSH(cases, self->pairs.items[i]);
-  const bool by_fastest = !self->by_strategy && self->schema == SCHEMA_RUN;
+  const bool by_fastest =
+      !self->by_strategy && self->schema == SCHEMA_RUN && has_several_models(self);
   if (by_fastest) pair_the_fastest(&cases, &races);
   const Pairs *pairs = by_fastest ? &races : &cases;
   const uint32_t candidate = by_fastest ? FASTEST_CANDIDATE : NO_ID;
@@ -61,9 +69,13 @@ static void gather_means(Comparison *self, RatioMeans *means) {
 
 static void list_sizes(Comparison *self, const RatioMeans *means) {
   static const char *const bands[BAND_COUNT][2] = {
-      {"small", "n <= 2^20"}, {"middle", "between"}, {"large", "n >= 1e8"}, {"overall", NULL}};
-  Section *section = start_section(self, SECTION_SIZES,
-                                   "How many times as fast as the baseline (geometric means)");
+      {"small", "n <= 2^20"}, {"middle", NULL}, {"large", "n >= 1e8"}, {"overall", NULL}};
+  Section *section =
+      start_section(self, SECTION_SIZES,
+                    means->all.count && means->all.items[0].key.candidate == FASTEST_CANDIDATE
+                        ? "Times as fast as the baseline, by each side's fastest strategy in a "
+                          "race (geometric means)"
+                        : "Times as fast as the baseline (geometric means)");
   add_mean_headings(self, section);
   for (SizeBand band = 0; band < BAND_COUNT; band++)
     add_heading(section, bands[band][0], STYLE_SPEED)->shown = bands[band][1];
@@ -75,55 +87,6 @@ static void list_sizes(Comparison *self, const RatioMeans *means) {
       add_real(section, 1 / mean_ratio(mean, band));
     add_count(section, mean->counts[BAND_ALL]);
   }
-}
-
-/* Names the faster of the mean's two sides. */
-static void add_lead(Comparison *self, const RatioMean *mean) {
-  const double ratio = mean_ratio(mean, BAND_ALL);
-  const char *side = side_name(self, mean->key.side);
-  const char *baseline = side_name(self, mean->key.baseline);
-  char speed[NUMBER_SIZE];
-  buffer_printf(&self->headline, "%s is %s as fast as %s%s.\n", ratio > 1 ? baseline : side,
-                format_speed(fmax(ratio, 1 / ratio), speed), ratio > 1 ? side : baseline,
-                mean->key.candidate == NO_ID ? "" : ", each with its fastest strategies");
-}
-
-/* Of many sides, the fastest and the slowest get a sentence. */
-static void add_leads(Comparison *self, const RatioMeans *means) {
-  const RatioMean *all = means->all.items;
-  size_t sides = 0;
-  while (sides < means->all.count && all[sides].key.kind == NO_ID &&
-         all[sides].key.candidate == all[0].key.candidate)
-    sides++;
-  if (sides) add_lead(self, &all[0]);
-  if (sides > 1) add_lead(self, &all[sides - 1]);
-}
-
-static void add_counts(Comparison *self) {
-  size_t changes[CHANGE_COUNT] = {0}, noisy = 0, failed = 0;
-  for (size_t i = 0; i < self->pairs.count; i++) {
-    changes[self->pairs.items[i].change] += !self->pairs.items[i].is_noisy;
-    noisy += self->pairs.items[i].is_noisy;
-  }
-  for (size_t i = 0; i < self->timings.count; i++)
-    failed += self->timings.items[i].outcome == CASE_WRONG ||
-              self->timings.items[i].outcome == CASE_FAILED;
-  Buffer *out = &self->headline;
-  if (self->pairs.count) {
-    const bool is_duel = self->sides.count == 2 && !self->by_strategy;
-    if (is_duel)
-      buffer_printf(out, "Cases in which %s is faster",
-                    side_name(self, self->pairs.items[0].timing.side));
-    else
-      buffer_add(out, "Cases that are faster than their baseline");
-    buffer_printf(out, ": %zu; slower: %zu; the same: %zu", changes[CHANGE_FASTER],
-                  changes[CHANGE_SLOWER], changes[CHANGE_SAME]);
-    if (changes[CHANGE_UNSURE]) buffer_printf(out, "; unsure: %zu", changes[CHANGE_UNSURE]);
-    buffer_add(out, ".\n");
-  }
-  if (noisy)
-    buffer_printf(out, "Cases too noisy to count (over +/-%d%%): %zu.\n", NOISY_PERCENT, noisy);
-  if (failed) buffer_printf(out, "Cases with a wrong answer or an error: %zu.\n", failed);
 }
 
 static int by_ratio(const void *left, const void *right) {
@@ -138,6 +101,7 @@ static void add_change(const Comparison *self, const Pair *pair, Section *sectio
   add_cell(section, baseline_name(self, pair->baseline));
   add_race_name(&record, start_cell(section));
   add_cell(section, candidate_title(self, pair->timing.candidate));
+  add_real(section, pair->baseline_median);
   add_real(section, pair->timing.time.median);
   add_real(section, pair_ratio(pair));
 }
@@ -148,13 +112,14 @@ static void list_changes(Comparison *self) {
   add_heading(section, "baseline", STYLE_CONTEXT);
   add_heading(section, "case", STYLE_TEXT);
   add_heading(section, schema_column(self->schema, FIELD_STRATEGY)->name, STYLE_TEXT);
+  add_heading(section, "baseline", STYLE_TIME);
   add_heading(section, "median", STYLE_TIME);
   add_heading(section, "ratio", STYLE_RATIO)->shown = "as fast";
   for (Change change = CHANGE_FASTER; change <= CHANGE_SLOWER; change++) {
     Pairs changed = {0};
     for (size_t i = 0; i < self->pairs.count; i++) {
       const Pair *pair = &self->pairs.items[i];
-      if (pair->change == change && !pair->is_noisy && pair_ratio(pair) > 0) PUSH(changed, *pair);
+      if (pair->change == change && pair_ratio(pair) > 0) PUSH(changed, *pair);
     }
     if (changed.count) qsort(changed.items, changed.count, sizeof(Pair), by_ratio);
     for (size_t i = 0; i < changed.count; i++)
@@ -168,7 +133,6 @@ void summarize_pairs(Comparison *self) {
   SCOPED(means_free) RatioMeans means = {0};
   gather_means(self, &means);
   list_sizes(self, &means);
-  if (!self->by_strategy) add_leads(self, &means);
-  add_counts(self);
+  write_headline(self, &means);
   list_changes(self);
 }

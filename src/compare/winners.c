@@ -3,13 +3,13 @@
 #include "core/stats.h"
 #include "core/verdict.h"
 
-/* Adds the race's row and returns its fastest timing, or NULL unless two have a usable time. */
+/* Adds the race's row and returns its fastest timing, or NULL unless at least two have a time. */
 static const Timing *add_best(const Comparison *self, TimingGroup race, Section *section) {
   static ARRAY(Standing) standings; /* both are used again for each race */
   static ARRAY(const Timing *) timed;
   standings.count = timed.count = 0;
   for (const Timing *timing = race.first; timing < race.end; timing++) {
-    if (timing->outcome != CASE_TIMED || is_noisy(&timing->time)) continue;
+    if (timing->outcome != CASE_TIMED) continue;
     PUSH(timed, timing);
     PUSH(standings, (Standing){.title = candidate_title(self, timing->candidate),
                                .strategy = candidate_name(self, timing->candidate),
@@ -17,7 +17,12 @@ static const Timing *add_best(const Comparison *self, TimingGroup race, Section 
                                .time = timing->time});
   }
   if (timed.count < 2) return NULL;
-  const size_t fastest = judge_race(standings.items, standings.count).fastest;
+  const Verdict verdict = judge_race(standings.items, standings.count);
+  /* Where noise leaves no verdict the race keeps its row, with the lowest median first. */
+  const bool is_void = verdict.kind == VERDICT_UNSURE && verdict.counted < 2;
+  size_t fastest = verdict.fastest;
+  for (size_t i = 0; i < timed.count && is_void; i++)
+    if (timed.items[i]->time.median < timed.items[fastest]->time.median) fastest = i;
   const Timing *best = timed.items[fastest];
   add_cell(section, side_name(self, best->side));
   add_case_cells(self, best, OF_RACE, section);
@@ -25,7 +30,8 @@ static const Timing *add_best(const Comparison *self, TimingGroup race, Section 
   add_real(section, best->time.median);
   Buffer *tied_with = start_cell(section);
   for (size_t i = 0, ties = 0; i < standings.count; i++)
-    if (i != fastest && standings.items[i].place == PLACE_LEADING)
+    if (i != fastest && (is_void ? !clearly_faster(&best->time, &timed.items[i]->time)
+                                 : standings.items[i].place == PLACE_LEADING))
       buffer_printf(tied_with, "%s%s", ties++ ? ", " : "", standings.items[i].title);
   return best;
 }

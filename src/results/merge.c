@@ -92,6 +92,7 @@ static Status keep_file(Merge *merge, const char *path, Error *error) {
     if (reader.record && keep_row(merge, &reader, error))
       return at_line(&reader, STATUS_FILE, error);
   }
+  if (merge->table) table_end_race(merge->table, &merge->text);
   return STATUS_OK;
 }
 
@@ -125,7 +126,6 @@ Status merge_results(const InputFiles *inputs, Selection *selection, bool as_tab
   for (size_t i = 0; i < inputs->files.count && !status; i++)
     status = keep_file(&merge, inputs->files.items[i].path, error);
   if (!status) status = check_selection(selection, error);
-  table_end_race(&table, &merge.text);
   if (!status) status = as_table ? print_buffer(&merge.text, error) : print_merged(&merge, error);
   buffer_free(&merge.text);
   free(merge.lines.items);

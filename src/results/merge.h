@@ -1,7 +1,7 @@
 /* Joins results files into one clean CSV, or shows them as `run` and `sync` do. */
 #pragma once
 
-#include "io/input_files.h"
+#include "results/input_files.h"
 #include "results/selection.h"
 
 /* Prints on standard output, and only once every file has been read. */

@@ -1,6 +1,9 @@
 #include "results/selection.h"
 
 #include "core/utf8.h"
+#include "io/terminal.h"
+
+#include <strings.h>
 
 enum { MAX_VALUES_NAMED = 24 };
 
@@ -35,7 +38,11 @@ void infer_schema(Selection *selection) {
   selection->is_asked = selection->is_inferred = true;
 }
 
+/* A text between ^ and $ must be the whole cell. */
 static bool has_part(const char *cell, const char *part) {
+  const size_t size = strlen(part);
+  if (size > 1 && part[0] == '^' && part[size - 1] == '$')
+    return strlen(cell) == size - 2 && strncasecmp(cell, part + 1, size - 2) == 0;
   for (; *cell; cell++) {
     size_t length = 0;
     while (part[length] && fold_name_letter(cell[length]) == fold_name_letter(part[length]))
@@ -55,8 +62,10 @@ static bool passes(Filter *filter, const Record *record) {
   bool is_wanted = false;
   for (size_t i = 0; i < filter->values.count; i++) {
     WantedValue *value = &filter->values.items[i];
-    if (by_part ? has_part(cell, value->text) : same_name(cell, value->text))
-      is_wanted = value->is_found = true;
+    const bool is_whole = same_name(cell, value->text);
+    if (!is_whole && !(by_part && has_part(cell, value->text))) continue;
+    is_wanted = value->is_found = true;
+    *(is_whole ? &value->is_a_whole : &value->is_a_part) = true;
   }
   return is_wanted;
 }
@@ -97,6 +106,14 @@ static const char *absent_value(const Filter *filter) {
 }
 
 static Status check_filter(const Filter *filter, Error *error) {
+  for (size_t i = 0; i < filter->values.count; i++) {
+    const WantedValue *value = &filter->values.items[i];
+    if (value->is_a_whole && value->is_a_part)
+      print_message(
+          "warning: '%s' is one %s and a part of others, which are kept too. For that one "
+          "alone, write '^%s$'",
+          value->text, filter->column, value->text);
+  }
   const char *absent = absent_value(filter);
   if (!absent) return STATUS_OK;
   SCOPED(buffer_free) Buffer present = {0};

@@ -6,7 +6,7 @@
 
 typedef struct {
   const char *text;
-  bool is_found;
+  bool is_found, is_a_whole, is_a_part; /* of some row's cell */
 } WantedValue;
 
 /* Keeps the rows with one of these values. It leaves a schema without its column alone. */

@@ -132,8 +132,10 @@ static Status read_cell(const Layout *layout, const Column *column, ParsedRow *r
 static Status check_cell_count(const Layout *layout, const Cells *cells, Error *error) {
   for (int i = layout->count; i < cells->count; i++)
     if (*cell_at(cells, i))
-      return fail(error, STATUS_FILE, "the row has %d cells, but the header has %d", cells->count,
-                  layout->count);
+      return fail(error, STATUS_FILE, "the row has %d cells, but the header has %d%s", cells->count,
+                  layout->count,
+                  cells->count == layout->count + 1 ? "; if R wrote it, save with row.names = FALSE"
+                                                    : "");
   for (int i = cells->count; i < layout->count; i++) {
     const Column *column = layout->columns[i];
     const bool often_empty =

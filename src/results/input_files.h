@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
   const char *path;
   int source;
+  bool is_in_folder; /* it was found, not named */
 } InputFile;
 
 /* Starts zeroed. Its texts last until the process ends. */
@@ -22,6 +23,7 @@ typedef struct {
   bool has_folder; /* among the operands */
 } InputFiles;
 
-/* A folder stands for the results files at any depth in it, in order of name. Where it is the only
- * operand, each file or folder directly in it is a source, as if the shell had listed them. */
+/* A folder stands for the results files at any depth in it, in order of name. Other files are
+ * passed over, with a warning if their names suggest results. Where it is the only operand, each
+ * file or folder directly in it is a source, as if the shell had listed them. */
 Status find_input_files(char *const *operands, int count, InputFiles *found, Error *error);

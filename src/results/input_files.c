@@ -1,6 +1,8 @@
-#include "io/input_files.h"
+#include "results/input_files.h"
 
+#include "io/terminal.h"
 #include "io/whole_file.h"
+#include "results/reader/reader.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -10,14 +12,28 @@
 static void add_file(InputFiles *found, FileSource source, const char *path) {
   const size_t count = found->sources.count;
   if (!count || found->sources.items[count - 1].name != source.name) PUSH(found->sources, source);
-  PUSH(found->files, (InputFile){path, (int)found->sources.count - 1});
+  PUSH(found->files, (InputFile){path, (int)found->sources.count - 1, false});
 }
 
 /* The shell creates the file of `merge out > out/all.csv` before the folder is read. */
-static bool holds_results(const FTSENT *entry) {
+static bool has_results_name(const FTSENT *entry) {
   const char *ending = strrchr(entry->fts_name, '.');
   if (!ending || same_file(entry->fts_path, "/dev/stdout")) return false;
   return !strcasecmp(ending, ".csv") || !strcasecmp(ending, ".tsv") || !strcasecmp(ending, ".json");
+}
+
+/* Other tables, such as the output of `compare`, can share many columns, but not `schema`. A file
+ * that cannot be opened counts, so that reading it reports why. */
+static bool holds_results(const char *path) {
+  SCOPED(reader_close) Reader reader = {.quiet = true};
+  Error ignored;
+  if (reader_open(&reader, path, &ignored)) return true;
+  Status status = STATUS_OK;
+  while (!status && !reader.has_ended && !reader.layout.count)
+    status = reader_next(&reader, &ignored);
+  if (reader.layout.count && reader.layout.positions[FIELD_SCHEMA] >= 0) return true;
+  print_message("warning: passing over %s, which has no header of coopbench results", path);
+  return false;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -38,8 +54,9 @@ static Status walk_folder(FTS *walk, int source_level, InputFiles *found, Error 
                   strerror(entry->fts_errno));
     if (entry->fts_level == source_level)
       source = (FileSource){lasting_text("%s", entry->fts_path), kind == FTS_D};
-    if (!S_ISDIR(entry->fts_statp->st_mode) && holds_results(entry))
-      add_file(found, source, lasting_text("%s", entry->fts_path));
+    if (kind != FTS_F || !has_results_name(entry) || !holds_results(entry->fts_path)) continue;
+    add_file(found, source, lasting_text("%s", entry->fts_path));
+    found->files.items[found->files.count - 1].is_in_folder = true;
   }
   return STATUS_OK;
 }
@@ -52,7 +69,8 @@ static Status add_folder(char *folder, bool is_alone, InputFiles *found, Error *
   fts_close(walk);
   found->has_folder = true;
   if (status || found->files.count > before) return status;
-  return fail(error, STATUS_FILE, "the folder %s holds no .csv, .tsv or .json file", folder);
+  return fail(error, STATUS_FILE, "the folder %s holds no results in a .csv, .tsv or .json file",
+              folder);
 }
 
 Status find_input_files(char *const *operands, int count, InputFiles *found, Error *error) {
