@@ -1,6 +1,5 @@
 #include "cli/devices.h"
 
-#include "core/buffer.h"
 #include "device/device.h"
 
 #include <inttypes.h>
@@ -14,28 +13,34 @@ static const char *const words[] = {"all", "local", "cpu"};
 static const int word_values[] = {DEVICE_ALL, DEVICE_LOCAL, DEVICE_CPU};
 const Choices device_words = {"device", words, 3, NULL};
 
+/* Under Slurm and MPI every rank runs the same command. The variables of the other launchers also
+ * reach a program that one rank starts alone, as a training script does. */
+typedef enum { ONE_MAY_RUN_US, ALL_RUN_US } Ranks;
+
 /* The variables that a launcher sets. */
 typedef struct {
   const char *rank, *count, *local;
   const char *sign; /* must be set too, where others set the same `rank` */
+  Ranks ranks;
 } Launcher;
 
 /* A process inherits the variables of every launcher above it, so the innermost comes first. */
 static const Launcher launchers[] = {
-    {"RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID"},
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", NULL},
-    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK", NULL},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALRANKID"},
-    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", NULL},
-    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK", NULL},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_NUM_TASKS"},
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK", "TORCHELASTIC_RUN_ID", ONE_MAY_RUN_US},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", NULL,
+     ALL_RUN_US},
+    {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MV2_COMM_WORLD_LOCAL_RANK", NULL, ALL_RUN_US},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALRANKID", ALL_RUN_US},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID", NULL, ONE_MAY_RUN_US},
+    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK", NULL, ONE_MAY_RUN_US},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", "SLURM_STEP_NUM_TASKS", ALL_RUN_US},
     /* srun, or the script that calls it, may set these too. PALS counts only this node's ranks. */
-    {"PALS_RANKID", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID", NULL},
-    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", NULL},
-    {"PMIX_RANK", NULL, NULL, NULL},
-    {"RANK", "WORLD_SIZE", "LOCAL_RANK", NULL},
+    {"PALS_RANKID", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID", NULL, ONE_MAY_RUN_US},
+    {"PMI_RANK", "PMI_SIZE", "PMI_LOCAL_RANK", NULL, ALL_RUN_US},
+    {"PMIX_RANK", NULL, NULL, NULL, ONE_MAY_RUN_US},
+    {"RANK", "WORLD_SIZE", "LOCAL_RANK", NULL, ONE_MAY_RUN_US},
     /* A batch script has no step, and so counts as one process. */
-    {"SLURM_PROCID", NULL, "SLURM_LOCALID", NULL},
+    {"SLURM_PROCID", NULL, "SLURM_LOCALID", NULL, ALL_RUN_US},
 };
 
 static int variable_or(const char *name, int fallback) {
@@ -68,17 +73,10 @@ static Launcher find_launcher(void) {
   return found;
 }
 
-/* Under Slurm and MPI every rank runs the same command. The variables of the other launchers also
- * reach a program that one rank starts alone, as a training script does. */
-static bool runs_one_command(const char *rank_name) {
-  return skip_prefix(&rank_name, "SLURM_") || skip_prefix(&rank_name, "OMPI_") ||
-         skip_prefix(&rank_name, "MV2_") || skip_prefix(&rank_name, "PMI_");
-}
-
 Rank launcher_rank(void) {
   const Launcher launcher = find_launcher();
   Rank rank = rank_under(&launcher);
-  if (launcher.rank && !runs_one_command(launcher.rank)) rank.count = 1;
+  if (launcher.ranks != ALL_RUN_US) rank.count = 1;
   return rank;
 }
 

@@ -8,8 +8,7 @@ static Status analyse(Comparison *self, Error *error) {
     find_outliers(self);
     return STATUS_OK;
   }
-  self->by_strategy = options->by == BY_STRATEGY ||
-                      (options->by == BY_AUTO && options->inputs.sources.count == 1 && one_side);
+  self->by_strategy = compares_strategies(options, one_side);
   start_pairs(self);
   if (self->by_strategy) {
     sort_by_side(self);
@@ -24,7 +23,7 @@ static Status analyse(Comparison *self, Error *error) {
     sort_by_side(self);
   }
   list_means(self);
-  summarize_pairs(self);
+  if (prints_summary(self)) summarize_pairs(self);
   find_winners(self);
   return STATUS_OK;
 }

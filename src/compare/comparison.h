@@ -96,6 +96,12 @@ typedef struct {
   const char *no_match; /* why there was too little to compare, or NULL */
 } Comparison;
 
+/* Whether strategies are compared: on request, or if one file or folder has just one side. */
+static inline bool compares_strategies(const CompareOptions *options, bool has_one_side) {
+  return options->by == BY_STRATEGY ||
+         (options->by == BY_AUTO && options->inputs.sources.count == 1 && has_one_side);
+}
+
 /* dataset.c: the rows of all files. Loading leaves the timings sorted by case, then side. */
 Status load_timings(Comparison *self, Error *error);
 void sort_by_side(Comparison *self); /* then by race, then by candidate */
@@ -154,4 +160,5 @@ void find_outliers(Comparison *self);                    /* by case */
 /* report.c: the format compare/1. A warning goes to standard error at once, and into the report. */
 Section *start_section(Comparison *self, SectionId id, const char *title);
 void add_warning(Comparison *self, const char *text);
+bool prints_summary(const Comparison *self);
 Status print_report(Comparison *self, Error *error);

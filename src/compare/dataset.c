@@ -142,8 +142,8 @@ static Status load_one_schema(DatasetLoader *loader, Error *error) {
 /* Strategies are judged against one of them, which a filter on their names must not remove. */
 static void keep_baseline_strategy(const CompareOptions *options) {
   Filter *filter = find_filter(options->selection, "strategy");
-  const bool is_alone = options->by == BY_AUTO && options->inputs.sources.count == 1;
-  if (!filter || options->outliers || !(is_alone || options->by == BY_STRATEGY)) return;
+  /* The sides are not known before the rows are read. */
+  if (!filter || options->outliers || !compares_strategies(options, true)) return;
   PUSH(filter->values,
        (WantedValue){.text = options->baseline ? options->baseline : "cub", .is_found = true});
 }

@@ -30,6 +30,13 @@ static bool is_shown(const Comparison *self, SectionId id) {
   return asked == SECTIONS_USUAL ? id < SECTION_SIZES : asked == SECTIONS_ALL || asked == id;
 }
 
+bool prints_summary(const Comparison *self) {
+  const SectionId asked = self->options.section;
+  if (asked != SECTIONS_USUAL) return asked >= SECTION_SIZES;
+  const Format format = resolve_format(self->options.format);
+  return format == FORMAT_TABLE || format == FORMAT_MARKDOWN;
+}
+
 /* CSV has room for one section: the one asked for, or else the first. */
 static void print_csv(Comparison *self, Buffer *out) {
   SectionId only = self->options.section;

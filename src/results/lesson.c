@@ -82,10 +82,6 @@ static void add_verdict(Verdict verdict, const Standing *standings, size_t count
   }
 }
 
-static bool same_cell(const Record *a, const Record *b, Field field) {
-  return strcmp(a->cells[field], b->cells[field]) == 0;
-}
-
 /* A winner by a hair says less than how many come close. It takes two kernels to make a choice. */
 static void add_spread(const RankedRace *race, const Standing *standings, Buffer *out) {
   size_t steady = 0, close = 0, kernels = 0;
@@ -108,11 +104,6 @@ static void add_spread(const RankedRace *race, const Standing *standings, Buffer
                 CLOSE_PERCENT);
 }
 
-static bool is_same_candidate(const Record *a, const Record *b) {
-  return same_cell(a, b, FIELD_STRATEGY) && same_cell(a, b, FIELD_BLOCK_ASKED) &&
-         same_cell(a, b, FIELD_GRID_ASKED);
-}
-
 /* Names the candidate that gains most from a graph. */
 static void add_graph_gain(const RankedRace *race, const Standing *standings, Buffer *out) {
   const Record *rows = race->rows, *gainer = NULL;
@@ -122,7 +113,8 @@ static void add_graph_gain(const RankedRace *race, const Standing *standings, Bu
     for (size_t other = 0; other < race->count; other++) {
       const Summary *time = &standings[graph].time, *plain = &standings[other].time;
       if (same_cell(&rows[graph], &rows[other], FIELD_LAUNCH) || !clearly_faster(time, plain) ||
-          plain->median / time->median <= most || !is_same_candidate(&rows[graph], &rows[other]))
+          plain->median / time->median <= most ||
+          !same_cells_of(&rows[graph], &rows[other], COLUMN_CANDIDATE, 0))
         continue;
       most = plain->median / time->median;
       gainer = &rows[graph];

@@ -91,3 +91,17 @@ void record_key(const Record *record, unsigned flags, Buffer *key) {
     buffer_add_bytes(key, cell, strlen(cell) + 1);
   }
 }
+
+bool same_cell(const Record *a, const Record *b, Field field) {
+  return strcmp(a->cells[field], b->cells[field]) == 0;
+}
+
+bool same_cells_of(const Record *a, const Record *b, unsigned flags, unsigned but_flags) {
+  const Schema *schema = &schemas[a->schema];
+  for (int i = 0; i < schema->column_count; i++) {
+    const Column *column = &schema->columns[i];
+    if (column->flags & flags && !(column->flags & but_flags) && !same_cell(a, b, column->field))
+      return false;
+  }
+  return true;
+}

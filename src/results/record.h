@@ -24,5 +24,10 @@ const char *record_case_cell(const Record *record, Field field);
 /* Replaces `key` with the cells of the columns that have one of these flags, each terminated. */
 void record_key(const Record *record, unsigned flags, Buffer *key);
 
+bool same_cell(const Record *a, const Record *b, Field field);
+
+/* Whether the rows agree in every column that has one of these flags and none of those. */
+bool same_cells_of(const Record *a, const Record *b, unsigned flags, unsigned but_flags);
+
 /* Turns the number's text into a `result` cell, and returns it. */
 const char *format_result(Number *number);

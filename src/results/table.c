@@ -233,7 +233,7 @@ void table_end_race(Table *table, Buffer *out) {
                    .layout.columns = columns};
   for (size_t i = 0; i < count; i++) {
     view.timed += has_time(&rows[i]);
-    view.race.mixes_launches |= strcmp(rows[i].cells[FIELD_LAUNCH], rows->cells[FIELD_LAUNCH]) != 0;
+    view.race.mixes_launches |= !same_cell(&rows[i], rows, FIELD_LAUNCH);
   }
   lay_out(&view);
   find_shared_note(&view);
@@ -256,15 +256,10 @@ void table_end_race(Table *table, Buffer *out) {
 }
 
 static bool in_one_race(const Record *a, const Record *b) {
-  const Schema *schema = &schemas[a->schema];
   const unsigned shared = COLUMN_SOURCE | (a->schema == SCHEMA_RUN ? COLUMN_CASE : 0);
-  for (const Column *column = schema->columns; column < schema->columns + schema->column_count;
-       column++)
-    if (column->flags & shared && !(column->flags & COLUMN_CANDIDATE) &&
-        column->field != FIELD_LAUNCH &&
-        strcmp(a->cells[column->field], b->cells[column->field]) != 0)
-      return false;
-  return true;
+  Record relaunched = *b;
+  relaunched.cells[FIELD_LAUNCH] = a->cells[FIELD_LAUNCH];
+  return same_cells_of(a, &relaunched, shared, COLUMN_CANDIDATE);
 }
 
 void table_add(Table *table, const Record *record, Buffer *out) {
