@@ -128,3 +128,11 @@ def test_json_has_the_summary_only_on_request(compare):
     assert usual == ["schema", "cases", "unmatched", "best", "crossovers", "means", "warnings"]
     whole = json.loads(compare(rows, "--section", "all", form="json").stdout)
     assert set(whole) - set(usual) == {"sizes", "changes"}
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("# B", r"\# B"), ("1. B", r"1\. B"), ("B\n# C", "B # C")]
+)
+def test_a_sides_name_stays_text_at_the_start_of_markdown(compare, name, shown):
+    text = compare(gpu("A", 10) + gpu(name, 5), form="markdown").stdout
+    assert text.startswith(f"{shown} is 2.00x as fast as A")

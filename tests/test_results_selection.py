@@ -109,6 +109,7 @@ def test_cards_that_are_in_two_folders_meet_themselves(coopbench, tmp_path):
         (["-n", "2..64", "-d", "gpu b"], ["2"]),
         (["-s", "OURS"], ["5"]),
         (["-s", "all", "-a", "all", "-n", 1], ["10", "5", "5"]),
+        (["-s", "ours", "-s", "all", "-t", "all", "-t", "i32", "-n", 1], ["10", "5", "5"]),
         (["--host", "NODE-2", "--steps", 1], ["5"]),
         (["--label", "try", "--schema", "run"], ["10"]),
     ],

@@ -6,6 +6,7 @@
 
 Selection row_selection = {.schema = SCHEMA_COUNT};
 static ARRAY(const char *) typed;
+static InternTable unfiltered; /* the columns whose filters were given `all` */
 
 static const char *const schema_names[SCHEMA_COUNT] = {"run", "sync"};
 static const Alias schema_aliases[] = {{"run/1", SCHEMA_RUN}, {"sync/1", SCHEMA_SYNC}, {0}};
@@ -31,7 +32,16 @@ static const char *column_of(const Option *filter) {
 static Status keep_value(const Option *filter, const char *text, void *field, Error *error) {
   (void)field;
   TRY(read_path(filter, text, (void *)&text, error)); /* refuses an empty one */
-  add_wanted_value(&row_selection, column_of(filter), lasting_text("%s", text));
+  const char *column = column_of(filter);
+  if (intern_find(&unfiltered, column, strlen(column)) == NO_ID)
+    add_wanted_value(&row_selection, column, lasting_text("%s", text));
+  return STATUS_OK;
+}
+
+/* `all` lifts the filter, whatever else the flag is given before or after. */
+static Status keep_all(const Option *filter) {
+  intern_text(&unfiltered, column_of(filter));
+  remove_filter(&row_selection, column_of(filter));
   return STATUS_OK;
 }
 
@@ -40,7 +50,8 @@ static Status keep_like_run(const Option *filter, const char *text, void *field,
   const Option *model = run_option(filter->name);
   List list = {0};
   TRY(model->read(model, text, &list, error));
-  for (int i = 0; i < list.count && !list.all; i++)
+  if (list.all) return keep_all(filter);
+  for (int i = 0; i < list.count; i++)
     TRY(keep_value(filter,
                    model->choices ? model->choices->names[list.items[i]]
                                   : lasting_text("%" PRId64, list.items[i]),
@@ -50,7 +61,7 @@ static Status keep_like_run(const Option *filter, const char *text, void *field,
 
 /* A plugin or a host can have any name, so only the rows can show a slip. */
 static Status keep_names(const Option *filter, const char *text, void *field, Error *error) {
-  if (strstr(lasting_text(",%s,", text), ",all,")) return STATUS_OK;
+  if (strstr(lasting_text(",%s,", text), ",all,")) return keep_all(filter);
   return read_list(&(Option){filter->name, .read_item = keep_value}, text, field, error);
 }
 

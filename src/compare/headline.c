@@ -1,6 +1,7 @@
 /* The sentences that open the summary. */
 #include "compare/comparison.h"
 #include "core/stats.h"
+#include "core/utf8.h"
 
 #include <math.h>
 
@@ -8,6 +9,13 @@ enum { FEW_SIDES = 4 };
 
 /* Two means this close print as 1.00x. */
 static const double LEVEL = 1.005;
+
+/* A line end in a name would start a sentence of its own. */
+static const char *on_one_line(const char *name) {
+  SCOPED(buffer_free) Buffer line = {0};
+  utf8_add_printable(&line, name);
+  return lasting_text("%s", buffer_text(&line));
+}
 
 static void add_gate(Comparison *self) {
   if (isnan(self->options.fail_above) || self->no_match) return;
@@ -41,8 +49,9 @@ static void add_lead(Comparison *self, const RatioMean *mean) {
   const double power = is_turned ? 1 : -1;
   char speed[NUMBER_SIZE];
   const bool is_level = fmax(ratio, 1 / ratio) < LEVEL;
-  buffer_printf(&self->headline, "%s is %s as fast as %s overall", names[is_turned],
-                is_level ? "about" : format_speed(pow(ratio, power), speed), names[!is_turned]);
+  buffer_printf(&self->headline, "%s is %s as fast as %s overall", on_one_line(names[is_turned]),
+                is_level ? "about" : format_speed(pow(ratio, power), speed),
+                on_one_line(names[!is_turned]));
   add_bands(mean, power, &self->headline);
   buffer_add(&self->headline, ".\n");
 }
@@ -66,10 +75,12 @@ static void add_counts(Comparison *self) {
     ++*(self->pairs.items[i].is_noisy ? &noisy : &changes[self->pairs.items[i].change]);
   Buffer *out = &self->headline;
   const bool is_duel = self->sides.count == 2 && !self->by_strategy;
-  buffer_printf(out, "Case by case, %s faster in %zu, slower in %zu and level in %zu",
-                is_duel ? lasting_text("%s is", side_name(self, self->pairs.items[0].timing.side))
-                        : "the baseline's rivals are",
-                changes[CHANGE_FASTER], changes[CHANGE_SLOWER], changes[CHANGE_SAME]);
+  buffer_printf(
+      out, "Case by case, %s faster in %zu, slower in %zu and level in %zu",
+      is_duel
+          ? lasting_text("%s is", on_one_line(side_name(self, self->pairs.items[0].timing.side)))
+          : "the baseline's rivals are",
+      changes[CHANGE_FASTER], changes[CHANGE_SLOWER], changes[CHANGE_SAME]);
   if (changes[CHANGE_UNSURE]) buffer_printf(out, "; %zu are unsure", changes[CHANGE_UNSURE]);
   buffer_add(out, ".\n");
   if (noisy)
@@ -86,7 +97,8 @@ static void add_failures(Comparison *self) {
   }
   if (first)
     buffer_printf(&self->headline, "Wrong answers or errors: %zu, the first from %s on %s.\n",
-                  count, candidate_title(self, first->candidate), side_name(self, first->side));
+                  count, on_one_line(candidate_title(self, first->candidate)),
+                  on_one_line(side_name(self, first->side)));
 }
 
 void write_headline(Comparison *self, const RatioMeans *means) {

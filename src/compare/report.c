@@ -87,11 +87,17 @@ static void print_table(Page *page, SectionId id, size_t most_rows) {
                   row_count(section) - most_rows, section_names[id]);
 }
 
-/* Markdown joins lines, unless an empty one parts them. An indented one continues a sentence. */
+/* Markdown joins lines, unless an empty one parts them. An indented one continues a sentence. A
+ * sentence may open with a user's name for a side, which must not become a heading or a list. */
 static void print_headline(Page *page) {
   char *rest = buffer_text(&page->comparison->headline);
   if (*rest) start_paragraph(page);
   while (*rest) {
+    const size_t number = strspn(rest, "0123456789");
+    if (page->markdown && rest[number] && strchr(number ? ".)" : "#+-", rest[number])) {
+      buffer_printf(page->out, "%.*s\\", (int)number, rest);
+      rest += number;
+    }
     add_escaped(page->out, strsep(&rest, "\n"), page->markdown);
     buffer_add(page->out, page->markdown && *rest && *rest != ' ' ? "\n\n" : "\n");
   }

@@ -3,6 +3,7 @@
 #include "core/utf8.h"
 #include "io/terminal.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 enum { MAX_VALUES_NAMED = 24 };
@@ -23,6 +24,13 @@ void add_wanted_value(Selection *selection, const char *column, const char *text
   }
   Filter *filter = find_filter(selection, column);
   PUSH(filter->values, (WantedValue){.text = text});
+}
+
+void remove_filter(Selection *selection, const char *column) {
+  Filter *filter = find_filter(selection, column);
+  if (!filter) return;
+  free(filter->values.items);
+  *filter = selection->filters.items[--selection->filters.count];
 }
 
 static bool has_every_filter(const Selection *selection, SchemaId schema) {

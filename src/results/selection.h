@@ -30,6 +30,7 @@ typedef struct {
 /* NULL if nothing filters on the column. */
 Filter *find_filter(Selection *selection, const char *column);
 void add_wanted_value(Selection *selection, const char *column, const char *text);
+void remove_filter(Selection *selection, const char *column);
 
 /* Unless one was asked for, takes the schema that alone has every filtered column. */
 void infer_schema(Selection *selection);
