@@ -283,6 +283,9 @@ def test_every_cuda_call_of_sync_may_fail(on_gpu):
     assert call > 50
 
 
+TUNE = ["tune", "--time-limit", 4]
+
+
 def test_tune_saves_nothing_from_a_shared_gpu(on_gpu, cache_home):
     result = on_gpu("tune", scene="mps", status=3)
     assert "shared through MPS" in result.stderr
@@ -292,6 +295,28 @@ def test_tune_saves_nothing_from_a_shared_gpu(on_gpu, cache_home):
 
 @pytest.mark.parametrize(("scene", "flags"), [("mps", ["--force"]), ("mig", [])])
 def test_tune_saves_when_forced_or_on_a_mig_instance(on_gpu, cache_home, scene, flags):
-    on_gpu("tune", "--time-limit", 4, *flags, scene=scene)
+    saved = on_gpu(*TUNE, *flags, scene=scene).stdout
     [profile] = cache_home.rglob("*.profile")
-    assert "pick reduce 4 1 3072 tunable" in profile.read_text()
+    assert f"in {profile}" in saved
+
+
+@pytest.mark.parametrize(
+    ("scene", "kept", "gain", "medians"),
+    [
+        ("", [], None, [10, 10]),
+        ("slow-auto", ["pick tunable 0"], "2.00", [10, 10]),
+        ("likes-512", ["shape tunable 512", "pick tunable 512"], "1.25", [8, 8]),
+    ],
+)
+def test_tune_keeps_only_what_beats_the_default(
+    on_gpu, gpu, cache_home, scene, kept, gain, medians
+):
+    printed = on_gpu(*TUNE, scene=scene).stdout
+    [profile] = cache_home.rglob("*.profile")
+    rules = re.findall(r"^(\w+) reduce 4 1 3072 (\S+ \d+)", profile.read_text(), re.MULTILINE)
+    assert [" ".join(rule) for rule in rules] == kept
+    assert set(re.findall(r"([\d.]+)x as fast", printed)) == ({gain} if gain else set())
+
+    rows = gpu("--reps", 3, "--no-baseline", strategies="auto,tunable", scene=scene).rows
+    assert [float(row["median_us"]) for row in rows] == pytest.approx(medians)
+    assert (f"picked by tuning profile {profile.name}" in rows[0]["note"]) == bool(kept)

@@ -1,5 +1,7 @@
 """`coopbench tune`, and what its profile does to a run."""
 
+import re
+
 import pytest
 
 from support.program import ROOT
@@ -15,7 +17,8 @@ def tuned(coopbench, tmp_path_factory):
     cache = tmp_path_factory.mktemp("tuned") / "new" / "cache"
     result = coopbench(*TUNE, "5s", env={"XDG_CACHE_HOME": str(cache)})
     (path,) = (cache / "coopbench").iterdir()
-    assert str(path) in result.stdout
+    rules = re.findall("^(?:shape|pick) ", path.read_text(), re.MULTILINE)
+    assert f"kept {len(rules)} choices, in {path}" in result.stdout
     return path
 
 
@@ -30,12 +33,12 @@ def launch(row):
     return row["strategy"], row["block"], row["grid"], "tuning profile" in row["note"]
 
 
-def test_a_search_gives_auto_a_pick(run, tuned, profile):
-    # The CPU device has no `auto` of its own to beat, so every problem searched leaves a pick.
+def test_a_run_opens_what_a_search_saved(run, tuned, profile):
+    # Real times decide what is kept here, so the choices are tested on the simulated GPU.
     profile.write_bytes(tuned.read_bytes())
-    (row,) = run("-s", "auto", "-n", 1000).rows
-    assert (row["strategy"], row["status"]) == ("auto", "ok")
-    assert f"picked by tuning profile {profile.name}" in row["note"]
+    result = run("-s", "auto", "-n", 1000)
+    assert [(row["strategy"], row["status"]) for row in result.rows] == [("auto", "ok")]
+    assert str(profile) not in result.stderr
 
 
 def test_a_short_search_keeps_what_it_does_not_reach(coopbench, profile):

@@ -145,6 +145,8 @@ static cudaError_t launch_many(const cb_problem *problem, const cb_buffers *buff
 
 HOOK(prepare_nothing, LAUNCH(NULL, 1))
 HOOK(enqueue_fast, LAUNCH(solve, 10))
+HOOK(enqueue_auto, LAUNCH(solve, in_scene("slow-auto") ? 20 : 10))
+HOOK(enqueue_tunable, LAUNCH(solve, in_scene("likes-512") && problem->block == 512 ? 8 : 10))
 HOOK(enqueue_cub, LAUNCH(in_scene("wrong-cub") ? NULL : solve, cub_us()))
 HOOK(enqueue_slow_ceiling, LAUNCH(NULL, 9))
 HOOK(enqueue_fast_ceiling, LAUNCH(NULL, 8))
@@ -162,8 +164,8 @@ HOOK(enqueue_unjoined, (fake.capture_error = cudaErrorStreamCaptureUnjoined, LAU
 HOOK(enqueue_waits, (fake.capture_error = cudaErrorStreamCaptureInvalidated, LAUNCH(solve, 1)))
 
 static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-  (void)problem;
   (void)device;
+  plan->block = problem->block;
   plan->scratch_bytes = SCRATCH_BYTES;
   return fake_call(__func__);
 }
@@ -174,7 +176,7 @@ static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan 
 
 static const cb_strategy tunable = {
     "tunable", "simulated",     CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SHAPE | CB_REPRODUCIBLE,
-    plan_any,  prepare_nothing, enqueue_fast};
+    plan_any,  prepare_nothing, enqueue_tunable};
 
 const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fast),
                                                 STRATEGY("twin", enqueue_fast),
@@ -191,6 +193,7 @@ const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fa
                                                 STRATEGY("changes", enqueue_changes),
                                                 STRATEGY("bimodal", enqueue_bimodal),
                                                 STRATEGY("late", enqueue_late),
+                                                STRATEGY("auto", enqueue_auto),
                                                 &tunable,
                                                 NULL};
 

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
   Search *search;
-  const cb_strategy *automatic; /* `auto`, where the device has it */
+  const cb_strategy *automatic;
   int count;
   BestShape best[MAX_TUNED];
   Race *race; /* the latest */
@@ -37,16 +37,14 @@ static bool is_on_cpu(const Search *search) {
 
 static void find_strategies(Shortlist *list) {
   const unsigned needed = CB_CAN_SHAPE | CB_REPRODUCIBLE;
-  for (const cb_strategy *const *next = registry_strategies(is_on_cpu(list->search)); *next;
-       next++) {
+  const cb_strategy *const *all = registry_strategies(is_on_cpu(list->search));
+  list->automatic = find_strategy(all, "auto");
+  for (const cb_strategy *const *next = all; *next; next++) {
     const cb_strategy *strategy = *next;
     char reason[REASON_SIZE];
     if (!strategy_admits(strategy, &list->search->problem, reason)) continue;
-    if (same_name(strategy->name, "auto")) {
-      list->automatic = strategy;
-    } else if ((strategy->flags & needed) == needed && list->count < MAX_TUNED) {
+    if ((strategy->flags & needed) == needed && list->count < MAX_TUNED)
       list->best[list->count++] = (BestShape){.strategy = strategy, .us = INFINITY};
-    }
   }
 }
 
@@ -115,21 +113,21 @@ static Status race_final(Shortlist *list, Error *error) {
     race_enter(list->race, best->strategy, 0, 0);
     race_enter(list->race, best->strategy, best->block, best->grid);
   }
-  if (list->automatic) race_enter(list->race, list->automatic, 0, 0);
+  race_enter(list->race, list->automatic, 0, 0);
   return run_if_time_allows(list, error);
 }
 
-/* `usual` is what runs without a profile. It is NULL for `auto` on a device that has none. */
+/* `usual` is what runs without a profile. */
 static bool beats(const RunRow *challenger, const RunRow *usual) {
   return challenger->status == ROW_OK &&
-         (!usual || usual->status != ROW_OK || clearly_faster(&challenger->time, &usual->time));
+         (usual->status != ROW_OK || clearly_faster(&challenger->time, &usual->time));
 }
 
 static void keep(const RunRow *winner, const RunRow *usual, TuningRule rule, Gains *gains) {
   snprintf(rule.strategy, sizeof rule.strategy, "%s", winner->strategy);
   rule.block = winner->problem.block;
   rule.grid = winner->problem.grid;
-  gains->speedups[gains->count] = usual ? usual->time.median / winner->time.median : NAN;
+  gains->speedups[gains->count] = usual->time.median / winner->time.median;
   gains->rules[gains->count++] = rule;
 }
 
@@ -144,7 +142,7 @@ static void decide(const Shortlist *list, Gains *gains) {
     if (winner == shaped) keep(shaped, plain, (TuningRule){.covers = covers}, gains);
     if (median_us(winner) < median_us(fastest)) fastest = winner;
   }
-  const RunRow *automatic = list->automatic ? row_of(list, 2 * list->count) : NULL;
+  const RunRow *automatic = row_of(list, 2 * list->count);
   if (beats(fastest, automatic))
     keep(fastest, automatic, (TuningRule){.pick = true, .covers = covers}, gains);
   gains->complete = fastest->status == ROW_OK;

@@ -11,7 +11,7 @@ typedef struct {
   bool complete; /* false if time ran out or nothing could run; there are no rules then */
   int count;
   TuningRule rules[MAX_TUNED + 1];
-  double speedups[MAX_TUNED + 1]; /* over the default; NAN where there is none */
+  double speedups[MAX_TUNED + 1]; /* over the default; NAN where that cannot run */
 } Gains;
 
 typedef struct {
