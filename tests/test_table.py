@@ -63,6 +63,10 @@ def test_memory_is_blamed_only_where_the_ceiling_nears_its_peak(table, cells, en
     assert table(timed("a", 5, pct_ceiling=80, **cells)).rstrip().endswith(ending)
 
 
+def test_two_close_candidates_are_both(table):
+    assert "Both are within 2% of each other" in table(timed("a", 10), timed("b", 10.1))
+
+
 def test_auto_beside_its_pick_is_no_close_race(table):
     text = table(timed("auto", 10, picked="a"), timed("a", 10), timed("b", 20))
     assert "Winner: a, 2.00x" in text

@@ -98,6 +98,8 @@ static void add_spread(const RankedRace *race, const Standing *standings, Buffer
   if (kernels < 2) return;
   if (close < steady)
     buffer_printf(out, "%zu of the %zu", close, steady);
+  else if (close == 2)
+    buffer_add(out, "Both");
   else
     buffer_printf(out, "All %zu", close);
   buffer_printf(out, " are within %d%% of each other, so the choice among them hardly matters.\n",
