@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import re
 import shutil
 import subprocess
 
@@ -131,11 +130,9 @@ def test_two_gpus_lead_with_their_comparison(coopbench, browser, tmp_path):
     coopbench("report", *files, "-o", tmp_path / "two.html")
     browser.open(tmp_path / "two.html")
     assert browser.each("h2")[:2] == ["Comparison", "Verdict"]
-    summary = coopbench("compare", *files, "--format", "table").stdout
-    overall, small, middle, large = re.findall(r"(\d\.\d\d)x", summary)[:4]
     assert browser.each(".lead") == [
-        f"H200 is {overall}× as fast as H100 80GB HBM3 overall: "
-        f"{small}× up to n = 2²⁰, {middle}× at middle sizes and {large}× from n = 10⁸."
+        "H200 is 1.20× as fast as H100 80GB HBM3 overall: "
+        "1.06× up to n = 2²⁰, 1.23× at middle sizes and 1.38× from n = 10⁸."
     ]
     assert browser.each("figure", "e.id")[0] == "picture-ratio"
 
