@@ -70,7 +70,8 @@ def test_only_what_changed_is_rebuilt(make, tmp_path):
 def test_the_program_needs_only_libc_even_with_dynamic_parallelism(make, tmp_path):
     nested = "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }"
     write(tmp_path, {"kernels/nested.rdc.cu": nested})
-    commands = make("ARCH=sm_80", "BUILD=other", "V=1").stderr.splitlines()
+    # Parallel jobs would mix their traces within a line.
+    commands = make("--output-sync", "ARCH=sm_80", "BUILD=other", "V=1").stderr.splitlines()
     assert [line.split()[-1] for line in commands if "-rdc" in line] == ["kernels/nested.rdc.cu"]
     assert not (tmp_path / "coopbench").exists()
     binary = tmp_path / "other/coopbench"
