@@ -10,14 +10,16 @@ $(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS
 	$(call step,LINK) $(LINK_C) $(SANITIZE) -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu -o $@ \
 	  $(filter %.o,$^) $(HOST_LIBS)
 
-CPU_PLUGINS := $(BUILD)/examples/plugin/serial.so $(BUILD)/tests/plugins/wrong_cpu.so
-GPU_PLUGINS := $(BUILD)/examples/plugin/warp_atomic.so $(BUILD)/tests/plugins/wrong_gpu.so
+CPU_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,examples/plugin/serial.c $(wildcard tests/plugins/*.c))
+GPU_PLUGINS := $(patsubst %.cu,$(BUILD)/%.so,examples/plugin/warp_atomic.cu \
+  $(wildcard tests/plugins/*.cu))
 
 $(CPU_PLUGINS): $(BUILD)/%.so: $(BUILD)/%.c.o
 	$(call step,LINK) $(LINK_C) -shared -Wl,-Bsymbolic -o $@ $^ $(HOST_LIBS)
 
-# This plugin calls the CPU device's strategies and then corrupts their results.
-$(BUILD)/tests/plugins/wrong_cpu.so: $(filter $(BUILD)/kernels/cpu/%,$(CPU_OBJECTS))
+# These plugins call the CPU device's strategies, and corrupt their input or their results.
+$(BUILD)/tests/plugins/wrong_cpu.so $(BUILD)/tests/plugins/mutants_cpu.so: \
+  $(filter $(BUILD)/kernels/cpu/%,$(CPU_OBJECTS))
 
 # Built as users build theirs, in one nvcc command, so that each has its own CUDA runtime.
 $(GPU_PLUGINS): $(BUILD)/%.so: %.cu kernels/strategy.h $(call setting,COMPILE_CUDA) | toolkit

@@ -19,6 +19,17 @@ using Widened = std::conditional_t<std::is_integral_v<T>,
 template <class T>
 using AtomicBits = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
 
+inline __device__ void add_keeping_subnormals(float &target, float value) {
+  if (value == 0) return;
+  auto *word = reinterpret_cast<unsigned *>(&target);
+  unsigned seen = 0;
+  unsigned assumed;
+  do {
+    assumed = seen;
+    seen = atomicCAS(word, assumed, __float_as_uint(__uint_as_float(assumed) + value));
+  } while (seen != assumed);
+}
+
 template <class T> struct Sum : Operator<T, Widened<T>> {
   using Accum = Widened<T>;
   static constexpr bool COMMUTATIVE = true;
@@ -51,6 +62,11 @@ template <class T> struct Sum : Operator<T, Widened<T>> {
 #endif
 
   __device__ void combine_atomically(Accum &target, Accum value) const {
+    if constexpr (std::is_same_v<Accum, float>) {
+      // A float atomicAdd flushes subnormals to zero. Beside a larger value that costs less than
+      // rounding does.
+      if (fabsf(value) < 0x1p-100F) return add_keeping_subnormals(target, value);
+    }
     using Operand = std::conditional_t<std::is_integral_v<T>, AtomicBits<Accum>, Accum>;
     atomicAdd(reinterpret_cast<Operand *>(&target), value);
   }

@@ -40,13 +40,13 @@ static void merge(Findings *total, const Findings *found) {
 }
 
 void run_task_on_host(const Task *task) {
-#pragma omp parallel if (task->problem.n >= ELEMENTS_WORTH_THREADS)
+#pragma omp parallel if (task->problem.n >= ELEMENTS_WORTH_THREADS && task->count > 1)
   {
     const uint64_t share = groups_of((uint64_t)omp_get_num_threads(), task->count);
     const uint64_t begin = lesser(share * (uint64_t)omp_get_thread_num(), task->count);
     const uint64_t end = lesser(begin + share, task->count);
     const Findings found = run_stretch(task, task->first + begin, task->first + end);
 #pragma omp critical
-    merge(task->findings, &found);
+    merge(&task->ledger->findings, &found);
   }
 }

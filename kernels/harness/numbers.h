@@ -58,6 +58,10 @@ CB_INLINE uint64_t infinity_bits(cb_dtype dtype) {
   }
 }
 
+CB_INLINE uint64_t mantissa_mask(cb_dtype dtype) {
+  return sign_bit(dtype) - 1 - infinity_bits(dtype);
+}
+
 CB_INLINE bool is_nan_bits(uint64_t bits, cb_dtype dtype) {
   return cb_dtype_is_float(dtype) && (bits & ~sign_bit(dtype)) > infinity_bits(dtype);
 }

@@ -2,15 +2,15 @@
  * parts from which a job builds its check.
  *
  * The reference is a tree over each row. A leaf reduces CHUNK elements, and a node reduces FAN_OUT
- * children. Building a level also replaces each child by the reduction of the children before it.
- * So all that comes before a chunk is one node from each level, and the root is the whole row. */
+ * children, so the root is the whole row. A change to one element changes one node on each level.
+ */
 #pragma once
 
 #include "harness/reference.h"
 #include "harness/test_data.h"
 
 /* CHUNK is odd so that neighbouring threads use different cache sets. */
-enum { CHUNK = 127, FAN_OUT_BITS = 5, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 13 };
+enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 14 };
 
 /* Each input, the output and the scratch, in that order, have a guard before and one after. */
 enum { GUARD_BYTES = 8192, MAX_GUARDS = 2 * (CB_MAX_INPUTS + 2) };
@@ -20,6 +20,8 @@ typedef enum {
   TASK_FIND_CHANGE,   /* item: an element of the target */
   TASK_REDUCE_CHUNKS, /* item: a leaf */
   TASK_REDUCE_LEVEL,  /* item: a node of `level` */
+  TASK_EDIT,          /* one item: see edits.h */
+  TASK_POISON,        /* item: every `stride`th element of the output */
   TASK_CHECK_OUTPUT,  /* item: as the job's check has it */
   TASK_HASH_INPUT,    /* item: an aligned 8-byte word of the target */
   TASK_HASH_OUTPUT,
@@ -37,6 +39,28 @@ typedef struct {
   uint64_t expected, actual; /* widened; only meaningful after a task of one item */
 } Findings;
 
+enum { MAX_EDITS = 64 };
+
+/* A few changes to the first input. The input is cut into stretches of `width` elements, and edit k
+ * falls somewhere in stretch first + k * stride. */
+typedef struct {
+  int count;
+  uint64_t width, first, stride;
+  uint64_t serial; /* decides the places and the values */
+} Edits;
+
+/* What the edits now in the input have replaced. It starts as zeros. */
+typedef struct {
+  uint64_t hash_change;
+  uint64_t count, indices[MAX_EDITS], originals[MAX_EDITS];
+} EditLog;
+
+/* The harness's own memory on the device. The host reads its start in one trip. */
+typedef struct {
+  Findings findings;
+  EditLog log;
+} Ledger;
+
 typedef struct {
   int levels; /* 0 if a row is a single chunk */
   uint64_t chunks_per_row;
@@ -50,16 +74,18 @@ typedef struct {
   TaskKind kind;
   uint64_t first, count; /* the items to run */
   int level;
-  void *target; /* the array that is generated, searched or hashed */
+  uint64_t stride, poison;
+  void *target; /* the array that is generated, edited, poisoned, searched or hashed */
   uint64_t target_bytes;
   cb_problem problem;
   TestData data;
+  Edits edits;
   double tolerance;
   Tree tree;
   int input_count;
   const void *inputs[CB_MAX_INPUTS], *out;
   uint8_t *guards[MAX_GUARDS];
-  Findings *findings;
+  Ledger *ledger;
 } Task;
 
 CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t row, uint64_t place) {
@@ -83,12 +109,31 @@ CB_INLINE Reference reference_of_chunk(const Task *task, const cb_problem *probl
   return so_far;
 }
 
+/* `so_far`, followed by the nodes of a level from `first` up to `end`. */
+CB_INLINE Reference join_nodes(const Task *task, const cb_problem *problem, Reference so_far,
+                               int level, uint64_t row, uint64_t first, uint64_t end) {
+  const Reference *nodes = tree_node(&task->tree, level, row, 0);
+  for (uint64_t place = first; place < end; place++) so_far = join(problem, so_far, nodes[place]);
+  return so_far;
+}
+
+/* Works a node out from the level below it, or a leaf from the input. */
+CB_INLINE void update_node(const Task *task, const cb_problem *problem, int level, uint64_t row,
+                           uint64_t place) {
+  const Tree *tree = &task->tree;
+  *tree_node(tree, level, row, place) =
+      level == 0 ? reference_of_chunk(task, problem, row, place)
+                 : join_nodes(task, problem, empty_reference(), level - 1, row, place * FAN_OUT,
+                              lesser((place + 1) * FAN_OUT, tree->width[level - 1]));
+}
+
 CB_INLINE Reference reference_before_chunk(const Task *task, const cb_problem *problem,
                                            uint64_t row, uint64_t chunk) {
-  const Tree *tree = &task->tree;
   Reference before = empty_reference();
-  for (int level = tree->levels - 2; level >= 0; level--)
-    before = join(problem, before, *tree_node(tree, level, row, chunk >> (FAN_OUT_BITS * level)));
+  for (int level = task->tree.levels - 2; level >= 0; level--) {
+    const uint64_t place = chunk >> (FAN_OUT_BITS * level);
+    before = join_nodes(task, problem, before, level, row, place - (place % FAN_OUT), place);
+  }
   return before;
 }
 
@@ -96,6 +141,22 @@ CB_INLINE Reference reference_of_row(const Task *task, const cb_problem *problem
   const Tree *tree = &task->tree;
   return tree->levels ? *tree_node(tree, tree->levels - 1, row, 0)
                       : reference_of_chunk(task, problem, row, 0);
+}
+
+/* The first word may take in a few bytes of the guard before it, which never change. The last
+ * stops where the buffer does, because the allocation may end there too. */
+CB_INLINE uint64_t hash_word(const Task *task, uint64_t word) {
+  const uint64_t skew = (uintptr_t)task->target % 8;
+  const uint64_t end = skew + task->target_bytes;
+  const char *aligned = (const char *)task->target - skew;
+  uint64_t bits = 0;
+  if (8 * (word + 1) <= end) {
+    /* A plain load could be moved past a store of the element's own type. */
+    memcpy(&bits, __builtin_assume_aligned(aligned + (8 * word), 8), 8);
+  } else {
+    for (uint64_t at = 8 * word; at < end; at++) bits = (bits << 8) | load_bits(aligned, at, CB_U8);
+  }
+  return random_bits(bits, word);
 }
 
 /* Keeps the wrong element with the lowest index. */
@@ -111,7 +172,11 @@ CB_INLINE void check_output(const Task *task, const cb_problem *problem, uint64_
                             Reference reference, uint64_t terms, uint32_t weight, Findings *found) {
   const cb_dtype dtype = cb_output_dtype(problem);
   const uint64_t bits = load_bits(task->out, index, dtype);
-  const Judgement judged = judge(problem, reference, terms, weight, task->tolerance, bits);
+  /* No order of adding rounds whole numbers whose magnitudes sum to so little. */
+  const bool exact = task->data.pattern == PATTERN_WHOLE &&
+                     weight * reference.magnitude * unit_roundoff(dtype) <= 1;
+  const Judgement judged =
+      judge(problem, reference, terms, weight, exact ? 0 : task->tolerance, bits);
   if (!judged.right) record_wrong(found, index, judged.expected, widen(bits, dtype));
   if (judged.magnitude > 0 &&
       judged.error > double_from_bits(found->worst_error) * judged.magnitude)

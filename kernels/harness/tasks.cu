@@ -42,14 +42,15 @@ __global__ void __launch_bounds__(block_size,
   for (uint64_t i = (uint64_t{blockIdx.x} * block_size) + threadIdx.x; i < task.count; i += stride)
     run_item(&task, KIND, &problem, task.first + i, &found);
 
-  if (KIND == TASK_HASH_INPUT) merge_sum(&task.findings->input_hash, found.input_hash);
-  if (KIND == TASK_HASH_OUTPUT) merge_sum(&task.findings->output_hash, found.output_hash);
-  merge_max(&task.findings->not_wrong_index, found.not_wrong_index);
-  merge_max(&task.findings->not_guard_byte, found.not_guard_byte);
-  merge_max(&task.findings->worst_error, found.worst_error);
+  Findings &total = task.ledger->findings;
+  if (KIND == TASK_HASH_INPUT) merge_sum(&total.input_hash, found.input_hash);
+  if (KIND == TASK_HASH_OUTPUT) merge_sum(&total.output_hash, found.output_hash);
+  merge_max(&total.not_wrong_index, found.not_wrong_index);
+  merge_max(&total.not_guard_byte, found.not_guard_byte);
+  merge_max(&total.worst_error, found.worst_error);
   if (task.count == 1 && found.not_wrong_index != 0) {
-    task.findings->expected = found.expected;
-    task.findings->actual = found.actual;
+    total.expected = found.expected;
+    total.actual = found.actual;
   }
 }
 
@@ -70,6 +71,8 @@ Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
   case TASK_CHECK_OUTPUT: return typed_kernel<TASK_CHECK_OUTPUT>(dtype);
   case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, CB_DTYPE_COUNT>;
   case TASK_REDUCE_LEVEL: return run_items<TASK_REDUCE_LEVEL, CB_DTYPE_COUNT>;
+  case TASK_EDIT: return run_items<TASK_EDIT, CB_DTYPE_COUNT>;
+  case TASK_POISON: return run_items<TASK_POISON, CB_DTYPE_COUNT>;
   case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
   case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;
   case TASK_PAINT_GUARDS: return run_items<TASK_PAINT_GUARDS, CB_DTYPE_COUNT>;

@@ -5,7 +5,8 @@
 
 typedef enum {
   PATTERN_RANDOM, /* integers over their whole range, floats in (-1, 1): what is timed */
-  PATTERN_WHOLE,  /* as above, but floats are small whole numbers whose sums are exact */
+  PATTERN_WHOLE,  /* as above, but floats are whole numbers whose sums are exact */
+  PATTERN_ZEROS,
   /* For min and max. The first four plant one winner in each row, among values that are all
    * negative for max and all positive for min. */
   PATTERN_FIRST,
@@ -22,19 +23,28 @@ typedef struct {
   Pattern pattern;
   uint64_t seed;
   uint64_t row_length;
-  uint64_t whole_limit; /* the largest magnitude in PATTERN_WHOLE */
+  /* PATTERN_WHOLE has floats up to whole_limit, but for `large_odds` in 2^31 that reach
+   * large_limit. Outside its window they are zero. */
+  uint64_t whole_limit, large_limit, large_odds;
+  uint64_t window_start, window_length;
   uint64_t tile, edges; /* a power of two, and how many of its multiples lie inside a row */
 } TestData;
+
+/* A few large values in each row have more bits than a narrower type holds. */
+enum { LARGE_VALUES_PER_ROW = 256 };
 
 CB_INLINE TestData make_test_data(const cb_problem *problem, Pattern pattern, uint64_t seed,
                                   uint64_t largest_whole) {
   const uint64_t length = problem->n / problem->segments;
-  /* An f32 sum is exact below 2^24. With this limit, even at weight 8, that is 13 standard
-   * deviations away. */
+  /* An f32 sum is exact below 2^24. With these limits, even at weight 8, that is 12 standard
+   * deviations away, unless the order of adding depends on the signs. */
   const uint64_t limit = lesser((uint64_t)fmax(1.0, 0x1p18 / sqrt((double)length)), largest_whole);
+  const uint64_t large = lesser(1ULL << (problem->dtype == CB_F64 ? 32 : 13), largest_whole);
+  const uint64_t odds = lesser(1 << 29, ((uint64_t)LARGE_VALUES_PER_ROW << 31) / length);
   uint64_t tile = 1 << 16;
   while (tile > 1 && tile >= length) tile /= 2;
-  const TestData data = {pattern, seed, length, limit, tile, (length - 1) / tile};
+  const TestData data = {pattern, seed, length,     limit, large,
+                         odds,    0,    problem->n, tile,  (length - 1) / tile};
   return data;
 }
 
@@ -91,14 +101,21 @@ CB_INLINE uint64_t extreme_element(const cb_problem *problem, const TestData *da
   return bits_of_rank(rank, dtype, problem->op);
 }
 
+CB_INLINE double whole_magnitude(const TestData *data, uint64_t index, uint64_t random) {
+  if (index - data->window_start >= data->window_length) return 0;
+  const bool is_large = (uint32_t)random / 2 < data->large_odds;
+  return (double)(int64_t)(1 + below(is_large ? data->large_limit : data->whole_limit, random));
+}
+
 /* The bits of input element `index`. */
 CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
   const cb_dtype dtype = problem->dtype;
   const uint64_t random = random_bits(data->seed, index);
-  if (data->pattern > PATTERN_WHOLE) return extreme_element(problem, data, index, random);
+  if (data->pattern == PATTERN_ZEROS) return 0;
+  if (data->pattern > PATTERN_ZEROS) return extreme_element(problem, data, index, random);
   if (!cb_dtype_is_float(dtype)) return random & all_bits(dtype);
   const double magnitude = data->pattern == PATTERN_WHOLE
-                               ? (double)(int)(1 + below(data->whole_limit, random))
+                               ? whole_magnitude(data, index, random)
                                : fraction(dtype == CB_F64 ? random : random >> 40 << 40);
   return encode_float(magnitude, dtype) | ((random % 2) * sign_bit(dtype));
 }

@@ -33,13 +33,14 @@ static Arrays reduce_arrays(const cb_problem *problem) {
                   .output_rows = 1};
 }
 
-/* A bf16 holds every whole number up to 255, and its sums are f32. */
+/* The sums of 16-bit floats are f32, so only an f16's range limits them. */
 static TestPatterns reduce_test_patterns(const cb_problem *problem) {
-  const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 255 : UINT64_MAX;
-  if (problem->op == CB_SUM) return (TestPatterns){2, {PATTERN_WHOLE, PATTERN_WHOLE}, largest};
+  const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 << 15 : UINT64_MAX;
+  if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
   return (TestPatterns){.count = 6,
                         .patterns = {PATTERN_LAST, PATTERN_FIRST, PATTERN_TILE_START,
-                                     PATTERN_TILE_END, PATTERN_TIES, PATTERN_IDENTITY}};
+                                     PATTERN_TILE_END, PATTERN_TIES, PATTERN_IDENTITY},
+                        .probed = PATTERN_FIRST};
 }
 
 static const Job reduce_job = {.name = "reduce",

@@ -14,6 +14,8 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
   for (uint64_t position = chunk * CHUNK; position < end; position++) {
     const uint64_t index = (row * length) + position;
     const Reference after = join(problem, before, reference_at(task, problem, index, position));
+    /* An exclusive sum may be the inclusive one less the element, and then rounds as that does. */
+    before.magnitude = after.magnitude;
     check_output(task, problem, index, problem->algo == CB_INCLUSIVE_SCAN ? after : before,
                  position + 1, 1, found);
     before = after;
@@ -47,8 +49,9 @@ static Arrays scan_arrays(const cb_problem *problem) {
  * one missing element. */
 static TestPatterns scan_test_patterns(const cb_problem *problem) {
   const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 : UINT64_MAX;
-  if (problem->op == CB_SUM) return (TestPatterns){2, {PATTERN_WHOLE, PATTERN_WHOLE}, largest};
-  return (TestPatterns){.count = 3, .patterns = {PATTERN_RAMP, PATTERN_TIES, PATTERN_FIRST}};
+  if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
+  return (TestPatterns){
+      .count = 3, .patterns = {PATTERN_RAMP, PATTERN_TIES, PATTERN_FIRST}, .probed = PATTERN_FIRST};
 }
 
 static const Job scan_job = {.name = "scan",

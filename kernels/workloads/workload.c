@@ -43,3 +43,9 @@ double cb_bytes_of_one_pass(const cb_problem *problem) {
   for (int i = 0; i < arrays.input_count; i++) bytes += bytes_in(arrays.inputs[i]);
   return bytes;
 }
+
+/* A float with all its bits in use adds up exactly only among zeros. */
+TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole) {
+  const Pattern probed = cb_dtype_is_float(problem->dtype) ? PATTERN_ZEROS : PATTERN_WHOLE;
+  return (TestPatterns){1, {PATTERN_WHOLE}, largest_whole, probed};
+}

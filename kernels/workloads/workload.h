@@ -24,6 +24,7 @@ typedef struct {
   int count;
   Pattern patterns[PATTERN_COUNT];
   uint64_t largest_whole; /* the most that the job allows PATTERN_WHOLE to hold */
+  Pattern probed;         /* data on which an edit to one element shows in the output */
 } TestPatterns;
 
 typedef struct {
@@ -51,6 +52,9 @@ double cb_bytes_moved(const cb_problem *problem);
 
 /* The bytes_moved of a job that reads each input once and writes its output once. */
 double cb_bytes_of_one_pass(const cb_problem *problem);
+
+/* The test_patterns of a sum. */
+TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole);
 
 /* Says in `reason` why the problem is not valid, and returns false. */
 bool cb_refuse(char reason[REASON_SIZE], const char *format, ...)

@@ -48,6 +48,7 @@ typedef struct {
   Answer reproducible;
   char note[NOTE_SIZE];
   const char *picked; /* the strategy that `auto` ran, or NULL */
+  int checked_calls;
   Origin origin;
 } RunRow;
 

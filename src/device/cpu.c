@@ -8,7 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, BYTES_WORTH_THREADS = 1 << 16 };
+
+/* Three 64-byte accesses in each cycle, at over 5 GHz. */
+static const double CORE_GBPS = 1000;
 
 static void cpu_close(Device *device) { free(device); }
 
@@ -31,9 +34,13 @@ static Status cpu_allocate(Device *device, size_t bytes, char **memory, Error *e
 
 static void cpu_release(char *memory) { free(memory); }
 
+/* Each thread fills the part that it would write as a strategy, so warm lines stay with their core.
+ */
 static Status cpu_fill(Device *device, Region region, int byte, Error *error) {
   (void)device, (void)error;
-  memset(region.start, byte, region.bytes);
+#pragma omp parallel for schedule(static) if (region.bytes >= BYTES_WORTH_THREADS)
+  for (size_t at = 0; at < region.bytes; at += PAGE_BYTES)
+    memset(region.start + at, byte, lesser(PAGE_BYTES, region.bytes - at));
   return STATUS_OK;
 }
 
@@ -81,7 +88,9 @@ static const DeviceOps cpu_ops = {.close = cpu_close,
 Status cpu_open(Device **device, Error *error) {
   (void)error;
   *device = allocate(1, sizeof **device);
-  **device = (Device){.ops = &cpu_ops, .timeout_s = DEFAULT_TIMEOUT_S};
+  **device = (Device){.ops = &cpu_ops,
+                      .timeout_s = DEFAULT_TIMEOUT_S,
+                      .cache_gbps = CORE_GBPS * omp_get_num_procs()};
   DeviceInfo *info = &(*device)->info;
   info->limits = (cb_device){.sm_count = omp_get_max_threads(), .l2_bytes = system_cache_bytes()};
   info->memory_bytes = system_memory();

@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Twice what an SM's L1 delivers, which leaves room for clocks above the rated one. */
+enum { SM_BYTES_PER_CYCLE = 256 };
+
 static void gpu_close(Device *device) {
   Gpu *gpu = as_gpu(device);
   nvml_close(&gpu->nvml);
@@ -39,17 +42,20 @@ static Status gpu_allocate(Device *device, size_t bytes, char **memory, Error *e
 static void gpu_release(char *memory) { cudaFree(memory); }
 
 static Status gpu_fill(Device *device, Region region, int byte, Error *error) {
+  allow_for_harness(device);
   TRY_CUDA(cudaMemsetAsync(region.start, byte, region.bytes, device->stream), "cannot fill memory");
   return STATUS_OK;
 }
 
 static Status gpu_copy(Device *device, void *to, const void *from, size_t bytes, Error *error) {
+  allow_for_harness(device);
   TRY_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, device->stream),
            "cannot copy memory");
   return STATUS_OK;
 }
 
 static Status gpu_run_task(Device *device, const Task *task, Error *error) {
+  allow_for_harness(device);
   TRY_CUDA(harness_run_task(task, device->info.limits.sm_count, device->stream),
            "cannot launch a check");
   return STATUS_OK;
@@ -82,6 +88,8 @@ static const DeviceOps gpu_ops = {.close = gpu_close,
                                   .explain = gpu_explain,
                                   .wait = gpu_wait,
                                   .warm = gpu_warm,
+                                  .unpin = gpu_unpin,
+                                  .restore_cache = gpu_restore_cache,
                                   .capture = gpu_capture,
                                   .replay = gpu_replay,
                                   .discard = gpu_discard,
@@ -144,6 +152,9 @@ static Status describe(Device *device, Error *error) {
                              .peak_gbps = 2e-6 * memory_khz * card.memoryBusWidth / 8};
   info->memory_bytes = card.totalGlobalMem;
   device->rated_mhz = info->origin.sm_clock_mhz = sm_khz / 1e3;
+  /* An integrated GPU's memory clock does not give its peak. */
+  device->memory_gbps = card.integrated ? 0 : info->limits.peak_gbps;
+  device->cache_gbps = 1e-6 * sm_khz * card.multiProcessorCount * SM_BYTES_PER_CYCLE;
   snprintf(info->origin.device, sizeof info->origin.device, "%s", card.name);
   snprintf(info->origin.cc, sizeof info->origin.cc, "%d.%d", card.major, card.minor);
   format_uuid(&card.uuid, info->origin.device_id);
@@ -153,6 +164,7 @@ static Status describe(Device *device, Error *error) {
            (unsigned)card.pciBusID, (unsigned)card.pciDeviceID);
   nvml_open(&as_gpu(device)->nvml, pci_address);
   TRY(find_partition(device, error));
+  TRY(gpu_note_pinning(device, &card, error));
   return describe_software(device, error);
 }
 

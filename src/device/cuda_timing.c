@@ -17,11 +17,13 @@ static const double SPIN_S = 0.5; /* a longer wait sleeps between polls */
 
 static Status wait_for_stream(Device *device, Error *error) {
   const double start = now_s();
+  const double limit = fmax(device->timeout_s, device->queued_s);
+  device->queued_s = 0;
   for (;;) {
     const double waited = now_s() - start;
     const cudaError_t code = cudaStreamQuery(device->stream);
     if (code != cudaErrorNotReady) return device_check(device, (int)code, "a kernel failed", error);
-    if (waited > device->timeout_s) return device_hang(device, error);
+    if (waited > limit) return device_hang(device, error);
     if (waited > SPIN_S) usleep(100);
   }
 }
@@ -87,6 +89,7 @@ Status gpu_warm(Device *device, Error *error) {
   const double start = now_s();
   if (device->settled_mhz > 0 && start - gpu->last_busy_s < COOLS_AFTER_S) return STATUS_OK;
   do {
+    allow_for_harness(device);
     TRY(read_clock(device, &gpu->pinned->before, error));
     for (int i = 0; i < 4; i++) TRY(gpu_flush(device, error));
     TRY(finish_clocked(device, &device->settled_mhz, error));

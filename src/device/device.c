@@ -8,6 +8,8 @@
 
 static const double HOST_TICK_US = 0.02; /* about what reading the clock costs */
 
+static const double SLOWDOWN_ALLOWED = 10;
+
 static bool any_hung;
 
 Status device_open(int index, Device **device, Error *error) {
@@ -45,8 +47,20 @@ Status device_check(Device *device, int code, const char *doing, Error *error) {
   return code == 0 ? STATUS_OK : device->ops->explain(device, code, doing, error);
 }
 
+/* Each call of a batch may take the timeout. But where calls are known to be far shorter, a hang
+ * need not go unreported for that long. */
+static double patience_s(const Device *device, Work work, int calls) {
+  const double for_each = device->timeout_s * calls;
+  if (work.longest_s == 0) return for_each;
+  return fmin(for_each,
+              device->timeout_s + LOADING_S + (SLOWDOWN_ALLOWED * calls * work.longest_s));
+}
+
 Status device_call(Device *device, Work work, int calls, double *us, Error *error) {
-  watchdog_arm(device->timeout_s * calls);
+  const double patience = patience_s(device, work, calls);
+  const bool only_queues = device->ops->wait != NULL;
+  if (only_queues) device->queued_s += patience;
+  watchdog_arm(patience + (only_queues ? LOADING_S : 0));
   const double start = now_s();
   int code = 0;
   for (int i = 0; i < calls && code == 0; i++) code = work.enqueue(work.context);
@@ -64,6 +78,14 @@ Status device_drain(Device *device, Error *error) {
 
 Status device_warm(Device *device, Error *error) {
   return device->ops->warm ? device->ops->warm(device, error) : STATUS_OK;
+}
+
+Status device_unpin(Device *device, Error *error) {
+  return device->ops->unpin ? device->ops->unpin(device, error) : STATUS_OK;
+}
+
+Status device_restore_cache(Device *device, Error *error) {
+  return device->ops->restore_cache ? device->ops->restore_cache(device, error) : STATUS_OK;
 }
 
 Status device_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {

@@ -31,6 +31,7 @@ bool any_device_hung(void);
 typedef struct {
   int (*enqueue)(void *context);
   void *context;
+  double longest_s; /* of its calls so far, or 0 */
 } Work;
 
 typedef struct {
@@ -83,6 +84,8 @@ typedef struct {
   /* The rest are NULL on the CPU device. */
   Status (*wait)(Device *device, bool all_streams, Error *error);
   Status (*warm)(Device *device, Error *error);
+  Status (*unpin)(Device *device, Error *error);
+  Status (*restore_cache)(Device *device, Error *error);
   Status (*capture)(Device *device, Work work, Graph *graph, Error *error);
   int (*replay)(Device *device, const Graph *graph);
   void (*discard)(Graph *graph);
@@ -91,14 +94,17 @@ typedef struct {
   Sharing (*sharing)(Device *device);
 } DeviceOps;
 
-enum { DEFAULT_TIMEOUT_S = 60 };
+/* A hook may have to load its kernels, which is no part of a call. */
+enum { DEFAULT_TIMEOUT_S = 60, LOADING_S = 1 };
 
 /* A back end's own struct starts with this one. */
 struct Device {
   const DeviceOps *ops;
   DeviceInfo info;
   void *stream;                     /* the cudaStream_t for all work; NULL on the CPU device */
-  double timeout_s;                 /* a call or a wait that takes longer has hung */
+  double timeout_s;                 /* a call that takes longer has hung */
+  double queued_s;                  /* how long the work now queued may take, if that is longer */
+  double memory_gbps, cache_gbps;   /* no call can move bytes faster; the first is 0 if not known */
   double event_tick_us;             /* 0 if times come from the host's clock */
   double rated_mhz, settled_mhz;    /* the SM clock as specified and once warm; 0 if not known */
   Region arena;                     /* the memory of races, kept from one to the next */
@@ -120,7 +126,7 @@ void watchdog_arm(double seconds);
 int watchdog_disarm(int result);
 
 /* Evaluates a call that gives an int and may never return, such as a strategy's hook. */
-#define WATCHED(device, call) (watchdog_arm((device)->timeout_s), watchdog_disarm(call))
+#define WATCHED(device, call) (watchdog_arm((device)->timeout_s + LOADING_S), watchdog_disarm(call))
 
 /* Runs or queues the work `calls` times, under the watchdog. `us`, unless NULL, receives how long
  * that kept the host. */
@@ -137,6 +143,13 @@ Status device_read(Device *device, void *to, const void *from, size_t bytes, Err
 
 /* Brings the clocks up, unless the device has been busy just now. */
 Status device_warm(Device *device, Error *error);
+
+/* Ends any claim that earlier work has on the cache, which would outlast a flush. The stream must
+ * be idle. */
+Status device_unpin(Device *device, Error *error);
+
+/* Like device_unpin, and also undoes any change to the share of the cache that can be pinned. */
+Status device_restore_cache(Device *device, Error *error);
 
 /* Times the work once. Run it once untimed first: a kernel cannot load behind the gate. */
 Status device_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error);

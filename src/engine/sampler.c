@@ -19,11 +19,15 @@ static bool is_throttled(const Device *device, const Sample *sample) {
   return sample->clock_mhz < THROTTLED_BELOW * device->settled_mhz;
 }
 
+/* A sample may end its series, by being wrong. */
+static bool goes_on(const Series *series) { return *series->status == ROW_OK; }
+
 /* The gate may fail once because the host was busy. If it fails again, it always will. */
 static Status time_past_gate(Series *series, Sample *sample, Error *error) {
   TRY(series->time_once(series->context, sample, error));
-  if (sample->gate_failed) TRY(series->time_once(series->context, sample, error));
-  if (!sample->gate_failed) return STATUS_OK;
+  if (sample->gate_failed && goes_on(series))
+    TRY(series->time_once(series->context, sample, error));
+  if (!sample->gate_failed || !goes_on(series)) return STATUS_OK;
   series->ungated = true;
   return series->time_once(series->context, sample, error);
 }
@@ -33,7 +37,8 @@ static Status take_sample(const Device *device, Series *series, Error *error) {
   const double start = now_s();
   Sample sample;
   TRY(time_past_gate(series, &sample, error));
-  for (; is_throttled(device, &sample) && samples->retakes < MAX_RETAKES; samples->retakes++)
+  for (; goes_on(series) && is_throttled(device, &sample) && samples->retakes < MAX_RETAKES;
+       samples->retakes++)
     TRY(time_past_gate(series, &sample, error));
   samples->spent_s += now_s() - start;
   PUSH(samples->us, sample.us);
@@ -73,13 +78,14 @@ static void judge_progress(const Budget *budget, Series *series) {
 static int draw_round(const Budget *budget, uint64_t seed, Series *const *series, int count,
                       Series **order) {
   bool pace_goes_on = false;
-  for (int i = 0; i < count; i++) pace_goes_on |= series[i]->sets_pace && !series[i]->samples.done;
+  for (int i = 0; i < count; i++)
+    pace_goes_on |= series[i]->sets_pace && goes_on(series[i]) && !series[i]->samples.done;
   int drawn = 0;
   for (int i = 0; i < count; i++) {
     const Samples *samples = &series[i]->samples;
     const bool keeps_pace =
         pace_goes_on && series[i]->keeps_pace && samples->spent_s < budget->time_limit_s;
-    if (*series[i]->status != ROW_OK || (samples->done && !keeps_pace)) continue;
+    if (!goes_on(series[i]) || (samples->done && !keeps_pace)) continue;
     const uint64_t place = below((uint64_t)drawn + 1, random_bits(seed, (uint64_t)drawn));
     order[drawn++] = order[place];
     order[place] = series[i];
@@ -87,13 +93,23 @@ static int draw_round(const Budget *budget, uint64_t seed, Series *const *series
   return drawn;
 }
 
+/* Once all that set the pace have dropped out, the others have nothing to be compared with. */
+static bool is_wanted(Series *const *series, int count) {
+  bool has_pacer = false;
+  for (int i = 0; i < count; i++) {
+    if (series[i]->sets_pace && goes_on(series[i])) return true;
+    has_pacer |= series[i]->sets_pace;
+  }
+  return !has_pacer;
+}
+
 Status sample_in_turn(Device *device, const Budget *budget, uint64_t seed, Series *const *series,
                       int count, Error *error) {
   Series *order[count];
   for (uint64_t round = 0;; round++) {
     const int drawn = draw_round(budget, random_bits(seed, round), series, count, order);
-    if (drawn == 0) return STATUS_OK;
-    for (int i = 0; i < drawn; i++) {
+    if (drawn == 0 || !is_wanted(series, count)) return STATUS_OK;
+    for (int i = 0; i < drawn && is_wanted(series, count); i++) {
       TRY(keep_going(budget->should_stop, error));
       TRY(take_sample(device, order[i], error));
       judge_progress(budget, order[i]);

@@ -96,6 +96,7 @@ static const Column run_columns[] = {
      AT(problem.block)},
     {"grid_asked", FIELD_GRID_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE, AT(problem.grid)},
     {"picked", FIELD_PICKED, KIND_TEXT, COLUMN_SPARSE, AT(picked)},
+    {"checked_calls", FIELD_CHECKED_CALLS, KIND_COUNT, 0, AT(checked_calls)},
 };
 #undef ROW
 

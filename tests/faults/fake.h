@@ -19,7 +19,11 @@ typedef struct {
   cudaError_t sticky;
   cudaError_t capture_error; /* what the capture under way will end with */
   bool capturing, stuck;
+  bool pinned, has_window; /* lines persist in L2; the stream makes every kernel's persist */
+  size_t set_aside;
+  long calls;
   double now_us;
+  double busy_until_s; /* by the host's clock, which alone can make a timeout pass */
 } FakeState;
 
 extern FakeState fake;

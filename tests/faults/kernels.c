@@ -1,8 +1,10 @@
 /* Stand-ins for the harness's kernels and for the GPU strategies, with fixed simulated times. */
 #include "builtin.h"
+#include "core/clock.h"
 #include "fake.h"
 #include "harness/harness.h"
 #include "harness/host.h"
+#include "workloads/workload.h"
 
 #include <time.h>
 
@@ -19,10 +21,15 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
   return result;
 }
 
+static void keep_busy(double seconds) {
+  fake.busy_until_s = fmax(fake.busy_until_s, now_s()) + seconds;
+}
+
 int harness_run_task(const Task *task, int sm_count, void *stream) {
   (void)sm_count;
   (void)stream;
   MAY_FAIL();
+  if (in_scene("slow-checks") && task->kind == TASK_GENERATE) keep_busy(0.1);
   run_task_on_host(task);
   return cudaSuccess;
 }
@@ -90,6 +97,41 @@ static void stumble(const cb_problem *problem, const cb_buffers *buffers) {
   if (calls++ > 0) solve(problem, buffers);
 }
 
+static void linger(const cb_problem *problem, const cb_buffers *buffers) {
+  solve(problem, buffers);
+  keep_busy(0.001);
+}
+
+static void pin(const cb_problem *problem, const cb_buffers *buffers) {
+  solve(problem, buffers);
+  fake.pinned = true;
+}
+
+static void pin_through_stream(const cb_problem *problem, const cb_buffers *buffers) {
+  pin(problem, buffers);
+  fake.has_window = true;
+}
+
+static void set_aside(const cb_problem *problem, const cb_buffers *buffers) {
+  solve(problem, buffers);
+  if (problem->n == 100) fake.set_aside = 1 << 15;
+}
+
+/* Like a delay in place of a barrier: no answer straight after a flush. */
+static void hurry(const cb_problem *problem, const cb_buffers *buffers) {
+  static int flushes_seen;
+  if (flushes == flushes_seen) solve(problem, buffers);
+  flushes_seen = flushes;
+}
+
+/* Like calls that overlap: a wrong answer unless the host waited for the call before. */
+static void overlap(const cb_problem *problem, const cb_buffers *buffers) {
+  static long last_call;
+  solve(problem, buffers);
+  if (fake.calls - last_call <= 2) *(char *)buffers->out ^= 1;
+  last_call = fake.calls;
+}
+
 /* Reads the byte after the buffer that the scene names, and makes no use of it. */
 static void peek(const cb_problem *problem, const cb_buffers *buffers) {
   const size_t size = cb_dtype_size(problem->dtype);
@@ -124,6 +166,11 @@ static double cub_us(void) {
   return in_scene("cub-shifts") && ++calls > 120 ? 22 : 20;
 }
 
+/* Times grow with large problems, so that they stay within the memory's peak. */
+static double slowdown(const cb_problem *problem) {
+  return (fake_is_throttled() ? 2 : 1) * fmax(1, cb_bytes_moved(problem) / 1e5);
+}
+
 /* Defines a hook that evaluates `result`, in which LAUNCH queues a kernel. */
 #define HOOK(name, result)                                                                         \
   static int name(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {     \
@@ -131,7 +178,7 @@ static double cub_us(void) {
     return (int)(result);                                                                          \
   }
 #define LAUNCH(body, us)                                                                           \
-  fake_launch((FakeKernel){body, (fake_is_throttled() ? 2 : 1) * (us), *problem, *buffers})
+  fake_launch((FakeKernel){body, slowdown(problem) * (us), *problem, *buffers})
 
 static cudaError_t launch_elsewhere(const cb_problem *problem, cb_buffers buffers) {
   buffers.stream = NULL;
@@ -156,6 +203,14 @@ HOOK(enqueue_flickers, LAUNCH(flicker, 1))
 HOOK(enqueue_stumbles, LAUNCH(stumble, 1))
 HOOK(enqueue_peeks, LAUNCH(peek, 1))
 HOOK(enqueue_changes, LAUNCH(change_last_byte, 1))
+HOOK(enqueue_lingers, LAUNCH(linger, 10))
+HOOK(enqueue_pins, LAUNCH(pin, 10))
+HOOK(enqueue_windows, LAUNCH(pin_through_stream, 10))
+HOOK(enqueue_sets_aside, LAUNCH(set_aside, 10))
+HOOK(enqueue_hurries, LAUNCH(hurry, 10))
+HOOK(enqueue_overlaps, LAUNCH(overlap, 10))
+HOOK(enqueue_too_fast, LAUNCH(solve, 1))
+HOOK(enqueue_instant, LAUNCH(solve, 0.01))
 HOOK(enqueue_bimodal, LAUNCH(solve, bimodal_us()))
 HOOK(enqueue_late, LAUNCH(solve, late_us()))
 HOOK(enqueue_elsewhere, launch_elsewhere(problem, *buffers))
@@ -191,6 +246,14 @@ const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fa
                                                 STRATEGY("stumbles", enqueue_stumbles),
                                                 STRATEGY("peeks", enqueue_peeks),
                                                 STRATEGY("changes", enqueue_changes),
+                                                STRATEGY("lingers", enqueue_lingers),
+                                                STRATEGY("pins", enqueue_pins),
+                                                STRATEGY("windows", enqueue_windows),
+                                                STRATEGY("sets-aside", enqueue_sets_aside),
+                                                STRATEGY("hurries", enqueue_hurries),
+                                                STRATEGY("overlaps", enqueue_overlaps),
+                                                STRATEGY("too-fast", enqueue_too_fast),
+                                                STRATEGY("instant", enqueue_instant),
                                                 STRATEGY("bimodal", enqueue_bimodal),
                                                 STRATEGY("late", enqueue_late),
                                                 STRATEGY("auto", enqueue_auto),

@@ -1,4 +1,5 @@
 /* Every handle is a heap block, so that AddressSanitizer sees what the program leaks. */
+#include "core/clock.h"
 #include "fake.h"
 
 #include <stdio.h>
@@ -34,8 +35,7 @@ static long setting(const char *name, long otherwise) {
 }
 
 cudaError_t fake_call(const char *name) {
-  static long calls;
-  if (++calls != setting("FAKE_FAIL", 0)) return fake.sticky;
+  if (++fake.calls != setting("FAKE_FAIL", 0)) return fake.sticky;
   fprintf(stderr, "injected into %s\n", name);
   const cudaError_t code = (cudaError_t)setting("FAKE_CODE", cudaErrorUnknown);
   if (code == cudaErrorIllegalAddress) fake.sticky = code;
@@ -44,9 +44,12 @@ cudaError_t fake_call(const char *name) {
 
 static void execute(const FakeKernel *kernel) {
   static unsigned jitter = 1;
+  /* Pinned lines halve a kernel's time, and a share of L2 that is set aside adds to it. */
+  const double us = (kernel->us * (fake.pinned ? 0.5 : 1)) + (fake.set_aside ? 1 : 0);
+  fake.pinned |= fake.has_window;
   if (kernel->body) kernel->body(&kernel->problem, &kernel->buffers);
   /* Noisy calls are long enough that the least width of an interval is under 0.5% of them. */
-  fake.now_us += kernel->us + (in_scene("noisy") ? 30 + (4e-3 * (rand_r(&jitter) % 500)) : 0);
+  fake.now_us += us + (in_scene("noisy") ? 30 + (4e-3 * (rand_r(&jitter) % 500)) : 0);
 }
 
 cudaError_t fake_launch(FakeKernel kernel) {
@@ -112,6 +115,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
                                   .minor = 6,
                                   .multiProcessorCount = 2,
                                   .l2CacheSize = 1 << 16,
+                                  .persistingL2CacheMaxSize = 1 << 15,
+                                  .integrated = in_scene("integrated"),
                                   .memoryBusWidth = 64,
                                   .totalGlobalMem = MEMORY_BYTES};
   snprintf(prop->name, sizeof prop->name, "Simulated GPU%s", in_scene("mig") ? " MIG 1g.10gb" : "");
@@ -126,6 +131,31 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
   const bool clock = attr == cudaDevAttrClockRate || attr == cudaDevAttrMemoryClockRate;
   *value = clock ? 1000000 : in_scene("mps");
   return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit) {
+  (void)limit;
+  *pValue = fake.set_aside;
+  return fake_call(__func__);
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+  (void)limit;
+  fake.set_aside = value;
+  return fake_call(__func__);
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+  fake.pinned = false;
+  return fake_call(__func__);
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr,
+                                   const cudaStreamAttrValue *value) {
+  (void)hStream;
+  (void)attr;
+  fake.has_window = value->accessPolicyWindow.num_bytes > 0;
+  return fake_call(__func__);
 }
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
@@ -155,7 +185,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   (void)stream;
-  return fake.stuck ? cudaErrorNotReady : fake_call(__func__);
+  return fake.stuck || now_s() < fake.busy_until_s ? cudaErrorNotReady : fake_call(__func__);
 }
 
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {

@@ -1,5 +1,5 @@
 /* A right CPU strategy with one deliberate fault after another. */
-#include "builtin.h"
+#include "right_cpu.h"
 
 #include <float.h>
 #include <math.h>
@@ -12,7 +12,7 @@ typedef struct {
   uint64_t calls, answer, never_prepared;
 } Memory;
 
-enum { MEMORY_BYTES = 256, INNER_BYTES = 1 << 16 };
+enum { MEMORY_BYTES = 256 };
 
 typedef struct {
   cb_problem problem;
@@ -23,14 +23,7 @@ typedef struct {
 } Call;
 
 static void solve(Call call) {
-  const cb_strategy *right = cb_cpu_strategies[0];
-  const cb_device device = {.sm_count = 1};
-  const cb_buffers buffers = {call.in, call.out, (char *)call.memory + MEMORY_BYTES, NULL};
-  cb_plan plan = {0};
-  if (right->plan(&call.problem, &device, &plan) != CB_OK || plan.scratch_bytes > INNER_BYTES)
-    return;
-  if (right->prepare) right->prepare(&call.problem, &plan, &buffers);
-  right->enqueue(&call.problem, &plan, &buffers);
+  solve_rightly(&call.problem, call.in, call.out, (char *)call.memory + MEMORY_BYTES);
 }
 
 static void dropped_tail(Call call) {
@@ -112,7 +105,7 @@ static void cached(Call call) {
 
 /* Stops computing once timing is under way, and repeats its last answer. */
 static void tires(Call call) {
-  if (call.memory->calls <= 10) {
+  if (call.memory->calls <= 40) {
     solve(call);
     memcpy(&call.memory->answer, call.out, call.out_size);
   }
@@ -120,12 +113,12 @@ static void tires(Call call) {
 }
 
 static void slips_once(Call call) {
-  if (call.memory->calls != 40) solve(call);
+  if (call.memory->calls != 80) solve(call);
 }
 
 static void damages_once(Call call) {
   solve(call);
-  if (call.memory->calls == 10) changes_input(call);
+  if (call.memory->calls == 50) changes_input(call);
 }
 
 static void trusts_scratch(Call call) {
@@ -138,9 +131,39 @@ static float *answer_of(Call call) {
   return (float *)call.out;
 }
 
+/* Like atomics, it varies only where the sum has to be rounded. */
 static void drifts(Call call) {
   float *answer = answer_of(call);
-  if (*answer != rintf(*answer) && call.memory->calls % 2) *answer = nextafterf(*answer, 0);
+  const float *in = (const float *)call.in;
+  const bool is_rounded = in[0] != rintf(in[0]) && in[1] != 0;
+  if (is_rounded && call.memory->calls % 2) *answer = nextafterf(*answer, 0);
+}
+
+static void trusts_output(Call call) {
+  const float before = *(float *)call.out;
+  *answer_of(call) += before;
+}
+
+static void never_resets(Call call) {
+  float *total = (float *)&call.memory->answer;
+  if (call.memory->calls == 1) *total = 0;
+  float *answer = answer_of(call);
+  *answer = *total += *answer;
+}
+
+static void flushes(Call call) {
+  float *answer = answer_of(call);
+  if (fabsf(*answer) < FLT_MIN) *answer = 0;
+}
+
+/* Right, for the max of bytes, but it does not move the bytes that its rate stands for. */
+static void stops_early(Call call) {
+  const char *top = memchr(call.in, 0xFF, call.problem.n);
+  if (top) call.problem.n = (uint64_t)(top - call.in) + 1;
+  uint8_t best = 0;
+  for (uint64_t i = 0; i < call.problem.n; i++)
+    if ((uint8_t)call.in[i] > best) best = (uint8_t)call.in[i];
+  *call.out = (char)best;
 }
 
 static void imprecise(Call call) {
@@ -230,7 +253,9 @@ static Call begin_call(const cb_problem *problem, const cb_buffers *buffers) {
   X(slips_once)                                                                                    \
   X(damages_once)                                                                                  \
   X(trusts_scratch)                                                                                \
-  X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie) X(hangs)
+  X(trusts_output)                                                                                 \
+  X(never_resets) X(flushes) X(stops_early) X(drifts) X(imprecise) X(starts_from_zero)             \
+      X(starts_from_finite) X(last_tie) X(hangs)
 
 #define DEFINE_HOOK(fault)                                                                         \
   static int enqueue_##fault(const cb_problem *problem, const cb_plan *plan,                       \

@@ -1,5 +1,10 @@
 /* Calls a candidate's hooks under the watchdog, and turns their refusals into rows. */
+#include "core/clock.h"
 #include "engine/race/stages.h"
+
+enum { MAX_GATED_LAUNCHES = 256, SHORTEST_BATCH = 4, LONGEST_BATCH = 100 };
+
+static const double BATCH_BYTES = 0x1p30;
 
 bool race_is_on(const Race *race) {
   FOR_EACH_LIVE(candidate, race) {
@@ -50,7 +55,7 @@ Status prepare_scratch(Candidate *candidate) {
   TRY(device_check(race->device, code, "preparing the scratch failed", &race->error));
   TRY(device_drain(race->device, &race->error));
   race->running = NULL;
-  return STATUS_OK;
+  return device_unpin(race->device, &race->error);
 }
 
 static int replay(void *context) {
@@ -59,9 +64,10 @@ static int replay(void *context) {
   return device->ops->replay(device, &candidate->graph);
 }
 
-Work work_of(Candidate *candidate, LaunchMode launch) {
-  return launch == LAUNCH_GRAPH ? (Work){replay, candidate}
-                                : (Work){call_enqueue, &candidate->call};
+static Work work_of(Candidate *candidate, LaunchMode launch) {
+  const double longest_s = candidate->longest_call_s;
+  return launch == LAUNCH_GRAPH ? (Work){replay, candidate, longest_s}
+                                : (Work){call_enqueue, &candidate->call, longest_s};
 }
 
 Status capture_call(Candidate *candidate) {
@@ -72,6 +78,9 @@ Status capture_call(Candidate *candidate) {
   TRY(device->ops->capture(device, work_of(candidate, LAUNCH_STREAM), graph, &race->error));
   TRY(device_drain(device, &race->error));
   race->running = NULL;
+  candidate->series.ungated = race->setup.timing == TIMING_GPU &&
+                              race->setup.launch == LAUNCH_STREAM &&
+                              graph->launches > MAX_GATED_LAUNCHES;
   if (graph->escapes) {
     CONCLUDE(&candidate->row, ROW_WRONG, "work on another stream escapes the timer: %s",
              graph->refusal);
@@ -86,5 +95,28 @@ Status capture_call(Candidate *candidate) {
 
 Status call_once(Candidate *candidate, LaunchMode launch) {
   Race *race = candidate->race;
-  return device_call(race->device, work_of(candidate, launch), 1, NULL, &race->error);
+  TRY(device_wait(race->device, &race->error));
+  const double start = now_s();
+  TRY(device_call(race->device, work_of(candidate, launch), 1, NULL, &race->error));
+  TRY(device_wait(race->device, &race->error));
+  candidate->longest_call_s = fmax(candidate->longest_call_s, now_s() - start);
+  return STATUS_OK;
+}
+
+int calls_per_sample(const Race *race) {
+  if (race->setup.timing != TIMING_BATCH) return 1;
+  const double calls = BATCH_BYTES / (double)race->arrays[0].memory.bytes;
+  return (int)fmax(fmin(calls, LONGEST_BATCH) / race->setup.problem.steps, SHORTEST_BATCH);
+}
+
+Status sample_call(Candidate *candidate, Sample *sample) {
+  Race *race = candidate->race;
+  const Setup *setup = &race->setup;
+  const SampleMethod method = {.timing = setup->timing,
+                               .flush = setup->cache == CACHE_COLD,
+                               .no_gate = candidate->series.ungated,
+                               .calls = calls_per_sample(race)};
+  TRY(device_wait(race->device, &race->error));
+  return device_sample(race->device, work_of(candidate, setup->launch), method, sample,
+                       &race->error);
 }

@@ -1,4 +1,4 @@
-/* One arena holds a race:  findings, tree | each input | output | a scratch for each candidate.
+/* One arena holds a race:  ledger, tree | each input | output | a scratch for each candidate.
  * Each buffer has a margin on both sides, whose nearest bytes are its guards.
  *
  * A profiled race on a GPU has its buffers apart instead, each at the very end of an allocation,
@@ -8,7 +8,6 @@
 /* The parts start on separate large pages, as they would if each had been allocated alone. */
 static const size_t PAGE = (size_t)2 << 20;
 static const size_t MARGIN = (size_t)64 << 10;
-static const size_t FINDINGS_BYTES = 256;
 static const size_t LAUNCH_RESERVE = (size_t)64 << 20; /* left free for code and graphs */
 static const double IMPOSSIBLE_BYTES = 0x1p56;         /* below this, no sum here overflows */
 
@@ -26,7 +25,7 @@ static Tree plan_tree(const cb_problem *problem) {
 }
 
 static size_t reference_bytes(const Race *race) {
-  return FINDINGS_BYTES + (race->task.tree.node_count * sizeof(Reference));
+  return sizeof(Ledger) + (race->task.tree.node_count * sizeof(Reference));
 }
 
 /* From the 256-byte line to the array's end. */
@@ -96,8 +95,8 @@ static Status reserve_arena(Race *race, size_t shared) {
 }
 
 static void place_reference(Race *race, char *memory) {
-  race->task.findings = (Findings *)memory;
-  race->task.tree.nodes = (Reference *)(memory + FINDINGS_BYTES);
+  race->task.ledger = (Ledger *)memory;
+  race->task.tree.nodes = (Reference *)(memory + sizeof(Ledger));
 }
 
 static void place_array(Race *race, DeviceArray *array, char *line) {

@@ -69,13 +69,13 @@ static void enter_baselines(Race *race) {
 
 static Status run_stages(void *context) {
   typedef Status Stage(Race *);
-  static Stage *const timed[] = {plan_candidates,    lay_out,
-                                 prepare_candidates, verify_before_timing,
-                                 time_candidates,    verify_after_timing,
-                                 complete_rows,      NULL};
+  static Stage *const timed[] = {plan_candidates,      lay_out,         prepare_candidates,
+                                 verify_before_timing, time_candidates, check_rates,
+                                 verify_after_timing,  complete_rows,   NULL};
   static Stage *const profiled[] = {plan_candidates, lay_out,       prepare_candidates,
                                     verify_profiled, complete_rows, NULL};
   Race *race = context;
+  TRY(device_restore_cache(race->device, &race->error));
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));
   return STATUS_OK;

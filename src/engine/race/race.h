@@ -36,7 +36,9 @@ typedef struct {
   Race *race;
   Call call;
   Graph graph;
-  uint64_t output_hash; /* of its first answer on the timed data */
+  uint64_t output_hash;             /* of its first answer on the timed data */
+  double tolerances[PATTERN_COUNT]; /* of a float sum on each kind of data: see rounding.h */
+  double longest_call_s;
   Series series;
 } Candidate;
 
@@ -58,9 +60,9 @@ struct Race {
   bool apart;                /* each buffer ends an allocation of its own, so no guard follows it */
   ARRAY(char *) allocations; /* those, which last only as long as the race */
   Task task;                 /* the buffers, the data now in them and its reference */
-  bool users_data;           /* that data is the user's */
+  TestData first_data;       /* what the candidates were checked on first */
   uint64_t input_hash;       /* as loaded */
-  uint64_t loads;            /* how many times new data has been loaded */
+  uint64_t loads, edit_sets; /* how many times new data has been loaded, and edited */
   Candidate *cub, *ceiling;  /* NULL if there is none */
   Candidate *running;        /* to blame if the device fails now */
   Error error;

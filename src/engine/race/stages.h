@@ -15,12 +15,16 @@ Status prepare_candidates(Race *race);
 /* verify.c: leaves the timed data in the inputs. */
 Status verify_before_timing(Race *race);
 
-/* timing.c: picks the fastest ceiling, then samples every live candidate. */
+/* timing.c: picks the fastest ceiling, then samples every live candidate, and checks each sample.
+ */
 Status time_candidates(Race *race);
+
+/* rate.c: fails the candidates that were faster than the device can be. */
+Status check_rates(Race *race);
 
 Status verify_after_timing(Race *race);
 
-/* verify.c, instead of the three above: one checked call each, inside a profiler range. */
+/* verify.c, instead of the four above: one checked call each, inside a profiler range. */
 Status verify_profiled(Race *race);
 
 /* timing.c: turns the times into rates, ratios and remarks. */
@@ -36,5 +40,10 @@ bool race_is_on(const Race *race);
 
 Status prepare_scratch(Candidate *candidate);
 Status capture_call(Candidate *candidate);
-Work work_of(Candidate *candidate, LaunchMode launch);
+
+/* Both wait before and after, so that --timeout covers the candidate's work and nothing else. */
 Status call_once(Candidate *candidate, LaunchMode launch);
+Status sample_call(Candidate *candidate, Sample *sample);
+
+/* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
+int calls_per_sample(const Race *race);

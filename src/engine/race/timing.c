@@ -1,35 +1,34 @@
 /* Hands a race's candidates to the sampler, and turns their times into rates, ratios and remarks.
  */
-#include "engine/race/stages.h"
+#include "engine/race/check.h"
+#include "engine/race/probes.h"
+#include "engine/race/rounding.h"
 
-enum { PILOT_SAMPLES = 3, MAX_GATED_LAUNCHES = 256, SHORTEST_BATCH = 4, LONGEST_BATCH = 100 };
+enum { PILOT_SAMPLES = 3 };
 
 static const double SHORT_CALL_US = 200;
-static const double BATCH_BYTES = 0x1p30;
 
 /* A GPU notices that a kernel has ended on steps coarser than its timer's tick: 0.16 us on Hopper.
  * Which step two equal calls land on can depend on nothing more than where their scratch lies. */
 static const double EVENT_STEP_US = 0.2;
 
-/* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
-static int calls_per_sample(const Race *race) {
-  if (race->setup.timing != TIMING_BATCH) return 1;
-  const double calls = BATCH_BYTES / (double)race->arrays[0].memory.bytes;
-  return (int)fmax(fmin(calls, LONGEST_BATCH) / race->setup.problem.steps, SHORTEST_BATCH);
-}
-
+/* A ceiling has no answer to check, but all that comes before its call is the same. The sampler's
+ * error is the race's own. */
 static Status time_once(void *context, Sample *sample, Error *error) {
   Candidate *candidate = context;
   Race *race = candidate->race;
   const Setup *setup = &race->setup;
-  const SampleMethod method = {.timing = setup->timing,
-                               .flush = setup->cache == CACHE_COLD,
-                               .no_gate = candidate->series.ungated,
-                               .calls = calls_per_sample(race)};
+  const bool warm = setup->cache == CACHE_WARM;
+  const Attempt attempt = {CALL_AS_TIMED, setup->launch, warm ? OUTPUT_SPOTTED : OUTPUT_POISONED,
+                           candidate->role == ROLE_CEILING ? 0 : INSPECT_ANSWER | INSPECT_DAMAGE,
+                           sample};
+  TRY(device_unpin(race->device, error));
   race->running = candidate;
   /* A warm cache is as this strategy leaves it, not as the one before it did. */
-  if (setup->cache == CACHE_WARM) TRY(call_once(candidate, setup->launch));
-  TRY(device_sample(race->device, work_of(candidate, setup->launch), method, sample, error));
+  if (warm) TRY(call_once(candidate, setup->launch));
+  Findings found;
+  TRY(edit_input(race, sample_edits(race)));
+  TRY(check_call(candidate, attempt, &found));
   race->running = NULL;
   return STATUS_OK;
 }
@@ -47,8 +46,7 @@ static Series series_of(const Race *race, Candidate *candidate) {
                   .short_us = SHORT_CALL_US / calls,
                   .sets_pace = candidate->role == ROLE_ENTERED,
                   .keeps_pace = candidate == race->cub || candidate->role == ROLE_CEILING,
-                  .ungated = setup->timing == TIMING_GPU && setup->launch == LAUNCH_STREAM &&
-                             candidate->graph.launches > MAX_GATED_LAUNCHES};
+                  .ungated = candidate->series.ungated};
 }
 
 static Status pick_ceiling(Race *race) {
@@ -58,7 +56,6 @@ static Status pick_ceiling(Race *race) {
     if (candidate->role != ROLE_CEILING) continue;
     Series *series = &candidate->series;
     TRY(call_once(candidate, race->setup.launch));
-    TRY(device_wait(race->device, &race->error));
     TRY(sample_in_turn(race->device, &pilot, 0, &series, 1, &race->error));
     const double median = summarize_series(series).median;
     if (median < best) {
@@ -86,6 +83,7 @@ Status time_candidates(Race *race) {
   TRY(pick_ceiling(race));
   const Setup *setup = &race->setup;
   TRY(sample_in_turn(race->device, &setup->budget, setup->seed, series, count, &race->error));
+  if (!race_is_on(race)) return STATUS_OK;
   FOR_EACH_LIVE(candidate, race) { candidate->row.time = summarize_series(&candidate->series); }
   return STATUS_OK;
 }
@@ -141,6 +139,8 @@ Status complete_rows(Race *race) {
     if (series->samples.out_of_time) note_add(row->note, "the time limit ended sampling");
     if (series->ungated)
       note_add(row->note, "the time includes the host's launch cost, which could not be hidden");
+    if (rounds_badly(candidate))
+      note_add(row->note, "its order of adding rounds more than most: see max_rel_error");
     note_throttling(race->device, series, row->note);
     note_cache(race, row);
     note_add(row->note, "%s", describe_sharing(sharing));

@@ -1,0 +1,106 @@
+/* Changes a few elements of the first input, and the reference with them, so that the last call's
+ * answer is not the next one's. Each set of edits first undoes the set before it. */
+#pragma once
+
+#include "harness/task.h"
+
+CB_INLINE uint64_t edit_random(const Task *task, int edit) {
+  return random_bits(random_bits(task->data.seed ^ 0xED17, task->edits.serial), (uint64_t)edit);
+}
+
+CB_INLINE uint64_t edit_index(const Task *task, int edit) {
+  const Edits *edits = &task->edits;
+  const uint64_t start = (edits->first + ((uint64_t)edit * edits->stride)) * edits->width;
+  const uint64_t width = lesser(edits->width, task->problem.n - start);
+  return start + (random_bits(edit_random(task, edit), 0) % width);
+}
+
+CB_INLINE void replace_element(const Task *task, const cb_problem *problem, uint64_t index,
+                               uint64_t bits) {
+  const uint64_t word =
+      (((uintptr_t)task->target % 8) + (index * cb_dtype_size(problem->dtype))) / 8;
+  const uint64_t old_hash = hash_word(task, word);
+  store_bits(task->target, index, problem->dtype, bits);
+  task->ledger->log.hash_change += hash_word(task, word) - old_hash;
+
+  const uint64_t row = index / task->data.row_length;
+  const uint64_t chunk = index % task->data.row_length / CHUNK;
+  for (int level = 0; level < task->tree.levels; level++)
+    update_node(task, problem, level, row, chunk >> (FAN_OUT_BITS * level));
+}
+
+CB_INLINE void edit_element(const Task *task, const cb_problem *problem, uint64_t index,
+                            uint64_t bits) {
+  EditLog *log = &task->ledger->log;
+  log->indices[log->count] = index;
+  log->originals[log->count++] = load_bits(task->target, index, problem->dtype);
+  replace_element(task, problem, index, bits);
+}
+
+/* A float that needs every bit of its mantissa. An f16 is large, so that the last place of its f32
+ * sum is a normal f16 too. */
+CB_INLINE uint64_t full_precision_bits(cb_dtype dtype, uint64_t random) {
+  const double binade = (dtype == CB_F16 ? 0x1p9 : 0x1p-5) * (1 << below(6, random));
+  const uint64_t more = random_bits(random, 1);
+  return encode_float(binade, dtype) | (more & (mantissa_mask(dtype) | sign_bit(dtype))) | 1;
+}
+
+/* Among zeros, any order of adding gives this value back, and a lost bit shows. A 16-bit value
+ * cannot fill its f32 accumulator alone, so a second one nearby supplies the last bit. An output of
+ * 16 bits shows that bit only after a third has cancelled the first. */
+CB_INLINE void plant_full_precision(const Task *task, const cb_problem *problem, uint64_t index,
+                                    uint64_t random) {
+  const cb_dtype dtype = problem->dtype;
+  const uint64_t bits = full_precision_bits(dtype, random);
+  const uint64_t length = task->data.row_length;
+  edit_element(task, problem, index, bits);
+  if (cb_dtype_size(dtype) > 2 || length < 2) return;
+
+  /* Elements that one thread adds are most often a power of two apart. */
+  uint64_t distance = 1ULL << (task->edits.serial % 8);
+  while (distance > 1 && 2 * distance >= length) distance /= 2;
+  const uint64_t position = index % length;
+  const uint64_t row_start = index - position;
+  const double last_place = 0x1p-23 * decode_float(bits & ~mantissa_mask(dtype), dtype);
+  edit_element(task, problem, row_start + ((position + distance) % length),
+               encode_float(last_place, dtype));
+  if (cb_output_dtype(problem) == dtype && length > 2)
+    edit_element(task, problem, row_start + ((position + (2 * distance)) % length),
+                 bits ^ sign_bit(dtype));
+}
+
+/* A float as large as a random walk over its row, which stands clear of that row's rounding. */
+CB_INLINE uint64_t outlier_bits(const Task *task, cb_dtype dtype, Reference row, uint64_t random) {
+  const double walk = row.magnitude > 0 ? row.magnitude / sqrt((double)task->data.row_length) : 1;
+  const double magnitude = fmin(walk, dtype == CB_F16 ? 0x1p11 : 0x1p100) * (1 + fraction(random));
+  return encode_float(magnitude, dtype) | ((random % 2) * sign_bit(dtype));
+}
+
+/* A value that changes its row's answer, unless the row already holds its type's extreme. */
+CB_INLINE uint64_t telling_bits(const Task *task, const cb_problem *problem, uint64_t index,
+                                uint64_t random) {
+  const cb_dtype dtype = problem->dtype;
+  if (problem->op == CB_SUM && !cb_dtype_is_float(dtype))
+    return load_bits(task->target, index, dtype) ^ (1 + (random % all_bits(dtype)));
+  const Reference row = reference_of_row(task, problem, index / task->data.row_length);
+  if (problem->op == CB_SUM) return outlier_bits(task, dtype, row, random);
+  /* The lead alternates, or every winner would have the value of the last. */
+  const uint64_t lead = lesser(1 + (task->edits.serial % 2), top_rank(dtype) - row.whole);
+  return bits_of_rank(row.whole + lead, dtype, problem->op);
+}
+
+CB_INLINE void make_edits(const Task *task, const cb_problem *problem) {
+  EditLog *log = &task->ledger->log;
+  while (log->count > 0) {
+    log->count--;
+    replace_element(task, problem, log->indices[log->count], log->originals[log->count]);
+  }
+  for (int edit = 0; edit < task->edits.count; edit++) {
+    const uint64_t index = edit_index(task, edit);
+    const uint64_t random = edit_random(task, edit);
+    if (task->data.pattern == PATTERN_ZEROS && is_float_sum(problem))
+      plant_full_precision(task, problem, index, random);
+    else
+      edit_element(task, problem, index, telling_bits(task, problem, index, random));
+  }
+}

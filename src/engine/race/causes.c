@@ -1,0 +1,172 @@
+/* Names the usual mistakes, from the values of a fault and a few experiments. */
+#include "engine/race/causes.h"
+
+#include "engine/race/attempt.h"
+#include "engine/race/probes.h"
+#include "harness/edits.h"
+
+#include <inttypes.h>
+
+/* An error below this share of a planted value is in its low bits. */
+static const double LOW_BITS = 0x1p-4;
+
+static const char *const causes_by_pattern[PATTERN_COUNT] = {
+    [PATTERN_RANDOM] = "it is right on the other test data, so it probably mishandles some values",
+    [PATTERN_WHOLE] = "it probably leaves some elements out, counts some twice or drops their bits",
+    [PATTERN_FIRST] = "it probably skips the first element",
+    [PATTERN_LAST] = "it probably skips the last elements, or reads past them",
+    [PATTERN_TILE_START] = "it probably skips some elements, such as the first of a tile",
+    [PATTERN_TILE_END] = "it probably skips some elements, such as the last of a tile",
+    [PATTERN_TIES] = "it probably mishandles the type's extremes, or ties, where the first wins",
+    [PATTERN_IDENTITY] = "it probably starts from the wrong identity: the type's extreme, which is "
+                         "an infinity for floats",
+    [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones"};
+
+static uint64_t row_of_output(const Race *race, uint64_t index) {
+  return index / (race->output->shape.count / race->task.problem.segments);
+}
+
+/* The last edit that an output depends on, or else the first. */
+static int edit_behind(const Race *race, uint64_t index) {
+  const uint64_t end = (index + 1) * (race->task.problem.n / race->output->shape.count);
+  int edit = race->task.edits.count - 1;
+  while (edit > 0 && edit_index(&race->task, edit) >= end) edit--;
+  return edit;
+}
+
+/* How far a probed sum is off, as a share of the value that was planted. */
+static double probe_error(const Race *race, const Fault *fault) {
+  const cb_dtype dtype = race->task.problem.dtype;
+  if (!cb_dtype_is_float(dtype)) return INFINITY;
+  const double planted =
+      decode_float(full_precision_bits(dtype, edit_random(&race->task, 0)), dtype);
+  return fabs((double_from_bits(fault->actual) - double_from_bits(fault->expected)) / planted);
+}
+
+static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
+  const cb_problem *problem = &race->task.problem;
+  const uint64_t place = edit_index(&race->task, edit_behind(race, fault->index));
+  const double error = problem->op == CB_SUM ? probe_error(race, fault) : INFINITY;
+  if (error < LOW_BITS) {
+    note_add(note,
+             "it loses mantissa bits, and got only about %.0f of %.0f right: its inputs or its "
+             "accumulator probably pass through a narrower type",
+             floor(-log2(error)), -log2(unit_roundoff(problem->dtype)));
+  } else if (place / race->task.data.row_length != row_of_output(race, fault->index)) {
+    note_add(note, "element %" PRIu64 " reaches another row's output, so it probably mixes rows up",
+             place);
+  } else if (problem->steps > 1 && fault->index > 0) {
+    note_add(note, "it probably has the wrong weight for that step: see cb_step_weight");
+  } else if (problem->algo != CB_REDUCE && fault->index > place + 1) {
+    note_add(note,
+             "element %" PRIu64 " does not carry over to output %" PRIu64
+             ", so it probably loses the carry between tiles",
+             place, fault->index);
+  } else if (problem->op != CB_SUM) {
+    note_add(note, "it probably skips element %" PRIu64 ", or compares too few of its bits", place);
+  } else if (fault->actual == 0 || fabs(error - 1) < LOW_BITS) {
+    note_add(note, "it probably skips element %" PRIu64, place);
+  } else {
+    note_add(note, "it probably counts element %" PRIu64 " more than once, or as another type",
+             place);
+  }
+}
+
+/* A sum of many values hides which of them went wrong, and one value among zeros shows it. */
+static Status probe_sum(Candidate *candidate, char note[NOTE_SIZE], bool *explained) {
+  Race *race = candidate->race;
+  Findings found;
+  TRY(load_pattern(race, PATTERN_ZEROS));
+  TRY(make_attempt(candidate, LONE_CALL, &found));
+  *explained = true;
+  if (found_fault(&found)) {
+    note_add(note, "it is wrong even on zeros, so it probably reads outside its input, or memory "
+                   "that it has not set");
+    return STATUS_OK;
+  }
+  const Edits ends[] = {edit_at(0), edit_at(race->task.problem.n - 1)};
+  for (int i = 0; i < 2 + probe_count(race); i++) {
+    TRY(edit_input(race, i < 2 ? ends[i] : probe_edits(race, i - 2)));
+    TRY(make_attempt(candidate, LONE_CALL, &found));
+    if (!found_fault(&found)) continue;
+    Fault fault;
+    TRY(locate_fault(race, &found, &fault));
+    explain_probe(race, &fault, note);
+    return STATUS_OK;
+  }
+  *explained = false;
+  return STATUS_OK;
+}
+
+static Status is_the_other_scan(Candidate *candidate, bool *swapped) {
+  cb_algo *algo = &candidate->race->task.problem.algo;
+  const cb_algo asked = *algo;
+  *swapped = false;
+  if (asked != CB_INCLUSIVE_SCAN && asked != CB_EXCLUSIVE_SCAN) return STATUS_OK;
+  Findings found = {0};
+  *algo = asked == CB_INCLUSIVE_SCAN ? CB_EXCLUSIVE_SCAN : CB_INCLUSIVE_SCAN;
+  const Status status = inspect(candidate->race, candidate, INSPECT_ANSWER, &found);
+  *algo = asked;
+  *swapped = !found_fault(&found);
+  return status;
+}
+
+static bool is_poison(const Candidate *candidate, const Fault *fault) {
+  const cb_dtype dtype = candidate->race->output->shape.dtype;
+  const uint64_t poison = (poison_of(candidate) * 0x0101010101010101ULL) & all_bits(dtype);
+  return fault->actual == widen(poison, dtype);
+}
+
+static const char *cause_in_users_data(const Race *race, const Fault *fault) {
+  const cb_problem *problem = &race->task.problem;
+  if (problem->has_nan && problem->op != CB_SUM)
+    return "it probably lets a NaN win, which none may";
+  if (!is_float_sum(problem)) return causes_by_pattern[PATTERN_RANDOM];
+  const double normal = problem->dtype == CB_F64 ? DBL_MIN : FLT_MIN;
+  if (fabs(double_from_bits(fault->expected)) < normal * (double)race->task.data.row_length)
+    return "it probably flushes subnormals to zero, as a float atomicAdd and --use_fast_math do";
+  return "its rounding errors probably pile up on this data, as in one long chain of additions";
+}
+
+static const char *cause_in_values(const Race *race, const Fault *fault) {
+  const cb_problem *problem = &race->task.problem;
+  const uint64_t length = race->task.data.row_length;
+  if (users_array(race, race->arrays)) return cause_in_users_data(race, fault);
+  if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
+  if (fault->actual == 0) return causes_by_pattern[PATTERN_IDENTITY];
+  if (problem->algo != CB_REDUCE && fault->index > 0 && fault->index % length == 0)
+    return "it probably does not start afresh at each row";
+  return NULL;
+}
+
+Status find_cause(Candidate *candidate, const Fault *fault, char note[NOTE_SIZE]) {
+  Race *race = candidate->race;
+  const Pattern pattern = race->task.data.pattern;
+  Attempt on_zeros = LONE_CALL;
+  on_zeros.output = OUTPUT_ZEROED;
+  bool swapped = false;
+  int right_on_zeros = 0;
+  TRY(is_the_other_scan(candidate, &swapped));
+  TRY(count_right(candidate, on_zeros, 1, &right_on_zeros));
+
+  const char *cause = cause_in_values(race, fault);
+  if (is_poison(candidate, fault))
+    cause = "that is what the output held before the call, so it probably never writes it, or "
+            "combines with it: the output is not initialised for you";
+  if (right_on_zeros)
+    cause = "it is right if its output starts as zeros, but the output is not zeroed for you: "
+            "clear it in enqueue";
+  if (swapped) cause = "it computes the other kind of scan: see problem->algo";
+
+  bool explained = cause != NULL;
+  if (cause) {
+    note_add(note, "%s", cause);
+  } else if (race->task.edits.count > 0 && pattern >= PATTERN_ZEROS) {
+    explain_probe(race, fault, note);
+    return STATUS_OK;
+  } else if (race->task.problem.op == CB_SUM) {
+    TRY(probe_sum(candidate, note, &explained));
+  }
+  if (!explained) note_add(note, "%s", causes_by_pattern[pattern]);
+  return STATUS_OK;
+}

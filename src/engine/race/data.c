@@ -1,0 +1,168 @@
+#include "engine/race/data.h"
+
+enum { SPOTS = 1024, SMALL_SHARE_OF_CACHE = 8 };
+
+static Status run_items(Race *race, Task task, TaskKind kind, uint64_t first, uint64_t count) {
+  task.kind = kind;
+  task.first = first;
+  task.count = count;
+  return count ? race->device->ops->run_task(race->device, &task, &race->error) : STATUS_OK;
+}
+
+static Status clear_ledger(Race *race, size_t bytes) {
+  return race->device->ops->fill(race->device, (Region){(char *)race->task.ledger, bytes}, 0,
+                                 &race->error);
+}
+
+static Status read_ledger(Race *race, Ledger *ledger) {
+  return device_read(race->device, ledger, race->task.ledger, offsetof(Ledger, log.count),
+                     &race->error);
+}
+
+/* The race's task, aimed at one of its arrays. Each input has data of its own. */
+static Task task_on(const Race *race, const DeviceArray *array) {
+  Task task = race->task;
+  task.target = array->memory.start;
+  task.target_bytes = array->memory.bytes;
+  task.problem.dtype = array->shape.dtype;
+  task.data.seed += (uint64_t)(array - race->arrays);
+  return task;
+}
+
+static Status hash(Race *race, const DeviceArray *array, TaskKind kind) {
+  const uint64_t words = groups_of(8, ((uintptr_t)array->memory.start % 8) + array->memory.bytes);
+  return run_items(race, task_on(race, array), kind, 0, words);
+}
+
+static Status hash_inputs(Race *race) {
+  for (const DeviceArray *input = race->arrays; input < race->output; input++)
+    TRY(hash(race, input, TASK_HASH_INPUT));
+  return STATUS_OK;
+}
+
+DeviceArray guarded_array(const Race *race, const Candidate *candidate, int index) {
+  const size_t bytes = candidate->call.plan.scratch_bytes;
+  if (index <= race->task.input_count) return race->arrays[index];
+  return (DeviceArray){{bytes, CB_U8, 0}, {candidate->call.buffers.scratch, bytes}};
+}
+
+static Status run_on_guards(Race *race, const Candidate *candidate, TaskKind kind) {
+  Task task = race->task;
+  const int arrays = task.input_count + 2;
+  for (int i = 0; i < arrays; i++) {
+    const Region memory = guarded_array(race, candidate, i).memory;
+    uint8_t *before = (uint8_t *)memory.start - GUARD_BYTES;
+    task.guards[2 * i] = before;
+    /* Where nothing follows a buffer, the guard before it stands for both. */
+    task.guards[(2 * i) + 1] = race->apart ? before : (uint8_t *)memory.start + memory.bytes;
+  }
+  return run_items(race, task, kind, 0, 2 * arrays * GUARD_BYTES);
+}
+
+Status paint_guards(Race *race, const Candidate *candidate) {
+  return run_on_guards(race, candidate, TASK_PAINT_GUARDS);
+}
+
+Status scramble_scratch(Race *race, const Candidate *candidate) {
+  const Task task = {.problem.dtype = CB_U8,
+                     .data = {.pattern = PATTERN_RANDOM, .seed = race->setup.seed},
+                     .target = candidate->call.buffers.scratch,
+                     .ledger = race->task.ledger};
+  return run_items(race, task, TASK_GENERATE, 0, candidate->call.plan.scratch_bytes);
+}
+
+const void *users_array(const Race *race, const DeviceArray *input) {
+  return race->task.data.pattern == PATTERN_RANDOM ? race->setup.inputs[input - race->arrays]
+                                                   : NULL;
+}
+
+static Status load_input(Race *race, const DeviceArray *input) {
+  const void *given = users_array(race, input);
+  if (!given) return run_items(race, task_on(race, input), TASK_GENERATE, 0, input->shape.count);
+  return race->device->ops->copy(race->device, input->memory.start, given, input->memory.bytes,
+                                 &race->error);
+}
+
+static Status apply_edits(Race *race, Edits edits) {
+  const bool changes = edits.count > 0 || race->task.edits.count > 0;
+  race->task.edits = edits;
+  return run_items(race, task_on(race, race->arrays), TASK_EDIT, 0, changes);
+}
+
+Status edit_input(Race *race, Edits edits) {
+  edits.serial = ++race->edit_sets;
+  return apply_edits(race, edits);
+}
+
+Status load_data(Race *race, TestData data, Edits edits) {
+  Task *task = &race->task;
+  task->data = data;
+  task->edits = NO_EDITS;
+  for (const DeviceArray *input = race->arrays; input < race->output; input++)
+    TRY(load_input(race, input));
+  for (task->level = 0; task->level < task->tree.levels; task->level++)
+    TRY(run_items(race, *task, task->level ? TASK_REDUCE_LEVEL : TASK_REDUCE_CHUNKS, 0,
+                  task->tree.width[task->level] * task->problem.segments));
+  Ledger ledger;
+  TRY(clear_ledger(race, sizeof ledger));
+  TRY(hash_inputs(race));
+  TRY(read_ledger(race, &ledger));
+  race->input_hash = ledger.findings.input_hash;
+  return apply_edits(race, edits);
+}
+
+Status load_pattern(Race *race, Pattern pattern) {
+  const cb_problem *problem = &race->task.problem;
+  race->loads++;
+  const uint64_t seed = random_bits(race->setup.seed, pattern == PATTERN_RANDOM ? 0 : race->loads);
+  const TestData data =
+      make_test_data(problem, pattern, seed, race->job->test_patterns(problem).largest_whole);
+  if (race->loads == 1) race->first_data = data;
+  return load_data(race, data, NO_EDITS);
+}
+
+/* Poisons evenly spaced elements, from a start that changes with the edits. */
+static Status spot_output(Race *race, uint8_t poison) {
+  const ArrayShape *shape = &race->output->shape;
+  Task task = task_on(race, race->output);
+  task.stride = groups_of(SPOTS, shape->count);
+  task.poison = poison * 0x0101010101010101ULL;
+  const uint64_t start = random_bits(race->setup.seed, race->edit_sets) % task.stride;
+  task.target = race->output->memory.start + (start * cb_dtype_size(shape->dtype));
+  return run_items(race, task, TASK_POISON, 0, groups_of(task.stride, shape->count - start));
+}
+
+Status prefill_output(Race *race, Prefill prefill, uint8_t poison) {
+  Device *device = race->device;
+  const Region output = race->output->memory;
+  if (prefill == OUTPUT_KEPT) return STATUS_OK;
+  if (prefill == OUTPUT_SPOTTED &&
+      output.bytes > device->info.limits.l2_bytes / SMALL_SHARE_OF_CACHE)
+    return spot_output(race, poison);
+  return device->ops->fill(device, output, prefill == OUTPUT_ZEROED ? 0 : poison, &race->error);
+}
+
+Status inspect(Race *race, const Candidate *candidate, int what, Findings *found) {
+  const uint64_t items = race->job->item_checking(&race->task, race->output->shape.count - 1) + 1;
+  race->task.tolerance = candidate->tolerances[race->task.data.pattern];
+  TRY(clear_ledger(race, sizeof *found));
+  if (what & INSPECT_ANSWER) TRY(run_items(race, race->task, TASK_CHECK_OUTPUT, 0, items));
+  if (what & INSPECT_HASH) TRY(hash(race, race->output, TASK_HASH_OUTPUT));
+  if (what & INSPECT_DAMAGE) {
+    TRY(hash_inputs(race));
+    TRY(run_on_guards(race, candidate, TASK_CHECK_GUARDS));
+  }
+  Ledger ledger;
+  TRY(read_ledger(race, &ledger));
+  *found = ledger.findings;
+  if (what & INSPECT_DAMAGE) found->input_hash -= race->input_hash + ledger.log.hash_change;
+  return STATUS_OK;
+}
+
+Status search_array(Race *race, const DeviceArray *array, TaskKind kind, uint64_t first,
+                    uint64_t count, Findings *found) {
+  TRY(clear_ledger(race, sizeof *found));
+  TRY(run_items(race, array == race->output ? race->task : task_on(race, array), kind, first,
+                count));
+  return device_read(race->device, found, race->task.ledger, sizeof *found, &race->error);
+}

@@ -1,0 +1,54 @@
+/* Loads data into a race's buffers and inspects what a call left in them, all on the device. */
+#pragma once
+
+#include "engine/race/stages.h"
+
+/* Paints the guards of the inputs, the output and the candidate's scratch. */
+Status paint_guards(Race *race, const Candidate *candidate);
+Status scramble_scratch(Race *race, const Candidate *candidate);
+
+/* The arrays that have guards are the inputs, the output and the candidate's scratch. */
+DeviceArray guarded_array(const Race *race, const Candidate *candidate, int index);
+
+/* Loads the inputs and works out their reference. PATTERN_RANDOM is the timed data: the user's
+ * arrays where there are any, and the same each time. Every other pattern gets a fresh seed. */
+Status load_pattern(Race *race, Pattern pattern);
+
+/* Loads again what the inputs held earlier. */
+Status load_data(Race *race, TestData data, Edits edits);
+
+static const Edits NO_EDITS;
+
+/* Puts new edits in the place of the last. It chooses their serial. */
+Status edit_input(Race *race, Edits edits);
+
+/* The user's array that belongs in an input just now, or NULL. */
+const void *users_array(const Race *race, const DeviceArray *input);
+
+/* What the output holds when a call starts. */
+typedef enum {
+  OUTPUT_POISONED,
+  OUTPUT_SPOTTED, /* poisoned only as far as that leaves the cache alone */
+  OUTPUT_ZEROED,
+  OUTPUT_KEPT
+} Prefill;
+
+Status prefill_output(Race *race, Prefill prefill, uint8_t poison);
+
+/* Damage is a change to a guard or an input. */
+enum { INSPECT_ANSWER = 1, INSPECT_DAMAGE = 2, INSPECT_HASH = 4 };
+
+/* The input_hash found is the difference from what it should be. */
+Status inspect(Race *race, const Candidate *candidate, int what, Findings *found);
+
+/* Runs some items of one task on one of the race's arrays. */
+Status search_array(Race *race, const DeviceArray *array, TaskKind kind, uint64_t first,
+                    uint64_t count, Findings *found);
+
+static inline bool found_damage(const Findings *found) {
+  return found->not_guard_byte != 0 || found->input_hash != 0;
+}
+
+static inline bool found_fault(const Findings *found) {
+  return found_damage(found) || found->not_wrong_index != 0;
+}

@@ -1,0 +1,135 @@
+#include "engine/race/fault.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const pattern_names[PATTERN_COUNT] = {
+    [PATTERN_RANDOM] = "random data",
+    [PATTERN_WHOLE] = "whole numbers",
+    [PATTERN_ZEROS] = "zeros",
+    [PATTERN_FIRST] = "data with the extreme first",
+    [PATTERN_LAST] = "data with the extreme last",
+    [PATTERN_TILE_START] = "data with the extreme at the start of a tile",
+    [PATTERN_TILE_END] = "data with the extreme at the end of a tile",
+    [PATTERN_TIES] = "data with tied extremes",
+    [PATTERN_IDENTITY] = "data that is all the identity",
+    [PATTERN_RAMP] = "a ramp"};
+
+typedef struct {
+  char text[sizeof((RunRow *)0)->result];
+} ValueText;
+
+/* With enough digits to tell any two values of the dtype apart. */
+static ValueText format_value(uint64_t widened, cb_dtype dtype) {
+  ValueText value;
+  const double real = double_from_bits(widened);
+  if (cb_dtype_is_float(dtype)) {
+    snprintf(value.text, sizeof value, "%.*g", dtype == CB_F64 ? 17 : 9, isnan(real) ? NAN : real);
+  } else if (is_signed_integer(dtype)) {
+    snprintf(value.text, sizeof value, "%" PRId64, (int64_t)widened);
+  } else {
+    snprintf(value.text, sizeof value, "%" PRIu64, widened);
+  }
+  return value;
+}
+
+/* The index may lie outside the array, in a guard. */
+static Status read_element(Race *race, const DeviceArray *array, int64_t index, uint64_t *value) {
+  const int64_t size = (int64_t)cb_dtype_size(array->shape.dtype);
+  uint64_t bits = 0;
+  TRY(device_read(race->device, &bits, array->memory.start + (index * size), (size_t)size,
+                  &race->error));
+  *value = widen(bits, array->shape.dtype);
+  return STATUS_OK;
+}
+
+Status read_output(Race *race, uint64_t index, uint64_t *value) {
+  return read_element(race, race->output, (int64_t)index, value);
+}
+
+Status read_result(Candidate *candidate) {
+  const ArrayShape *shape = &candidate->race->output->shape;
+  uint64_t last = 0;
+  TRY(read_output(candidate->race, shape->count - 1, &last));
+  memcpy(candidate->row.result, format_value(last, shape->dtype).text, sizeof(ValueText));
+  return STATUS_OK;
+}
+
+/* Runs again the one item that found a wrong element, to learn its values. */
+static Status rerun_item(Race *race, const DeviceArray *array, TaskKind kind, uint64_t item,
+                         Fault *fault) {
+  Findings found;
+  TRY(search_array(race, array, kind, item, 1, &found));
+  fault->expected = found.expected;
+  fault->actual = found.actual;
+  return STATUS_OK;
+}
+
+Status locate_fault(Race *race, const Findings *found, Fault *fault) {
+  fault->index = ~found->not_wrong_index;
+  return rerun_item(race, race->output, TASK_CHECK_OUTPUT,
+                    race->job->item_checking(&race->task, fault->index), fault);
+}
+
+static void describe(const Race *race, const char *what, const Fault *fault, cb_dtype dtype,
+                     char note[NOTE_SIZE]) {
+  const Pattern pattern = race->task.data.pattern;
+  const bool edited = race->task.edits.count > 0;
+  const char *data = users_array(race, race->arrays) ? "the input file" : pattern_names[pattern];
+  const char *edits = edited ? " with a few elements changed" : "";
+  if (edited && pattern > PATTERN_ZEROS) {
+    data = "data with the extreme at a random place";
+    edits = "";
+  }
+  snprintf(note, NOTE_SIZE, "%s at index %" PRIu64 ": expected %s, actual %s, on %s%s", what,
+           fault->index, format_value(fault->expected, dtype).text,
+           format_value(fault->actual, dtype).text, data, edits);
+}
+
+void describe_fault(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
+  describe(race, "wrong output", fault, race->output->shape.dtype, note);
+}
+
+/* Only generated data can be made again on the device, to find the place. */
+static Status report_changed_input(Race *race, RunRow *row) {
+  CONCLUDE(row, ROW_WRONG, "changed its input");
+  TRY(edit_input(race, NO_EDITS));
+  for (const DeviceArray *input = race->arrays; input < race->output; input++) {
+    if (users_array(race, input)) continue;
+    Findings found;
+    TRY(search_array(race, input, TASK_FIND_CHANGE, 0, input->shape.count, &found));
+    if (!found.not_wrong_index) continue;
+    Fault fault = {~found.not_wrong_index};
+    TRY(rerun_item(race, input, TASK_FIND_CHANGE, fault.index, &fault));
+    describe(race, "changed its input", &fault, input->shape.dtype, row->note);
+    break;
+  }
+  note_add(row->note, "it probably works in place, but the input is read-only");
+  return STATUS_OK;
+}
+
+static Status report_overrun(Race *race, Candidate *candidate, uint64_t byte) {
+  const int which = (int)(byte / GUARD_BYTES / 2);
+  const DeviceArray array = guarded_array(race, candidate, which);
+  const bool is_scratch = which > race->task.input_count;
+  const char *name = which < race->task.input_count ? "input" : "output";
+  const bool after = byte / GUARD_BYTES % 2 == 1;
+  const int64_t size = (int64_t)cb_dtype_size(array.shape.dtype);
+  const int64_t guard_start = after ? (int64_t)array.shape.count : -GUARD_BYTES / size;
+  const int64_t index = guard_start + ((int64_t)(byte % GUARD_BYTES) / size);
+  uint64_t actual = 0;
+  TRY(read_element(race, &array, index, &actual));
+  CONCLUDE(&candidate->row, ROW_WRONG,
+           "wrote %s of its %s at index %" PRId64 ": expected an untouched guard, actual %s; %s",
+           after ? "past the end" : "before the start", is_scratch ? "scratch" : name, index,
+           format_value(actual, array.shape.dtype).text,
+           is_scratch && after ? "its plan probably asks for too few scratch_bytes"
+                               : "a store probably lacks a bounds check");
+  return STATUS_OK;
+}
+
+Status report_damage(Candidate *candidate, const Findings *found) {
+  Race *race = candidate->race;
+  return found->not_guard_byte ? report_overrun(race, candidate, ~found->not_guard_byte)
+                               : report_changed_input(race, &candidate->row);
+}

@@ -1,0 +1,13 @@
+/* Where the input is edited between calls. A probe is a call after edits that decide its answer, so
+ * a right answer shows that the strategy has read those elements, with all their bits. */
+#pragma once
+
+#include "engine/race/race.h"
+
+int probe_count(const Race *race);
+Edits probe_edits(const Race *race, int probe);
+
+/* A few places, spread over the input. */
+Edits sample_edits(const Race *race);
+
+static inline Edits edit_at(uint64_t index) { return (Edits){1, .width = 1, .first = index}; }
