@@ -74,6 +74,7 @@ typedef struct {
   TaskKind kind;
   uint64_t first, count; /* the items to run */
   int level;
+  bool between_calls; /* it must not keep the calls on each side of it from overlapping */
   uint64_t stride, poison;
   void *target; /* the array that is generated, edited, poisoned, searched or hashed */
   uint64_t target_bytes;

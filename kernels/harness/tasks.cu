@@ -35,6 +35,7 @@ template <TaskKind KIND, cb_dtype DTYPE>
 __global__ void __launch_bounds__(block_size,
                                   KIND == TASK_CHECK_OUTPUT ? checking_blocks_per_sm : 0)
     run_items(const Task task) {
+  if (KIND == TASK_CHECK_OUTPUT) pass_overlap_on();
   cb_problem problem = task.problem;
   if (DTYPE != CB_DTYPE_COUNT) problem.dtype = DTYPE;
   Findings found = {};
@@ -86,8 +87,10 @@ Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
 
 int harness_run_task(const Task *task, int sm_count, void *stream) {
   using namespace harness;
-  const uint64_t grid = lesser(groups_of(block_size, task->count),
-                               static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind));
-  return launch(kernel_for(task->kind, task->problem.dtype), static_cast<unsigned>(grid),
-                block_size, stream, *task);
+  const auto grid =
+      static_cast<unsigned>(lesser(groups_of(block_size, task->count),
+                                   static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind)));
+  const Kernel kernel = kernel_for(task->kind, task->problem.dtype);
+  return task->between_calls ? launch_overlapping(kernel, grid, block_size, stream, *task)
+                             : launch(kernel, grid, block_size, stream, *task);
 }

@@ -93,11 +93,16 @@ Status capture_call(Candidate *candidate) {
   return STATUS_OK;
 }
 
+Status queue_call(Candidate *candidate, LaunchMode launch) {
+  Race *race = candidate->race;
+  return device_call(race->device, work_of(candidate, launch), 1, NULL, &race->error);
+}
+
 Status call_once(Candidate *candidate, LaunchMode launch) {
   Race *race = candidate->race;
   TRY(device_wait(race->device, &race->error));
   const double start = now_s();
-  TRY(device_call(race->device, work_of(candidate, launch), 1, NULL, &race->error));
+  TRY(queue_call(candidate, launch));
   TRY(device_wait(race->device, &race->error));
   candidate->longest_call_s = fmax(candidate->longest_call_s, now_s() - start);
   return STATUS_OK;

@@ -90,7 +90,7 @@ static Status probe_sum(Candidate *candidate, char note[NOTE_SIZE], bool *explai
     TRY(make_attempt(candidate, LONE_CALL, &found));
     if (!found_fault(&found)) continue;
     Fault fault;
-    TRY(locate_fault(race, &found, &fault));
+    TRY(locate_fault(candidate, &found, &fault));
     explain_probe(race, &fault, note);
     return STATUS_OK;
   }

@@ -100,7 +100,7 @@ static Status inquire(Inquiry *inquiry, const Findings *found) {
   Candidate *candidate = inquiry->candidate;
   Race *race = candidate->race;
   double *tolerance = &candidate->tolerances[inquiry->data.pattern];
-  TRY(locate_fault(race, found, &inquiry->fault));
+  TRY(locate_fault(candidate, found, &inquiry->fault));
   describe_fault(race, &inquiry->fault, inquiry->note);
   TRY(find_needed_tolerance(candidate, &inquiry->needed));
   *tolerance = tolerance_for_retries(candidate, inquiry->needed);
@@ -118,16 +118,22 @@ static Status inquire(Inquiry *inquiry, const Findings *found) {
   return STATUS_OK;
 }
 
+/* Undoes whatever a candidate, or the inquiry, did to the buffers that all candidates share. */
+static Status repair(const Candidate *candidate, TestData data, Edits edits) {
+  Race *race = candidate->race;
+  if (!race_is_on(race)) return STATUS_OK;
+  TRY(device_drain(race->device, &race->error));
+  TRY(paint_guards(race, candidate));
+  return load_data(race, data, edits);
+}
+
 static Status settle_fault(Candidate *candidate, Attempt attempt, const Findings *found) {
   Race *race = candidate->race;
   Inquiry inquiry = {candidate, attempt, race->task.data, race->task.edits};
   Findings damage = *found;
   if (!(attempt.inspects & INSPECT_DAMAGE)) TRY(inspect(race, candidate, INSPECT_DAMAGE, &damage));
   TRY(found_damage(&damage) ? report_damage(candidate, &damage) : inquire(&inquiry, found));
-  if (!race_is_on(race)) return STATUS_OK;
-  TRY(device_drain(race->device, &race->error));
-  TRY(paint_guards(race, candidate));
-  return load_data(race, inquiry.data, inquiry.edits);
+  return repair(candidate, inquiry.data, inquiry.edits);
 }
 
 Status check_call(Candidate *candidate, Attempt attempt, Findings *found) {
@@ -137,4 +143,19 @@ Status check_call(Candidate *candidate, Attempt attempt, Findings *found) {
     candidate->row.checked_calls++;
   } while (found_fault(found) && is_live(candidate));
   return STATUS_OK;
+}
+
+Status check_batch(Candidate *candidate) {
+  Race *race = candidate->race;
+  RunRow *row = &candidate->row;
+  Findings found;
+  TRY(inspect_batch(race, candidate, &found));
+  row->checked_calls += calls_per_sample(race);
+  if (!found_fault(&found)) return STATUS_OK;
+  const Fault fault = fault_in(&found);
+  row->status = ROW_WRONG;
+  describe_fault(race, &fault, row->note);
+  note_add(row->note, "it was right when called alone, but not in a batch, so its calls probably "
+                      "overlap, or it has a race that shows now and then");
+  return repair(candidate, race->task.data, race->task.edits);
 }

@@ -19,6 +19,10 @@ static Status read_ledger(Race *race, Ledger *ledger) {
                      &race->error);
 }
 
+static Status read_findings(Race *race, Findings *found) {
+  return device_read(race->device, found, race->task.ledger, sizeof *found, &race->error);
+}
+
 /* The race's task, aimed at one of its arrays. Each input has data of its own. */
 static Task task_on(const Race *race, const DeviceArray *array) {
   Task task = race->task;
@@ -142,11 +146,22 @@ Status prefill_output(Race *race, Prefill prefill, uint8_t poison) {
   return device->ops->fill(device, output, prefill == OUTPUT_ZEROED ? 0 : poison, &race->error);
 }
 
+static Task task_for(const Race *race, const Candidate *candidate) {
+  Task task = race->task;
+  task.tolerance = candidate->tolerances[task.data.pattern];
+  return task;
+}
+
+static Status check_answer(Race *race, const Candidate *candidate, bool between_calls) {
+  Task task = task_for(race, candidate);
+  task.between_calls = between_calls;
+  return run_items(race, task, TASK_CHECK_OUTPUT, 0,
+                   race->job->item_checking(&task, race->output->shape.count - 1) + 1);
+}
+
 Status inspect(Race *race, const Candidate *candidate, int what, Findings *found) {
-  const uint64_t items = race->job->item_checking(&race->task, race->output->shape.count - 1) + 1;
-  race->task.tolerance = candidate->tolerances[race->task.data.pattern];
   TRY(clear_ledger(race, sizeof *found));
-  if (what & INSPECT_ANSWER) TRY(run_items(race, race->task, TASK_CHECK_OUTPUT, 0, items));
+  if (what & INSPECT_ANSWER) TRY(check_answer(race, candidate, false));
   if (what & INSPECT_HASH) TRY(hash(race, race->output, TASK_HASH_OUTPUT));
   if (what & INSPECT_DAMAGE) {
     TRY(hash_inputs(race));
@@ -159,10 +174,25 @@ Status inspect(Race *race, const Candidate *candidate, int what, Findings *found
   return STATUS_OK;
 }
 
-Status search_array(Race *race, const DeviceArray *array, TaskKind kind, uint64_t first,
-                    uint64_t count, Findings *found) {
+Status inspect_batch(Race *race, Candidate *candidate, Findings *found) {
   TRY(clear_ledger(race, sizeof *found));
-  TRY(run_items(race, array == race->output ? race->task : task_on(race, array), kind, first,
-                count));
-  return device_read(race->device, found, race->task.ledger, sizeof *found, &race->error);
+  if (race->setup.cache == CACHE_COLD) TRY(race->device->ops->flush(race->device, &race->error));
+  for (int i = 0; i < calls_per_sample(race); i++) {
+    TRY(queue_call(candidate, race->setup.launch));
+    TRY(check_answer(race, candidate, true));
+  }
+  return read_findings(race, found);
+}
+
+Status inspect_item(Race *race, const Candidate *candidate, uint64_t item, Findings *found) {
+  TRY(clear_ledger(race, sizeof *found));
+  TRY(run_items(race, task_for(race, candidate), TASK_CHECK_OUTPUT, item, 1));
+  return read_findings(race, found);
+}
+
+Status find_change_in(Race *race, const DeviceArray *input, uint64_t first, uint64_t count,
+                      Findings *found) {
+  TRY(clear_ledger(race, sizeof *found));
+  TRY(run_items(race, task_on(race, input), TASK_FIND_CHANGE, first, count));
+  return read_findings(race, found);
 }

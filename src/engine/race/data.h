@@ -41,9 +41,15 @@ enum { INSPECT_ANSWER = 1, INSPECT_DAMAGE = 2, INSPECT_HASH = 4 };
 /* The input_hash found is the difference from what it should be. */
 Status inspect(Race *race, const Candidate *candidate, int what, Findings *found);
 
-/* Runs some items of one task on one of the race's arrays. */
-Status search_array(Race *race, const DeviceArray *array, TaskKind kind, uint64_t first,
-                    uint64_t count, Findings *found);
+/* Makes a batch of calls, and inspects the answer of each before the next overwrites it. */
+Status inspect_batch(Race *race, Candidate *candidate, Findings *found);
+
+/* One item of the job's check. Only a search of one item finds the values that differ. */
+Status inspect_item(Race *race, const Candidate *candidate, uint64_t item, Findings *found);
+
+/* Compares some elements of a generated input with what they should be. */
+Status find_change_in(Race *race, const DeviceArray *input, uint64_t first, uint64_t count,
+                      Findings *found);
 
 static inline bool found_damage(const Findings *found) {
   return found->not_guard_byte != 0 || found->input_hash != 0;

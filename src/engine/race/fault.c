@@ -55,20 +55,17 @@ Status read_result(Candidate *candidate) {
   return STATUS_OK;
 }
 
-/* Runs again the one item that found a wrong element, to learn its values. */
-static Status rerun_item(Race *race, const DeviceArray *array, TaskKind kind, uint64_t item,
-                         Fault *fault) {
-  Findings found;
-  TRY(search_array(race, array, kind, item, 1, &found));
-  fault->expected = found.expected;
-  fault->actual = found.actual;
-  return STATUS_OK;
+Fault fault_in(const Findings *found) {
+  return (Fault){~found->not_wrong_index, found->expected, found->actual};
 }
 
-Status locate_fault(Race *race, const Findings *found, Fault *fault) {
-  fault->index = ~found->not_wrong_index;
-  return rerun_item(race, race->output, TASK_CHECK_OUTPUT,
-                    race->job->item_checking(&race->task, fault->index), fault);
+Status locate_fault(const Candidate *candidate, const Findings *found, Fault *fault) {
+  Race *race = candidate->race;
+  const uint64_t index = fault_in(found).index;
+  Findings again;
+  TRY(inspect_item(race, candidate, race->job->item_checking(&race->task, index), &again));
+  *fault = (Fault){index, again.expected, again.actual};
+  return STATUS_OK;
 }
 
 static void describe(const Race *race, const char *what, const Fault *fault, cb_dtype dtype,
@@ -81,9 +78,12 @@ static void describe(const Race *race, const char *what, const Fault *fault, cb_
     data = "data with the extreme at a random place";
     edits = "";
   }
-  snprintf(note, NOTE_SIZE, "%s at index %" PRIu64 ": expected %s, actual %s, on %s%s", what,
-           fault->index, format_value(fault->expected, dtype).text,
-           format_value(fault->actual, dtype).text, data, edits);
+  char values[2 * sizeof(ValueText) + 32] = "";
+  if (fault->expected != fault->actual)
+    snprintf(values, sizeof values, ": expected %s, actual %s",
+             format_value(fault->expected, dtype).text, format_value(fault->actual, dtype).text);
+  snprintf(note, NOTE_SIZE, "%s at index %" PRIu64 "%s, on %s%s", what, fault->index, values, data,
+           edits);
 }
 
 void describe_fault(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
@@ -97,10 +97,10 @@ static Status report_changed_input(Race *race, RunRow *row) {
   for (const DeviceArray *input = race->arrays; input < race->output; input++) {
     if (users_array(race, input)) continue;
     Findings found;
-    TRY(search_array(race, input, TASK_FIND_CHANGE, 0, input->shape.count, &found));
+    TRY(find_change_in(race, input, 0, input->shape.count, &found));
     if (!found.not_wrong_index) continue;
-    Fault fault = {~found.not_wrong_index};
-    TRY(rerun_item(race, input, TASK_FIND_CHANGE, fault.index, &fault));
+    TRY(find_change_in(race, input, fault_in(&found).index, 1, &found));
+    const Fault fault = fault_in(&found);
     describe(race, "changed its input", &fault, input->shape.dtype, row->note);
     break;
   }

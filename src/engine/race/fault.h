@@ -9,8 +9,11 @@ typedef struct {
   uint64_t expected, actual; /* widened */
 } Fault;
 
+/* Its values are both 0 if the search did not keep them. */
+Fault fault_in(const Findings *found);
+
 /* Call these before the output or the data change. */
-Status locate_fault(Race *race, const Findings *found, Fault *fault);
+Status locate_fault(const Candidate *candidate, const Findings *found, Fault *fault);
 Status report_damage(Candidate *candidate, const Findings *found);
 
 /* Says what was wrong, and on which data. */

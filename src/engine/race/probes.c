@@ -1,21 +1,31 @@
 #include "engine/race/probes.h"
 
+#include "engine/race/stages.h"
+
 /* A min or max shows only its winner. Ignoring one element in 16 escapes this many winners, one in
  * each stretch of the input, with a probability below exp(-336 / 16), or 1e-9. */
 enum { EXTREME_PLACES = 336 };
 
-/* Every element shows in a sum, so it needs few. Large outputs are slow to check, and get fewer. */
-enum { MOST_SUM_PLACES = 32, FEWEST_SUM_PLACES = 2, SUM_OUTPUTS_TO_CHECK = 1 << 26 };
+/* Every element shows in a sum, so it needs few. */
+enum { FEWEST_SUM_PLACES = 2, MOST_SUM_PLACES = 32 };
 
-enum { SAMPLE_PLACES = 3 };
+enum { SAMPLE_PLACES = 3, MOST_CHECKED_BATCHES = 8, OUTPUTS_TO_CHECK = 1 << 26 };
 
 static uint64_t greater(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
+/* How many times to check the outputs of some calls. Large outputs are slow, and get fewer. */
+static uint64_t affordable(const Race *race, int calls, uint64_t fewest, uint64_t most) {
+  return lesser(greater(OUTPUTS_TO_CHECK / race->output->shape.count / calls, fewest), most);
+}
+
+int checked_batch_count(const Race *race) {
+  return (int)affordable(race, calls_per_sample(race), 1, MOST_CHECKED_BATCHES);
+}
+
 static uint64_t stretch_width(const Race *race) {
   const cb_problem *problem = &race->task.problem;
-  const uint64_t affordable = SUM_OUTPUTS_TO_CHECK / race->output->shape.count;
   const uint64_t places = problem->op == CB_SUM
-                              ? lesser(greater(affordable, FEWEST_SUM_PLACES), MOST_SUM_PLACES)
+                              ? affordable(race, 1, FEWEST_SUM_PLACES, MOST_SUM_PLACES)
                               : EXTREME_PLACES;
   return greater(problem->n / places, 1);
 }

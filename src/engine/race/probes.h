@@ -7,6 +7,9 @@
 int probe_count(const Race *race);
 Edits probe_edits(const Race *race, int probe);
 
+/* How many batches get every answer checked. */
+int checked_batch_count(const Race *race);
+
 /* A few places, spread over the input. */
 Edits sample_edits(const Race *race);
 

@@ -41,6 +41,9 @@ bool race_is_on(const Race *race);
 Status prepare_scratch(Candidate *candidate);
 Status capture_call(Candidate *candidate);
 
+/* Does not wait for the call. */
+Status queue_call(Candidate *candidate, LaunchMode launch);
+
 /* Both wait before and after, so that --timeout covers the candidate's work and nothing else. */
 Status call_once(Candidate *candidate, LaunchMode launch);
 Status sample_call(Candidate *candidate, Sample *sample);

@@ -41,6 +41,15 @@ static Status check_exact(Race *race, Candidate *candidate) {
   return check_call(candidate, attempt, &found);
 }
 
+/* Edits move the winner of a min or max around. They would make a float sum inexact. */
+static Status check_batches(Race *race, Candidate *candidate) {
+  for (int i = 0; i < checked_batch_count(race) && is_live(candidate); i++) {
+    if (race->task.problem.op != CB_SUM) TRY(edit_input(race, sample_edits(race)));
+    TRY(check_batch(candidate));
+  }
+  return is_live(candidate) ? check_exact(race, candidate) : STATUS_OK;
+}
+
 /* A probe finds the last answer in its output, which tempts a strategy to keep it. Damage lasts, so
  * one look at the end is enough. The timed data may hide a race in a min or max, since random bytes
  * hold their extreme many times over, so some of those probes are made as timed. */
@@ -104,8 +113,10 @@ Status verify_before_timing(Race *race) {
       TRY(capture_call(candidate));
   }
   const TestPatterns tests = race->job->test_patterns(&race->setup.problem);
-  for (int64_t i = 0; i < (int64_t)tests.count + race->setup.check_calls; i++)
-    TRY(check_each_on(race, tests.patterns[i % tests.count], i == 0 ? check_first : check_exact));
+  TRY(check_each_on(race, tests.patterns[0], check_first));
+  if (race->setup.timing == TIMING_BATCH) TRY(check_each(race, check_batches));
+  for (int64_t i = 1; i < (int64_t)tests.count + race->setup.check_calls; i++)
+    TRY(check_each_on(race, tests.patterns[i % tests.count], check_exact));
   TRY(check_each_on(race, tests.probed, check_probes));
   TRY(check_each_on(race, PATTERN_RANDOM, check_accuracy));
   for (int i = 0; i < REPEATS_BEFORE_TIMING; i++) TRY(check_each(race, check_repeat));
