@@ -15,26 +15,10 @@ CB_INLINE uint64_t edit_index(const Task *task, int edit) {
   return start + (random_bits(edit_random(task, edit), 0) % width);
 }
 
-CB_INLINE void replace_element(const Task *task, const cb_problem *problem, uint64_t index,
-                               uint64_t bits) {
-  const uint64_t word =
-      (((uintptr_t)task->target % 8) + (index * cb_dtype_size(problem->dtype))) / 8;
-  const uint64_t old_hash = hash_word(task, word);
-  store_bits(task->target, index, problem->dtype, bits);
-  task->ledger->log.hash_change += hash_word(task, word) - old_hash;
-
-  const uint64_t row = index / task->data.row_length;
-  const uint64_t chunk = index % task->data.row_length / CHUNK;
-  for (int level = 0; level < task->tree.levels; level++)
-    update_node(task, problem, level, row, chunk >> (FAN_OUT_BITS * level));
-}
-
-CB_INLINE void edit_element(const Task *task, const cb_problem *problem, uint64_t index,
-                            uint64_t bits) {
+CB_INLINE void log_edit(const Task *task, uint64_t index, uint64_t bits) {
   EditLog *log = &task->ledger->log;
   log->indices[log->count] = index;
-  log->originals[log->count++] = load_bits(task->target, index, problem->dtype);
-  replace_element(task, problem, index, bits);
+  log->values[log->count++] = bits;
 }
 
 /* A float that needs every bit of its mantissa. An f16 is large, so that the last place of its f32
@@ -53,7 +37,7 @@ CB_INLINE void plant_full_precision(const Task *task, const cb_problem *problem,
   const cb_dtype dtype = problem->dtype;
   const uint64_t bits = full_precision_bits(dtype, random);
   const uint64_t length = task->data.row_length;
-  edit_element(task, problem, index, bits);
+  log_edit(task, index, bits);
   if (cb_dtype_size(dtype) > 2 || length < 2) return;
 
   /* Elements that one thread adds are most often a power of two apart. */
@@ -62,11 +46,9 @@ CB_INLINE void plant_full_precision(const Task *task, const cb_problem *problem,
   const uint64_t position = index % length;
   const uint64_t row_start = index - position;
   const double last_place = 0x1p-23 * decode_float(bits & ~mantissa_mask(dtype), dtype);
-  edit_element(task, problem, row_start + ((position + distance) % length),
-               encode_float(last_place, dtype));
+  log_edit(task, row_start + ((position + distance) % length), encode_float(last_place, dtype));
   if (cb_output_dtype(problem) == dtype && length > 2)
-    edit_element(task, problem, row_start + ((position + (2 * distance)) % length),
-                 bits ^ sign_bit(dtype));
+    log_edit(task, row_start + ((position + (2 * distance)) % length), bits ^ sign_bit(dtype));
 }
 
 /* A float as large as a random walk over its row, which stands clear of that row's rounding. */
@@ -77,30 +59,60 @@ CB_INLINE uint64_t outlier_bits(const Task *task, cb_dtype dtype, Reference row,
 }
 
 /* A value that changes its row's answer, unless the row already holds its type's extreme. */
-CB_INLINE uint64_t telling_bits(const Task *task, const cb_problem *problem, uint64_t index,
-                                uint64_t random) {
+CB_INLINE uint64_t telling_bits(const Task *task, const cb_problem *problem, int edit,
+                                uint64_t index, uint64_t random) {
   const cb_dtype dtype = problem->dtype;
   if (problem->op == CB_SUM && !cb_dtype_is_float(dtype))
     return load_bits(task->target, index, dtype) ^ (1 + (random % all_bits(dtype)));
   const Reference row = reference_of_row(task, problem, index / task->data.row_length);
   if (problem->op == CB_SUM) return outlier_bits(task, dtype, row, random);
-  /* The lead alternates, or every winner would have the value of the last. */
-  const uint64_t lead = lesser(1 + (task->edits.serial % 2), top_rank(dtype) - row.whole);
-  return bits_of_rank(row.whole + lead, dtype, problem->op);
+  /* Each edit beats the one before. The lead alternates, or every call would have the same max. */
+  const uint64_t lead = (1 + (task->edits.serial % 2)) * (1 + (uint64_t)edit);
+  return bits_of_rank(row.whole + lesser(lead, top_rank(dtype) - row.whole), dtype, problem->op);
 }
 
-CB_INLINE void make_edits(const Task *task, const cb_problem *problem) {
-  EditLog *log = &task->ledger->log;
-  while (log->count > 0) {
-    log->count--;
-    replace_element(task, problem, log->indices[log->count], log->originals[log->count]);
-  }
+CB_INLINE void choose_edits(const Task *task, const cb_problem *problem) {
+  task->ledger->log.count = 0;
+  KEEP_ROLLED
   for (int edit = 0; edit < task->edits.count; edit++) {
     const uint64_t index = edit_index(task, edit);
     const uint64_t random = edit_random(task, edit);
     if (task->data.pattern == PATTERN_ZEROS && is_float_sum(problem))
       plant_full_precision(task, problem, index, random);
     else
-      edit_element(task, problem, index, telling_bits(task, problem, index, random));
+      log_edit(task, index, telling_bits(task, problem, edit, index, random));
+  }
+}
+
+/* Exchanges the log's values with the input's, which makes the edits or undoes them. */
+CB_INLINE void swap_edits(const Task *task, cb_dtype dtype) {
+  EditLog *log = &task->ledger->log;
+  KEEP_ROLLED
+  for (uint64_t i = 0; i < log->count; i++) {
+    const uint64_t index = log->indices[i];
+    const uint64_t word = (((uintptr_t)task->target % 8) + (index * cb_dtype_size(dtype))) / 8;
+    const uint64_t old_hash = hash_word(task, word);
+    const uint64_t old_bits = load_bits(task->target, index, dtype);
+    store_bits(task->target, index, dtype, log->values[i]);
+    log->values[i] = old_bits;
+    log->hash_change += hash_word(task, word) - old_hash;
+  }
+}
+
+/* The last edits are undone and the new ones made, and after each the tree is brought up to date
+ * level by level. Each step has MAX_EDITS items, which are independent of each other. */
+CB_INLINE int edit_steps(const Task *task) { return 2 * (1 + task->tree.levels); }
+
+CB_INLINE void run_edit_step(const Task *task, const cb_problem *problem, int step, uint64_t item) {
+  const EditLog *log = &task->ledger->log;
+  const bool undoes = step <= task->tree.levels;
+  const int level = step - (undoes ? 1 : 2 + task->tree.levels);
+  if (level < 0 && item == 0) {
+    if (!undoes) choose_edits(task, problem);
+    swap_edits(task, problem->dtype);
+  } else if (level >= 0 && item < log->count) {
+    const uint64_t row = log->indices[item] / task->data.row_length;
+    const uint64_t chunk = (log->indices[item] - (row * task->data.row_length)) / CHUNK;
+    update_node(task, problem, level, row, chunk >> (FAN_OUT_BITS * level));
   }
 }

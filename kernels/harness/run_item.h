@@ -38,7 +38,10 @@ CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *probl
   case TASK_FIND_CHANGE: find_change(task, problem, item, found); break;
   case TASK_REDUCE_CHUNKS:
   case TASK_REDUCE_LEVEL: update_node(task, problem, level, item / width, item % width); break;
-  case TASK_EDIT: make_edits(task, problem); break;
+  case TASK_EDIT:
+    for (int step = 0; step < edit_steps(task); step++)
+      for (uint64_t i = 0; i < MAX_EDITS; i++) run_edit_step(task, problem, step, i);
+    break;
   case TASK_POISON:
     store_bits(task->target, item * task->stride, problem->dtype, task->poison);
     break;

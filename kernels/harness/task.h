@@ -9,6 +9,14 @@
 #include "harness/reference.h"
 #include "harness/test_data.h"
 
+/* Code that runs between samples is kept small, or it would push the strategies' code out of a
+ * GPU's instruction caches and slow their next call. */
+#ifdef __CUDA_ARCH__
+#define KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define KEEP_ROLLED
+#endif
+
 /* CHUNK is odd so that neighbouring threads use different cache sets. */
 enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 14 };
 
@@ -52,7 +60,7 @@ typedef struct {
 /* What the edits now in the input have replaced. It starts as zeros. */
 typedef struct {
   uint64_t hash_change;
-  uint64_t count, indices[MAX_EDITS], originals[MAX_EDITS];
+  uint64_t count, indices[MAX_EDITS], values[MAX_EDITS];
 } EditLog;
 
 /* The harness's own memory on the device. The host reads its start in one trip. */
@@ -104,6 +112,7 @@ CB_INLINE Reference reference_of_chunk(const Task *task, const cb_problem *probl
   const uint64_t length = task->data.row_length;
   const uint64_t end = lesser((chunk + 1) * CHUNK, length);
   Reference so_far = empty_reference();
+  KEEP_ROLLED
   for (uint64_t position = chunk * CHUNK; position < end; position++)
     so_far =
         join(problem, so_far, reference_at(task, problem, (row * length) + position, position));
@@ -114,6 +123,7 @@ CB_INLINE Reference reference_of_chunk(const Task *task, const cb_problem *probl
 CB_INLINE Reference join_nodes(const Task *task, const cb_problem *problem, Reference so_far,
                                int level, uint64_t row, uint64_t first, uint64_t end) {
   const Reference *nodes = tree_node(&task->tree, level, row, 0);
+  KEEP_ROLLED
   for (uint64_t place = first; place < end; place++) so_far = join(problem, so_far, nodes[place]);
   return so_far;
 }
@@ -131,6 +141,7 @@ CB_INLINE void update_node(const Task *task, const cb_problem *problem, int leve
 CB_INLINE Reference reference_before_chunk(const Task *task, const cb_problem *problem,
                                            uint64_t row, uint64_t chunk) {
   Reference before = empty_reference();
+  KEEP_ROLLED
   for (int level = task->tree.levels - 2; level >= 0; level--) {
     const uint64_t place = chunk >> (FAN_OUT_BITS * level);
     before = join_nodes(task, problem, before, level, row, place - (place % FAN_OUT), place);
@@ -155,6 +166,7 @@ CB_INLINE uint64_t hash_word(const Task *task, uint64_t word) {
     /* A plain load could be moved past a store of the element's own type. */
     memcpy(&bits, __builtin_assume_aligned(aligned + (8 * word), 8), 8);
   } else {
+    KEEP_ROLLED
     for (uint64_t at = 8 * word; at < end; at++) bits = (bits << 8) | load_bits(aligned, at, CB_U8);
   }
   return random_bits(bits, word);

@@ -7,6 +7,7 @@ namespace harness {
 namespace {
 
 constexpr unsigned block_size = 256;
+static_assert(block_size >= MAX_EDITS);
 
 __device__ unsigned long long *as_atomic(uint64_t *word) {
   return reinterpret_cast<unsigned long long *>(word);
@@ -40,6 +41,7 @@ __global__ void __launch_bounds__(block_size,
   if (DTYPE != CB_DTYPE_COUNT) problem.dtype = DTYPE;
   Findings found = {};
   const uint64_t stride = uint64_t{gridDim.x} * block_size;
+  KEEP_ROLLED
   for (uint64_t i = (uint64_t{blockIdx.x} * block_size) + threadIdx.x; i < task.count; i += stride)
     run_item(&task, KIND, &problem, task.first + i, &found);
 
@@ -55,14 +57,29 @@ __global__ void __launch_bounds__(block_size,
   }
 }
 
+// One block, with a thread for each edit.
+template <cb_dtype DTYPE> __global__ void edit(const Task task) {
+  cb_problem problem = task.problem;
+  problem.dtype = DTYPE;
+  KEEP_ROLLED
+  for (int step = 0; step < edit_steps(&task); step++) {
+    run_edit_step(&task, &problem, step, threadIdx.x);
+    __syncthreads();
+  }
+}
+
 using Kernel = void (*)(Task);
 
-// The tasks that visit every element are compiled for each dtype.
+// The tasks that visit every element, or that would be large otherwise, are compiled for each
+// dtype.
 template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
   if constexpr (DTYPE + 1 < CB_DTYPE_COUNT) {
     if (dtype != DTYPE) return typed_kernel<KIND, DTYPE + 1>(dtype);
   }
-  return run_items<KIND, static_cast<cb_dtype>(DTYPE)>;
+  if constexpr (KIND == TASK_EDIT)
+    return edit<static_cast<cb_dtype>(DTYPE)>;
+  else
+    return run_items<KIND, static_cast<cb_dtype>(DTYPE)>;
 }
 
 Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
@@ -72,7 +89,7 @@ Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
   case TASK_CHECK_OUTPUT: return typed_kernel<TASK_CHECK_OUTPUT>(dtype);
   case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, CB_DTYPE_COUNT>;
   case TASK_REDUCE_LEVEL: return run_items<TASK_REDUCE_LEVEL, CB_DTYPE_COUNT>;
-  case TASK_EDIT: return run_items<TASK_EDIT, CB_DTYPE_COUNT>;
+  case TASK_EDIT: return typed_kernel<TASK_EDIT>(dtype);
   case TASK_POISON: return run_items<TASK_POISON, CB_DTYPE_COUNT>;
   case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
   case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;

@@ -11,6 +11,7 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
   const uint64_t length = task->data.row_length;
   const uint64_t end = lesser((chunk + 1) * CHUNK, length);
   Reference before = reference_before_chunk(task, problem, row, chunk);
+  KEEP_ROLLED
   for (uint64_t position = chunk * CHUNK; position < end; position++) {
     const uint64_t index = (row * length) + position;
     const Reference after = join(problem, before, reference_at(task, problem, index, position));

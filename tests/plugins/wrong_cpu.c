@@ -255,8 +255,9 @@ static Call begin_call(const cb_problem *problem, const cb_buffers *buffers) {
   X(trusts_scratch)                                                                                \
   X(trusts_output)                                                                                 \
   X(never_resets)                                                                                  \
-  X(flushes) X(stops_early) X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite)       \
-      X(last_tie) X(hangs)
+  X(flushes)                                                                                       \
+  X(stops_early) X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie)      \
+      X(hangs)
 
 #define DEFINE_HOOK(fault)                                                                         \
   static int enqueue_##fault(const cb_problem *problem, const cb_plan *plan,                       \
