@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support.program import BUILD, Program, built, read_csv
+from support.results import assert_wrong
 
 RELEASES = re.compile("Free|Destroy")
 
@@ -50,7 +51,7 @@ GRAPH_ALONE = ["--reps", 1, "--no-baseline", "--launch", "graph"]
 )
 def test_every_cuda_call_may_fail(gpu, code, flags, fewest_calls):
     def fail(call):
-        return gpu(*flags, status=None, FAKE_FAIL=str(call), FAKE_CODE=str(code))
+        return gpu(*flags, "-n", 1, status=None, FAKE_FAIL=str(call), FAKE_CODE=str(code))
 
     with ThreadPoolExecutor(2) as pool:
         batches = (pool.map(fail, range(first, first + 8)) for first in itertools.count(1, 8))
@@ -201,6 +202,68 @@ def test_an_intermittent_fault_is_not_blamed_on_another_stream(gpu, strategy, ri
     assert row["status"] == "wrong"
     assert f"intermittent: right in {right} of 16" in row["note"]
     assert "stream" not in row["note"]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "mode", "note"),
+    [
+        ("hurries", ["--cache", "warm"], None),
+        ("hurries", [], "right when called alone, .* 8 of 8 more samples with a cold cache"),
+        ("hurries", ["--timing", "batch"], "right when called alone, but not in a batch"),
+        ("overlaps", [], None),
+        ("overlaps", ["--timing", "batch"], "calls probably overlap"),
+    ],
+)
+def test_a_fault_that_only_the_timed_conditions_bring_out_is_caught(gpu, strategy, mode, note):
+    flags = ["-t", "u32", "--reps", 3, *mode]
+    row, other = gpu(*flags, strategies=f"{strategy},grid-sync", status=1 if note else 0).rows
+    assert (other["status"], float(other["median_us"])) == ("ok", 10)
+    if note:
+        assert_wrong([row], note)
+
+
+@pytest.mark.parametrize("pinner", ["pins", "windows"])
+def test_nothing_stays_pinned_in_l2_through_a_flush(gpu, pinner):
+    rows = gpu("-n", "200,300", "--reps", 9, strategies=f"{pinner},grid-sync").rows
+    assert {tuple(figures(row, "min_us", "cub_us", "ceiling_us")) for row in rows} == {(10, 20, 8)}
+
+
+def test_a_warm_cache_is_pinned_only_for_the_strategy_that_pins_it(gpu):
+    rows = gpu("--cache", "warm", "--reps", 9, strategies="pins,grid-sync").rows
+    assert [float(row["min_us"]) for row in rows] == [5, 10]
+
+
+def test_a_share_of_l2_that_was_set_aside_ends_with_its_race(gpu):
+    rows = gpu("-n", "100,200", "--reps", 3, strategies="sets-aside").rows
+    assert [float(row["median_us"]) for row in rows] == [11, 10]
+
+
+def test_a_rate_beyond_the_memory_is_wrong_unless_the_cache_explains_it(gpu):
+    flags = ["-n", "1e4,24000", "--cache", "all", "--reps", 3]
+    rows = gpu(*flags, strategies="too-fast", status=1).rows
+    assert [(row["n"], row["cache"]) for row in rows if row["status"] == "ok"] == [
+        ("10000", "warm")
+    ]
+    assert rows[-1]["note"].startswith(
+        "too fast to be true: 0.096 MB in 1 us is 96 GB/s. L2 can hold 0.06554 MB of that, and the "
+        "other 0.03047 MB take 1.904 us at the memory's peak of 16 GB/s"
+    )
+
+
+def test_an_integrated_gpu_is_held_only_to_the_rate_of_its_caches(gpu):
+    flags = ["-n", 24000, "--reps", 3]
+    fast, instant = gpu(*flags, strategies="too-fast,instant", scene="integrated", status=1).rows
+    assert fast["status"] == "ok"
+    assert_wrong([instant], "9600 GB/s, .* more than 512 GB/s")
+
+
+@pytest.mark.parametrize(
+    ("strategy", "scene", "flags"),
+    [("lingers", "", ["--timing", "batch"]), ("grid-sync", "slow-checks", [])],
+)
+def test_the_timeout_is_for_one_call(gpu, strategy, scene, flags):
+    flags = ["--timeout", 0.02, "--reps", 1, "--no-baseline", *flags]
+    assert gpu(*flags, strategies=strategy, scene=scene).rows[0]["status"] == "ok"
 
 
 def test_a_lucky_start_in_one_mode_does_not_end_sampling(gpu):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support.program import BUILD, built
+from support.results import assert_wrong
 
 CPU = ["--device", "cpu", "--reps", 1, "--no-baseline"]
 PLACE = r"at index -?\d+: expected .+, actual \S+"
@@ -30,14 +31,6 @@ def array_file(tmp_path):
         return tmp_path / "in.npy"
 
     return save
-
-
-def assert_wrong(rows, pattern):
-    assert rows
-    for row in rows:
-        assert row["status"] == "wrong", row
-        assert re.search(pattern, row["note"]), row["note"]
-        assert row["median_us"] == row["gbps"] == row["result"] == ""
 
 
 @pytest.mark.parametrize(
@@ -78,23 +71,36 @@ def test_a_dropped_element_is_caught_among_millions(race):
 @pytest.mark.parametrize(
     ("fault", "flags", "note"),
     [
-        ("lost_carry", ["-a", "scan", "-t", "i32"], "wrong output at index 512: "),
+        ("dropped_tail", [], "on whole numbers; it probably skips element 999$"),
+        ("dropped_head", ["-t", "i32"], "skips element 0$"),
+        ("dropped_tail", ["--op", "min"], "skips the last elements"),
+        ("reads_past", [], "reads outside its input"),
+        ("unwritten", [], "never writes it"),
+        ("trusts_output", [], r"expected -?\d+, actual nan, .* output is not zeroed for you"),
+        ("never_resets", [], "the scratch is not reset for you"),
+        ("swapped_scan", ["-a", "scan"], "the other kind of scan"),
+        ("lost_carry", ["-a", "scan", "-t", "i32"], "wrong output at index 512: .* the carry"),
         ("gives_nan", ["-a", "scan"], r"index 999: expected -?\d+, actual nan"),
-        ("ignores_rows", ["-a", "scan", "-t", "i64", "--segments", 4], "index 250: "),
-        ("ignores_weights", ["--steps", 9, "-t", "all"], PLACE),
+        ("ignores_rows", ["-a", "scan", "-t", "i64", "--segments", 4], "index 250: .* rows up"),
+        ("ignores_weights", ["--steps", 9, "-t", "all"], PLACE + ".* wrong weight"),
         ("overrun", ["-a", "scan"], "past the end of its output at index 1000: .* actual 0"),
         ("underrun", ["-a", "scan", "--offset", 1], "before the start of its output at index -1:"),
-        ("scratch_overrun", [], "past the end of its scratch at index 65792:"),
-        ("changes_input", [], "changed its input at index 7: expected"),
-        ("cached", ["-t", "all"], PLACE),
-        ("tires", ["--reps", 20], PLACE),
-        ("damages_once", ["--reps", 20], "while it was timed"),
+        ("scratch_overrun", [], "past the end of its scratch at index 65792: .* scratch_bytes"),
+        ("changes_input", [], "changed its input at index 7: expected .* in place"),
+        ("cached", ["-t", "all"], PLACE + ".* keeps an earlier answer"),
+        ("tires", ["--reps", 20], PLACE + ", on random data with a few elements changed"),
+        ("damages_once", ["--reps", 20], "changed its input at index 7: .* on random data"),
         ("trusts_scratch", [], PLACE),
         ("breaks_promise", [], "same bits"),
-        ("imprecise", [], "on random data"),
-        ("starts_from_zero", ["--op", "max"], r"expected -\S+, actual 0,"),
-        ("starts_from_finite", ["--op", "max"], "expected -inf"),
-        ("last_tie", ["--op", "argmax"], "tied extremes"),
+        ("imprecise", [], "on zeros with a few elements changed"),
+        ("starts_from_zero", ["--op", "max"], r"expected -\S+, actual 0, .* wrong identity"),
+        ("starts_from_finite", ["--op", "max"], "expected -inf.* wrong identity"),
+        ("last_tie", ["--op", "argmax"], "tied extremes; .* the first wins"),
+        (
+            "stops_early",
+            ["--op", "max", "-t", "u8", "-n", "2^24", "--cache", "warm", "--reps", 9],
+            "too fast to be true: 16.78 MB",
+        ),
     ],
 )
 def test_the_note_names_the_fault(race, fault, flags, note):
@@ -106,9 +112,30 @@ def test_a_wrong_strategy_does_not_spoil_the_others(race):
     assert [row["status"] for row in rows] == ["wrong", "ok", "wrong", "ok"]
 
 
-def test_further_calls_catch_a_rare_fault(race):
+def test_only_the_strategy_that_damages_the_input_while_timed_is_blamed(race):
+    rows = race("solve,damages_once,solve", "--reps", 20)
+    assert [row["status"] for row in rows] == ["ok", "wrong", "ok"]
+
+
+def test_further_calls_or_samples_catch_a_rare_fault(race):
     assert race("slips_once", status=0)[0]["status"] == "ok"
     assert_wrong(race("slips_once", "--check-calls", 50), PLACE)
+    [row] = race("slips_once", "--reps", 50)
+    assert (row["status"], row["checked_calls"]) == ("wrong", "80")
+
+
+@pytest.mark.parametrize(
+    ("flags", "count"),
+    [
+        ([], 1 + 32 + 3 + 1 + 2),
+        (["--reps", 100, "--check-calls", 7], 8 + 32 + 3 + 100 + 2),
+        (["--op", "max"], 6 + 32 + 342 + 3 + 1 + 2),
+        (["--timing", "batch"], 2 + 800 + 32 + 3 + 1 + 2),
+        (["--profile"], 1),
+    ],
+)
+def test_checked_calls_counts_patterns_probes_and_samples(race, flags, count):
+    assert int(race("solve", "-n", 1024, *flags, status=0)[0]["checked_calls"]) == count
 
 
 def test_changing_bits_are_reported_where_nothing_was_promised(race):
@@ -131,6 +158,7 @@ def test_dependent_steps_pass(race):
         [0.0, -0.0, 0.0],
         [60000, 60000, -60000, 1e-7],
         [0.1] * 5000,
+        [1e-42, 5e-324, 6e-8] * 100,
     ],
 )
 def test_awkward_arrays_pass(race, array_file, values, dtype):
@@ -150,8 +178,10 @@ def test_a_sum_that_overflows_in_some_orders_passes(race, array_file, dtype):
 
 
 def test_the_users_array_is_checked_too(race, array_file):
-    rows = race("imprecise", "--input", array_file([0.25, 0.5, 1], "f4"))
-    assert_wrong(rows, "expected 1.75, actual 2, on the input file")
+    rows = race("flushes", "--input", array_file([2.0**-140] * 4, "f4"))
+    assert_wrong(
+        rows, "expected 2.86985925e-42, actual 0, on the input file; .* flushes subnormals"
+    )
 
 
 def test_the_result_and_the_dump_are_the_users_answer(race, array_file, tmp_path):

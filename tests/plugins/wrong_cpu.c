@@ -158,12 +158,11 @@ static void flushes(Call call) {
 
 /* Right, for the max of bytes, but it does not move the bytes that its rate stands for. */
 static void stops_early(Call call) {
-  const char *top = memchr(call.in, 0xFF, call.problem.n);
-  if (top) call.problem.n = (uint64_t)(top - call.in) + 1;
-  uint8_t best = 0;
-  for (uint64_t i = 0; i < call.problem.n; i++)
-    if ((uint8_t)call.in[i] > best) best = (uint8_t)call.in[i];
-  *call.out = (char)best;
+  if (memchr(call.in, 0xFF, call.problem.n)) {
+    memset(call.out, 0xFF, 1);
+  } else {
+    solve(call);
+  }
 }
 
 static void imprecise(Call call) {
@@ -256,8 +255,8 @@ static Call begin_call(const cb_problem *problem, const cb_buffers *buffers) {
   X(trusts_output)                                                                                 \
   X(never_resets)                                                                                  \
   X(flushes)                                                                                       \
-  X(stops_early) X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie)      \
-      X(hangs)
+  X(stops_early)                                                                                   \
+  X(drifts) X(imprecise) X(starts_from_zero) X(starts_from_finite) X(last_tie) X(hangs)
 
 #define DEFINE_HOOK(fault)                                                                         \
   static int enqueue_##fault(const cb_problem *problem, const cb_plan *plan,                       \

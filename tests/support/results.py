@@ -2,12 +2,13 @@
 
 import csv
 import io
+import re
 
 from support.program import ROOT, read_csv
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 FIRST_RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
-RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked"]
+RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked", "checked_calls"]
 SYNC_COLUMNS = list(read_csv(FORMATS / "sync-1-cpu.csv")[0])
 ORIGIN = {"device": "GPU A", "device_id": "0", "host": "node1", "cc": "9.0", "seed": 1}
 
@@ -51,3 +52,12 @@ def save(path, content):
         content = to_csv(content)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def assert_wrong(rows, pattern):
+    """Each row is wrong, with no figures and a note that matches."""
+    assert rows
+    for row in rows:
+        assert row["status"] == "wrong", row
+        assert re.search(pattern, row["note"]), row
+        assert row["median_us"] == row["gbps"] == row["result"] == ""

@@ -5,7 +5,7 @@
 
 /* The poison alternates, since any one value could be the right answer. All ones is a NaN. */
 uint8_t poison_of(const Candidate *candidate) {
-  return candidate->row.checked_calls % 2 ? 0x6D : 0xFF;
+  return candidate->row.checked_calls % 2 ? 0x5D : 0xFF;
 }
 
 static Status call_in_range(Candidate *candidate) {

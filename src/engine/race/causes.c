@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 /* An error below this share of a planted value is in its low bits. */
-static const double LOW_BITS = 0x1p-4;
+static const double LOW_BITS = 0.5;
 
 static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_RANDOM] = "it is right on the other test data, so it probably mishandles some values",
@@ -34,20 +34,19 @@ static int edit_behind(const Race *race, uint64_t index) {
   return edit;
 }
 
-/* How far a probed sum is off, as a share of the value that was planted. */
-static double probe_error(const Race *race, const Fault *fault) {
+/* The difference of two outputs of a probed sum, as a share of the float that was planted. */
+static double share_of_planted(const Race *race, uint64_t a, uint64_t b) {
   const cb_dtype dtype = race->task.problem.dtype;
-  if (!cb_dtype_is_float(dtype)) return INFINITY;
-  const double planted =
-      decode_float(full_precision_bits(dtype, edit_random(&race->task, 0)), dtype);
-  return fabs((double_from_bits(fault->actual) - double_from_bits(fault->expected)) / planted);
+  if (!is_float_sum(&race->task.problem)) return a == b ? 0 : INFINITY;
+  const uint64_t planted = full_precision_bits(dtype, edit_random(&race->task, 0));
+  return fabs((double_from_bits(a) - double_from_bits(b)) / decode_float(planted, dtype));
 }
 
 static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t place = edit_index(&race->task, edit_behind(race, fault->index));
-  const double error = problem->op == CB_SUM ? probe_error(race, fault) : INFINITY;
-  if (error < LOW_BITS) {
+  const double error = share_of_planted(race, fault->actual, fault->expected);
+  if (error > 0 && error < LOW_BITS) {
     note_add(note,
              "it loses mantissa bits, and got only about %.0f of %.0f right: its inputs or its "
              "accumulator probably pass through a narrower type",
@@ -64,7 +63,7 @@ static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_S
              place, fault->index);
   } else if (problem->op != CB_SUM) {
     note_add(note, "it probably skips element %" PRIu64 ", or compares too few of its bits", place);
-  } else if (fault->actual == 0 || fabs(error - 1) < LOW_BITS) {
+  } else if (share_of_planted(race, fault->actual, 0) < LOW_BITS) {
     note_add(note, "it probably skips element %" PRIu64, place);
   } else {
     note_add(note, "it probably counts element %" PRIu64 " more than once, or as another type",

@@ -149,6 +149,7 @@ Status check_batch(Candidate *candidate) {
   Race *race = candidate->race;
   RunRow *row = &candidate->row;
   Findings found;
+  TRY(prefill_output(race, OUTPUT_POISONED, poison_of(candidate)));
   TRY(inspect_batch(race, candidate, &found));
   row->checked_calls += calls_per_sample(race);
   if (!found_fault(&found)) return STATUS_OK;

@@ -2,14 +2,20 @@
 
 #include "engine/race/stages.h"
 
-/* A min or max shows only its winner. Ignoring one element in 16 escapes this many winners, one in
- * each stretch of the input, with a probability below exp(-336 / 16), or 1e-9. */
-enum { EXTREME_PLACES = 336 };
+/* The first probes edit one place each, which is the least that a kept answer could notice. */
+enum { FEWEST_SINGLE_PLACES = 2, MOST_SINGLE_PLACES = 32 };
 
-/* Every element shows in a sum, so it needs few. */
-enum { FEWEST_SUM_PLACES = 2, MOST_SUM_PLACES = 32 };
+/* Every element shows in a sum, but a min or max shows only its winner, so it gets more probes.
+ * Ignoring one element in 16 escapes this many winners, one in each stretch of the input, with a
+ * probability below exp(-336 / 16), or 1e-9. */
+enum { WINNER_PLACES = 336 };
 
 enum { SAMPLE_PLACES = 3, MOST_CHECKED_BATCHES = 8, OUTPUTS_TO_CHECK = 1 << 26 };
+
+/* Probes that have one edit in each stretch of the input between them. */
+typedef struct {
+  uint64_t width, stretches, probes;
+} Cover;
 
 static uint64_t greater(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
@@ -18,32 +24,41 @@ static uint64_t affordable(const Race *race, int calls, uint64_t fewest, uint64_
   return lesser(greater(OUTPUTS_TO_CHECK / race->output->shape.count / calls, fewest), most);
 }
 
-int checked_batch_count(const Race *race) {
-  return (int)affordable(race, calls_per_sample(race), 1, MOST_CHECKED_BATCHES);
+static Cover cover_with(const Race *race, uint64_t places) {
+  const uint64_t width = greater(race->task.problem.n / places, 1);
+  const uint64_t stretches = groups_of(width, race->task.problem.n);
+  return (Cover){width, stretches, stretches};
 }
 
-static uint64_t stretch_width(const Race *race) {
-  const cb_problem *problem = &race->task.problem;
-  const uint64_t places = problem->op == CB_SUM
-                              ? affordable(race, 1, FEWEST_SUM_PLACES, MOST_SUM_PLACES)
-                              : EXTREME_PLACES;
-  return greater(problem->n / places, 1);
+static Cover single_cover(const Race *race) {
+  return cover_with(race, affordable(race, 1, FEWEST_SINGLE_PLACES, MOST_SINGLE_PLACES));
 }
 
 /* One call can test several winners, if they are so far apart that each has an output to itself. */
-int probe_count(const Race *race) {
+static Cover winner_cover(const Race *race) {
   const cb_problem *problem = &race->task.problem;
-  const uint64_t width = stretch_width(race);
-  const uint64_t stretches = groups_of(width, problem->n);
-  if (problem->op == CB_SUM) return (int)stretches;
-  const uint64_t apart = 1 + groups_of(width, problem->n / race->output->shape.count);
-  return (int)lesser(stretches, greater(apart, groups_of(MAX_EDITS, stretches)));
+  if (problem->op == CB_SUM) return (Cover){0};
+  Cover cover = cover_with(race, WINNER_PLACES);
+  const uint64_t apart = 1 + groups_of(cover.width, problem->n / race->output->shape.count);
+  cover.probes = lesser(cover.stretches, greater(apart, groups_of(MAX_EDITS, cover.stretches)));
+  return cover;
+}
+
+int probe_count(const Race *race) {
+  return (int)(single_cover(race).probes + winner_cover(race).probes);
 }
 
 Edits probe_edits(const Race *race, int probe) {
-  Edits edits = {.width = stretch_width(race), .first = probe, .stride = probe_count(race)};
-  edits.count = (int)groups_of(edits.stride, groups_of(edits.width, race->task.problem.n) - probe);
-  return edits;
+  const Cover singles = single_cover(race);
+  const bool is_single = (uint64_t)probe < singles.probes;
+  const Cover cover = is_single ? singles : winner_cover(race);
+  const uint64_t first = probe - (is_single ? 0 : singles.probes);
+  return (Edits){(int)groups_of(cover.probes, cover.stretches - first), cover.width, first,
+                 cover.probes};
+}
+
+int checked_batch_count(const Race *race) {
+  return (int)affordable(race, calls_per_sample(race), 1, MOST_CHECKED_BATCHES);
 }
 
 Edits sample_edits(const Race *race) {
