@@ -250,7 +250,7 @@ def test_a_file_that_cannot_be_upgraded_still_takes_rows(coopbench, out):
     assert "warning" in result.stderr
     assert "out.csv:2: the line has more" in result.stderr
     assert out.read_text().startswith(joined)
-    assert coopbench.rows("merge", out) == before + result.rows
+    assert coopbench.rows("merge", out) == [*before, result.rows[0] | {"checked_calls": ""}]
     assert os.listdir(out.parent) == [out.name]
 
 

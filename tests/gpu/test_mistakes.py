@@ -32,7 +32,7 @@ def test_the_right_twins_pass_in_every_mode(race):
     [
         ("skips-lane,skips-warp", ["--op", "max", "-t", "f32,u8"], "skips"),
         ("tf32-inputs,half-inputs,last-bit-as-flag,half-accumulator", [], "loses mantissa bits"),
-        ("f16-accumulator", ["-t", "f16", "-n", "1e3,1e6"], "bits"),
+        ("f16-accumulator", ["-t", "f16", "-n", "3e5,1e6"], "bits"),
         ("memo,output-memo", [], "keeps"),
         ("rare", ["--reps", 100, "-n", "1e6"], "intermittent"),
         ("no-memset", [], "the output is not zeroed for you"),

@@ -131,6 +131,9 @@ static const char *cause_in_values(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t length = race->task.data.row_length;
   if (users_array(race, race->arrays)) return cause_in_users_data(race, fault);
+  if (problem->op == CB_SUM && problem->algo == CB_REDUCE && fault->actual == 0 && length > 1 &&
+      race->task.data.pattern == PATTERN_WHOLE)
+    return "it probably takes its result before anything is added, or clears it afterwards";
   if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
   if (fault->actual == 0) return causes_by_pattern[PATTERN_IDENTITY];
   if (problem->algo != CB_REDUCE && fault->index > 0 && fault->index % length == 0)

@@ -12,7 +12,7 @@
 enum { SHAPES = 4, SHORTLIST_REPS = 7, FINAL_REPS = 31 };
 static const int BLOCKS[SHAPES] = {128, 256, 512, 1024};
 static const int BLOCKS_PER_SM[SHAPES] = {1, 2, 4, 8};
-static const int CALLS_TO_VERIFY = 8; /* roughly what checking a candidate costs */
+static const int CALLS_TO_VERIFY = 24; /* roughly what checking a candidate costs */
 static const double TIMEOUT_S = 10;
 
 /* A strategy's best shape so far. */
