@@ -24,17 +24,15 @@ __device__ void merge_max(uint64_t *greatest, uint64_t value) {
 }
 
 // A thread that walks a chunk needs its cache lines to stay in L1, so fewer of those run at once.
-constexpr int checking_blocks_per_sm = 2;
+constexpr int walking_blocks_per_sm = 4;
 
 int blocks_per_sm(TaskKind kind) {
-  if (kind == TASK_CHECK_OUTPUT) return checking_blocks_per_sm;
-  return kind == TASK_REDUCE_CHUNKS ? 4 : 8;
+  return kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS ? walking_blocks_per_sm : 8;
 }
 
 // DTYPE is the problem's, or CB_DTYPE_COUNT to look that up at run time.
 template <TaskKind KIND, cb_dtype DTYPE>
-__global__ void __launch_bounds__(block_size,
-                                  KIND == TASK_CHECK_OUTPUT ? checking_blocks_per_sm : 0)
+__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT ? walking_blocks_per_sm : 0)
     run_items(const Task task) {
   if (KIND == TASK_CHECK_OUTPUT) pass_overlap_on();
   cb_problem problem = task.problem;

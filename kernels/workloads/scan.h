@@ -3,6 +3,17 @@
 
 #include "workloads/workload.h"
 
+/* A GPU thread that walks a chunk would otherwise wait for the memory at every sector. */
+CB_INLINE void fetch_ahead(const void *array, uint64_t first, uint64_t end, size_t size) {
+#ifdef __CUDA_ARCH__
+  KEEP_ROLLED
+  for (uint64_t at = first * size; at < end * size; at += 64)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)array + at));
+#else
+  (void)array, (void)first, (void)end, (void)size;
+#endif
+}
+
 /* Checks the outputs of one chunk of one row. */
 CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t item,
                           Findings *found) {
@@ -10,6 +21,9 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
   const uint64_t chunk = item % task->tree.chunks_per_row;
   const uint64_t length = task->data.row_length;
   const uint64_t end = lesser((chunk + 1) * CHUNK, length);
+  const uint64_t first = (row * length) + (chunk * CHUNK);
+  fetch_ahead(task->inputs[0], first, (row * length) + end, cb_dtype_size(problem->dtype));
+  fetch_ahead(task->out, first, (row * length) + end, cb_dtype_size(problem->dtype));
   Reference before = reference_before_chunk(task, problem, row, chunk);
   KEEP_ROLLED
   for (uint64_t position = chunk * CHUNK; position < end; position++) {
