@@ -75,10 +75,23 @@ def test_a_sum_that_loses_even_one_bit_is_caught(mutants, kind, seed):
 
 
 @pytest.mark.parametrize(
-    ("kind", "sizes"), [("narrow-inputs", "1,2,1e6"), ("narrow-lane", "2000,1e6")]
+    ("kind", "sizes"),
+    [("narrow-inputs", "1,2,3e5"), ("narrow-lane", "2000,2e5"), ("narrow-tail", "5000")],
 )
 def test_lost_bits_are_caught_at_any_size_and_in_one_lane(mutants, kind, sizes):
     assert_wrong(mutants(kind, "-t", "f32,f64", "-n", sizes), "bits")
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_16_bit_partial_sums_do_not_pass_for_rounding(mutants, seed):
+    flags = ["-a", "reduce,scan", "-t", "f16,bf16", "-n", "1e5", "--seed", seed]
+    assert_wrong(mutants("narrow-partials", *flags), "wrong output")
+
+
+def test_an_early_slip_does_not_loosen_the_tolerance(mutants, tmp_path):
+    np.save(tmp_path / "in.npy", np.random.default_rng(1).random(100_000, np.float32))
+    rows = mutants("slips-early", "--input", tmp_path / "in.npy", reps=30)
+    assert_wrong(rows, "on the input file with a few elements changed; intermittent")
 
 
 @pytest.mark.parametrize("cache", ["cold", "warm"])
@@ -88,7 +101,8 @@ def test_a_fault_in_one_timed_sample_is_caught(mutants, cache):
 
 
 def test_a_fault_inside_a_batch_is_caught(mutants):
-    assert_wrong(mutants("rare", "-t", "f32,u32", "-n", 4096, "--timing", "batch"), "in a batch")
+    flags = ["-t", "f32,u32", "-n", 4096, "--timing", "batch", "--time-limit", 60]
+    assert_wrong(mutants("rare", *flags), "in a batch")
 
 
 @pytest.mark.parametrize("seed", SEEDS[:3])

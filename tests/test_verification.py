@@ -74,10 +74,12 @@ def test_a_dropped_element_is_caught_among_millions(race):
         ("dropped_tail", [], "on whole numbers; it probably skips element 999$"),
         ("dropped_head", ["-t", "i32"], "skips element 0$"),
         ("dropped_tail", ["--op", "min"], "skips the last elements"),
+        ("reads_past", ["--op", "min", "-t", "f32,i8,u64"], "beats every element"),
         ("reads_past", [], "reads outside its input"),
         ("unwritten", [], "never writes it"),
         ("trusts_output", [], r"expected -?\d+, actual nan, .* output is not zeroed for you"),
         ("never_resets", [], "the scratch is not reset for you"),
+        ("never_resets", ["--timing", "batch"], "the scratch is not reset for you"),
         ("swapped_scan", ["-a", "scan"], "the other kind of scan"),
         ("lost_carry", ["-a", "scan", "-t", "i32"], "wrong output at index 512: .* the carry"),
         ("gives_nan", ["-a", "scan"], r"index 999: expected -?\d+, actual nan"),
@@ -127,10 +129,10 @@ def test_further_calls_or_samples_catch_a_rare_fault(race):
 @pytest.mark.parametrize(
     ("flags", "count"),
     [
-        ([], 1 + 32 + 3 + 1 + 2),
-        (["--reps", 100, "--check-calls", 7], 8 + 32 + 3 + 100 + 2),
-        (["--op", "max"], 6 + 32 + 342 + 3 + 1 + 2),
-        (["--timing", "batch"], 2 + 800 + 32 + 3 + 1 + 2),
+        ([], 1 + 34 + 3 + 1 + 2),
+        (["--reps", 100, "--check-calls", 7], 8 + 34 + 3 + 100 + 2),
+        (["--op", "max"], 6 + 34 + 342 + 3 + 1 + 2),
+        (["--timing", "batch", "--time-limit", 60], 3 + 800 + 34 + 3 + 1 + 2),
         (["--profile"], 1),
     ],
 )

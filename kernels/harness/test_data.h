@@ -6,6 +6,7 @@
 typedef enum {
   PATTERN_RANDOM, /* integers over their whole range, floats in (-1, 1): what is timed */
   PATTERN_WHOLE,  /* as above, but floats are whole numbers whose sums are exact */
+  PATTERN_MIXED,  /* large and small whole numbers, whose sums need more than 16 bits */
   PATTERN_ZEROS,
   /* For min and max. The first four plant one winner in each row, among values that are all
    * negative for max and all positive for min. */
@@ -107,11 +108,27 @@ CB_INLINE double whole_magnitude(const TestData *data, uint64_t index, uint64_t 
   return (double)(int64_t)(1 + below(is_large ? data->large_limit : data->whole_limit, random));
 }
 
+/* Ones among some large values, with so few of each that any order of adding them in f32 is exact,
+ * at any weight. Beside a large value a 16-bit sum drops a one. The ones of a reduction are all
+ * positive, so that its losses cannot cancel. Those of a scan are not, or its outputs would
+ * overflow. */
+CB_INLINE double mixed_value(const cb_problem *problem, const TestData *data, uint64_t random) {
+  const double sign = random % 2 ? -1 : 1;
+  const double draw = fraction(random) * (double)data->row_length;
+  const double share = problem->steps > 1 ? 0.125 : 1;
+  if (draw < fmin(1024 * share, 0.25 * (double)data->row_length))
+    return sign * (double)(int)(4096 + (4 * (random / 2 % 1024)));
+  if (draw >= 0x1p23 * share) return 0;
+  return problem->algo == CB_REDUCE ? 1 : sign;
+}
+
 /* The bits of input element `index`. */
 CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
   const cb_dtype dtype = problem->dtype;
   const uint64_t random = random_bits(data->seed, index);
   if (data->pattern == PATTERN_ZEROS) return 0;
+  if (data->pattern == PATTERN_MIXED)
+    return encode_float(mixed_value(problem, data, random), dtype);
   if (data->pattern > PATTERN_ZEROS) return extreme_element(problem, data, index, random);
   if (!cb_dtype_is_float(dtype)) return random & all_bits(dtype);
   const double magnitude = data->pattern == PATTERN_WHOLE

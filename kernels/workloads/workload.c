@@ -44,8 +44,12 @@ double cb_bytes_of_one_pass(const cb_problem *problem) {
   return bytes;
 }
 
-/* A float with all its bits in use adds up exactly only among zeros. */
+/* A float with all its bits in use adds up exactly only among zeros. One 16-bit value cannot show
+ * whether its sums keep 24 bits, so those types get a pattern that does. */
 TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole) {
-  const Pattern probed = cb_dtype_is_float(problem->dtype) ? PATTERN_ZEROS : PATTERN_WHOLE;
-  return (TestPatterns){1, {PATTERN_WHOLE}, largest_whole, probed};
+  const bool is_float = cb_dtype_is_float(problem->dtype);
+  return (TestPatterns){is_float && cb_dtype_size(problem->dtype) == 2 ? 2 : 1,
+                        {PATTERN_WHOLE, PATTERN_MIXED},
+                        largest_whole,
+                        is_float ? PATTERN_ZEROS : PATTERN_WHOLE};
 }

@@ -102,6 +102,12 @@ static double round_to_bits(double value, int kept) {
   return ldexp(rint(ldexp(mantissa, kept)), exponent - kept);
 }
 
+static uint64_t bits_in(double value, cb_dtype dtype) {
+  const double rounded = round_to(value, dtype);
+  if (isinf(rounded)) return infinity_bits(dtype) | (rounded < 0 ? sign_bit(dtype) : 0);
+  return encode_float(rounded, dtype);
+}
+
 /* A reduction has several narrow accumulators, and adds them up in full precision. */
 static void narrow_accumulator(Call call) {
   const cb_problem *problem = call.problem;
@@ -114,10 +120,49 @@ static void narrow_accumulator(Call call) {
   for (uint64_t i = 0; i < problem->n; i++) {
     const double element = decode_float(load_bits(call.in, i, problem->dtype), problem->dtype);
     sums[i % lanes] = round_to_bits(sums[i % lanes] + element, kept);
-    if (scans) store_bits(call.out, i, result, encode_float(round_to(sums[0], result), result));
+    if (scans) store_bits(call.out, i, result, bits_in(sums[0], result));
   }
   for (uint64_t lane = 1; lane < lanes; lane++) sums[0] += sums[lane];
   if (!scans) store_bits(call.out, 0, result, encode_float(sums[0], result));
+}
+
+/* 16-bit partial sums of only a few elements, which lie far apart; or, in a scan, a 16-bit carry
+ * between tiles. All else is added in full precision. */
+static void narrow_partials(Call call) {
+  const cb_problem *problem = call.problem;
+  const cb_dtype dtype = problem->dtype;
+  const bool scans = problem->algo != CB_REDUCE;
+  const uint64_t tile = 256 << choose(call, 0, 5);
+  const uint64_t threads = scans ? problem->n : groups_of(2 + call.number, problem->n);
+  double total = 0;
+  for (uint64_t thread = 0; thread < threads; thread++) {
+    double partial = 0;
+    for (uint64_t i = thread; i < problem->n; i += threads)
+      partial = round_to(partial + decode_float(load_bits(call.in, i, dtype), dtype), dtype);
+    if (scans && thread % tile == 0) total = round_to(total, dtype);
+    total += partial;
+    if (scans) store_bits(call.out, thread, dtype, bits_in(total, dtype));
+  }
+  if (!scans) *(float *)call.out = (float)total;
+}
+
+static void narrow_tail(Call call) {
+  const cb_dtype dtype = call.problem->dtype;
+  const uint64_t last = call.problem->n - 1;
+  const int lost = bits_lost(call, dtype);
+  void *copy = copy_input(call);
+  store_bits(copy, last, dtype, load_bits(copy, last, dtype) >> lost << lost);
+  solve_from(call, copy);
+}
+
+/* Loses a few elements, too few for the first tolerance, on one of its first calls on data that is
+ * not whole numbers or zeros, and on every 20th after it. */
+static void slips_early(Call call) {
+  float *copy = copy_input(call);
+  const bool on_timed_data = copy[1] != rintf(copy[1]) && copy[2] != 0;
+  if (on_timed_data && call.memory->keys[0]++ % 20 == call.number % 3)
+    memset(copy, 0, (1 + call.number) * 16 * sizeof *copy);
+  solve_from(call, copy);
 }
 
 /* Loses a 64th of its input on one call in every 100 to 299, which is always a timed one. */
@@ -194,6 +239,9 @@ static const Mutant kinds[] = {{"skips", skips},
                                {"narrow-inputs", narrow_inputs},
                                {"narrow-lane", narrow_lane},
                                {"narrow-accumulator", narrow_accumulator},
+                               {"narrow-partials", narrow_partials},
+                               {"narrow-tail", narrow_tail},
+                               {"slips-early", slips_early},
                                {"rare", rare},
                                {"memo", memo},
                                {"late-memo", late_memo},

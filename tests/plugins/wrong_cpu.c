@@ -105,7 +105,7 @@ static void cached(Call call) {
 
 /* Stops computing once timing is under way, and repeats its last answer. */
 static void tires(Call call) {
-  if (call.memory->calls <= 40) {
+  if (call.memory->calls <= 42) {
     solve(call);
     memcpy(&call.memory->answer, call.out, call.out_size);
   }

@@ -13,11 +13,14 @@ static const double LOW_BITS = 0.5;
 static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_RANDOM] = "it is right on the other test data, so it probably mishandles some values",
     [PATTERN_WHOLE] = "it probably leaves some elements out, counts some twice or drops their bits",
+    [PATTERN_MIXED] =
+        "it loses mantissa bits: some partial sums probably pass through a 16-bit type",
     [PATTERN_FIRST] = "it probably skips the first element",
-    [PATTERN_LAST] = "it probably skips the last elements, or reads past them",
+    [PATTERN_LAST] = "it probably skips the last elements, or compares too few bits",
     [PATTERN_TILE_START] = "it probably skips some elements, such as the first of a tile",
     [PATTERN_TILE_END] = "it probably skips some elements, such as the last of a tile",
-    [PATTERN_TIES] = "it probably mishandles the type's extremes, or ties, where the first wins",
+    [PATTERN_TIES] = "it probably mishandles the type's extremes or ties, where the first wins, or "
+                     "skips some elements",
     [PATTERN_IDENTITY] = "it probably starts from the wrong identity: the type's extreme, which is "
                          "an infinity for floats",
     [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones"};
@@ -46,7 +49,10 @@ static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_S
   const cb_problem *problem = &race->task.problem;
   const uint64_t place = edit_index(&race->task, edit_behind(race, fault->index));
   const double error = share_of_planted(race, fault->actual, fault->expected);
-  if (error > 0 && error < LOW_BITS) {
+  if (error > 0 && error < LOW_BITS && cb_dtype_size(problem->dtype) == 2) {
+    note_add(note, "it loses mantissa bits: its inputs probably pass through a narrower type, or "
+                   "its sums through one narrower than f32");
+  } else if (error > 0 && error < LOW_BITS) {
     note_add(note,
              "it loses mantissa bits, and got only about %.0f of %.0f right: its inputs or its "
              "accumulator probably pass through a narrower type",
@@ -83,9 +89,8 @@ static Status probe_sum(Candidate *candidate, char note[NOTE_SIZE], bool *explai
                    "that it has not set");
     return STATUS_OK;
   }
-  const Edits ends[] = {edit_at(0), edit_at(race->task.problem.n - 1)};
-  for (int i = 0; i < 2 + probe_count(race); i++) {
-    TRY(edit_input(race, i < 2 ? ends[i] : probe_edits(race, i - 2)));
+  for (int i = 0; i < probe_count(race); i++) {
+    TRY(edit_input(race, probe_edits(race, i)));
     TRY(make_attempt(candidate, LONE_CALL, &found));
     if (!found_fault(&found)) continue;
     Fault fault;
@@ -121,10 +126,20 @@ static const char *cause_in_users_data(const Race *race, const Fault *fault) {
   if (problem->has_nan && problem->op != CB_SUM)
     return "it probably lets a NaN win, which none may";
   if (!is_float_sum(problem)) return causes_by_pattern[PATTERN_RANDOM];
+  if (!is_finite(double_from_bits(fault->expected)) || !is_finite(double_from_bits(fault->actual)))
+    return "it probably mishandles a NaN or an infinity, as subtracting one from a sum does";
   const double normal = problem->dtype == CB_F64 ? DBL_MIN : FLT_MIN;
   if (fabs(double_from_bits(fault->expected)) < normal * (double)race->task.data.row_length)
     return "it probably flushes subnormals to zero, as a float atomicAdd and --use_fast_math do";
-  return "its rounding errors probably pile up on this data, as in one long chain of additions";
+  return "it probably rounds too much on this data, in a long chain of additions or by subtracting "
+         "large values";
+}
+
+/* Widened values have the order of the 64-bit type of their kind. */
+static bool beats_the_winner(const cb_problem *problem, const Fault *fault) {
+  cb_dtype wide = is_signed_integer(problem->dtype) ? CB_I64 : CB_U64;
+  if (cb_dtype_is_float(problem->dtype)) wide = CB_F64;
+  return rank_of(fault->actual, wide, problem->op) > rank_of(fault->expected, wide, problem->op);
 }
 
 static const char *cause_in_values(const Race *race, const Fault *fault) {
@@ -135,9 +150,11 @@ static const char *cause_in_values(const Race *race, const Fault *fault) {
       race->task.data.pattern == PATTERN_WHOLE)
     return "it probably takes its result before anything is added, or clears it afterwards";
   if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
-  if (fault->actual == 0) return causes_by_pattern[PATTERN_IDENTITY];
   if (problem->algo != CB_REDUCE && fault->index > 0 && fault->index % length == 0)
     return "it probably does not start afresh at each row";
+  if (beats_the_winner(problem, fault))
+    return "that beats every element, so it probably starts from the wrong identity, such as 0 or "
+           "FLT_MIN, reads outside its input, or finds an old answer in its scratch";
   return NULL;
 }
 

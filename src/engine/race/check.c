@@ -45,8 +45,9 @@ static void explain_unsteady(Inquiry *inquiry, int same, int alone) {
   } else {
     EXPLAIN(inquiry,
             "intermittent: right in %d of %d more calls on the same data, so it probably has a "
-            "race, such as a missing barrier or fence",
-            same + alone, 2 * RETRIES);
+            "race, such as a missing barrier or fence%s",
+            same + alone, 2 * RETRIES,
+            same + alone == 2 * RETRIES ? ", or answers for the call before" : "");
   }
 }
 
@@ -76,7 +77,9 @@ static Status call_again(Inquiry *inquiry) {
 static Status call_after_other_data(Inquiry *inquiry) {
   Candidate *candidate = inquiry->candidate;
   Race *race = candidate->race;
-  if (race->first_data.seed == inquiry->data.seed) return STATUS_OK;
+  const bool may_be_rounding_there =
+      inquiry->needed > 0 && race->first_data.seed == inquiry->data.seed;
+  if (candidate->row.checked_calls == 0 || may_be_rounding_there) return STATUS_OK;
   int right = 0;
   uint64_t answer = 0;
   TRY(load_data(race, race->first_data, NO_EDITS));

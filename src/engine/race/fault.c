@@ -6,6 +6,7 @@
 static const char *const pattern_names[PATTERN_COUNT] = {
     [PATTERN_RANDOM] = "random data",
     [PATTERN_WHOLE] = "whole numbers",
+    [PATTERN_MIXED] = "large and small whole numbers",
     [PATTERN_ZEROS] = "zeros",
     [PATTERN_FIRST] = "data with the extreme first",
     [PATTERN_LAST] = "data with the extreme last",

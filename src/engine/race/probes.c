@@ -2,8 +2,9 @@
 
 #include "engine/race/stages.h"
 
-/* The first probes edit one place each, which is the least that a kept answer could notice. */
-enum { FEWEST_SINGLE_PLACES = 2, MOST_SINGLE_PLACES = 32 };
+/* The first probes edit one place each, which is the least that a kept answer could notice. The two
+ * ends come before those, because a head or a tail often has code of its own. */
+enum { ENDS = 2, FEWEST_SINGLE_PLACES = 1, MOST_SINGLE_PLACES = 32 };
 
 /* Every element shows in a sum, but a min or max shows only its winner, so it gets more probes.
  * Ignoring one element in 16 escapes this many winners, one in each stretch of the input, with a
@@ -45,10 +46,12 @@ static Cover winner_cover(const Race *race) {
 }
 
 int probe_count(const Race *race) {
-  return (int)(single_cover(race).probes + winner_cover(race).probes);
+  return ENDS + (int)(single_cover(race).probes + winner_cover(race).probes);
 }
 
 Edits probe_edits(const Race *race, int probe) {
+  if (probe < ENDS) return (Edits){1, .width = 1, .first = probe ? race->task.problem.n - 1 : 0};
+  probe -= ENDS;
   const Cover singles = single_cover(race);
   const bool is_single = (uint64_t)probe < singles.probes;
   const Cover cover = is_single ? singles : winner_cover(race);

@@ -12,5 +12,3 @@ int checked_batch_count(const Race *race);
 
 /* A few places, spread over the input. */
 Edits sample_edits(const Race *race);
-
-static inline Edits edit_at(uint64_t index) { return (Edits){1, .width = 1, .first = index}; }

@@ -38,6 +38,7 @@ typedef struct {
   Graph graph;
   uint64_t output_hash;             /* of its first answer on the timed data */
   double tolerances[PATTERN_COUNT]; /* of a float sum on each kind of data: see rounding.h */
+  double least_error; /* of its answers on the timed data, as max_rel_error is the most */
   double longest_call_s;
   Series series;
 } Candidate;

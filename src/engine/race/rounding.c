@@ -39,15 +39,17 @@ static double widest_tolerance(const Race *race) {
 
 void start_tolerances(Candidate *candidate) {
   candidate->tolerances[PATTERN_RANDOM] = usual_tolerance(candidate->race);
+  candidate->least_error = INFINITY;
 }
 
+/* It goes by the least error, or a rare fault among the first calls would excuse all later ones. */
 void tighten_tolerance(Candidate *candidate) {
   const Race *race = candidate->race;
   const double least =
       roundoffs(race, race->setup.inputs[0] ? LEAST_USERS_ROUNDOFFS
                                             : LEAST_RANDOM_ROUNDOFFS / root_of_terms(race));
   double *tolerance = &candidate->tolerances[PATTERN_RANDOM];
-  *tolerance = fmin(*tolerance, fmax(least, MARGIN_OVER_OWN_ERROR * candidate->row.max_rel_error));
+  *tolerance = fmin(*tolerance, fmax(least, MARGIN_OVER_OWN_ERROR * candidate->least_error));
 }
 
 static Status passes_with(Candidate *candidate, double tolerance, bool *passes) {

@@ -7,7 +7,7 @@
 
 void start_tolerances(Candidate *candidate);
 
-/* Call once the candidate's max_rel_error on the timed data is known. */
+/* Call once the candidate's least_error is known. */
 void tighten_tolerance(Candidate *candidate);
 
 /* The tolerance that the wrong output at hand would need, or 0 if rounding cannot explain it. */

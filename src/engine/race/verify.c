@@ -1,4 +1,5 @@
 /* The checks before and after timing. A candidate that fails one gets a wrong row. */
+#include "core/clock.h"
 #include "engine/race/check.h"
 #include "engine/race/fault.h"
 #include "engine/race/probes.h"
@@ -41,13 +42,19 @@ static Status check_exact(Race *race, Candidate *candidate) {
   return check_call(candidate, attempt, &found);
 }
 
-/* Edits move the winner of a min or max around. They would make a float sum inexact. */
+/* Edits move the winner of a min or max around. They would make a float sum inexact. The plain call
+ * before the batches finds what any second call would, and the last check looks for damage. */
 static Status check_batches(Race *race, Candidate *candidate) {
+  const Attempt plain = {CALL_PLAIN, race->setup.launch, OUTPUT_POISONED, INSPECT_ALL};
+  Findings found;
+  TRY(check_call(candidate, plain, &found));
+  const double deadline_s = now_s() + race->setup.budget.time_limit_s;
   for (int i = 0; i < checked_batch_count(race) && is_live(candidate); i++) {
     if (race->task.problem.op != CB_SUM) TRY(edit_input(race, sample_edits(race)));
     TRY(check_batch(candidate));
+    if (now_s() > deadline_s) break;
   }
-  return is_live(candidate) ? check_exact(race, candidate) : STATUS_OK;
+  return is_live(candidate) ? check_call(candidate, plain, &found) : STATUS_OK;
 }
 
 /* A probe finds the last answer in its output, which tempts a strategy to keep it. Damage lasts, so
@@ -75,6 +82,7 @@ static Status check_for_row(Race *race, Candidate *candidate, Manner manner, uin
   TRY(check_call(candidate, attempt, &found));
   *hash = found.output_hash;
   row->max_rel_error = fmax(row->max_rel_error, double_from_bits(found.worst_error));
+  candidate->least_error = fmin(candidate->least_error, double_from_bits(found.worst_error));
   return is_live(candidate) ? read_result(candidate) : STATUS_OK;
 }
 
