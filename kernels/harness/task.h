@@ -151,8 +151,8 @@ CB_INLINE Reference reference_before_chunk(const Task *task, const cb_problem *p
 
 CB_INLINE Reference reference_of_row(const Task *task, const cb_problem *problem, uint64_t row) {
   const Tree *tree = &task->tree;
-  return tree->levels ? *tree_node(tree, tree->levels - 1, row, 0)
-                      : reference_of_chunk(task, problem, row, 0);
+  return tree->levels > 0 ? *tree_node(tree, tree->levels - 1, row, 0)
+                          : reference_of_chunk(task, problem, row, 0);
 }
 
 /* The first word may take in a few bytes of the guard before it, which never change. The last

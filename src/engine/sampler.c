@@ -108,8 +108,9 @@ Status sample_in_turn(Device *device, const Budget *budget, uint64_t seed, Serie
   Series *order[count];
   for (uint64_t round = 0;; round++) {
     const int drawn = draw_round(budget, random_bits(seed, round), series, count, order);
-    if (drawn == 0 || !is_wanted(series, count)) return STATUS_OK;
-    for (int i = 0; i < drawn && is_wanted(series, count); i++) {
+    if (drawn == 0) return STATUS_OK;
+    for (int i = 0; i < drawn; i++) {
+      if (!is_wanted(series, count)) return STATUS_OK;
       TRY(keep_going(budget->should_stop, error));
       TRY(take_sample(device, order[i], error));
       judge_progress(budget, order[i]);

@@ -19,10 +19,9 @@ static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_LAST] = "it probably skips the last elements, or compares too few bits",
     [PATTERN_TILE_START] = "it probably skips some elements, such as the first of a tile",
     [PATTERN_TILE_END] = "it probably skips some elements, such as the last of a tile",
-    [PATTERN_TIES] = "it probably mishandles the type's extremes or ties, where the first wins, or "
-                     "skips some elements",
-    [PATTERN_IDENTITY] = "it probably starts from the wrong identity: the type's extreme, which is "
-                         "an infinity for floats",
+    [PATTERN_TIES] = "it probably skips elements, or mishandles infinities or ties: the first wins",
+    [PATTERN_IDENTITY] =
+        "it probably starts from the wrong identity, which for floats is an infinity",
     [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones"};
 
 static uint64_t row_of_output(const Race *race, uint64_t index) {

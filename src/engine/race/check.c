@@ -72,8 +72,7 @@ static Status call_again(Inquiry *inquiry) {
   return STATUS_OK;
 }
 
-/* Goes back to the data that the candidate passed first, which drives out an answer that it kept.
- */
+/* Goes back to the data that the candidate passed first, which drives out a kept answer. */
 static Status call_after_other_data(Inquiry *inquiry) {
   Candidate *candidate = inquiry->candidate;
   Race *race = candidate->race;

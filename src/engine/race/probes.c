@@ -38,7 +38,6 @@ static Cover single_cover(const Race *race) {
 /* One call can test several winners, if they are so far apart that each has an output to itself. */
 static Cover winner_cover(const Race *race) {
   const cb_problem *problem = &race->task.problem;
-  if (problem->op == CB_SUM) return (Cover){0};
   Cover cover = cover_with(race, WINNER_PLACES);
   const uint64_t apart = 1 + groups_of(cover.width, problem->n / race->output->shape.count);
   cover.probes = lesser(cover.stretches, greater(apart, groups_of(MAX_EDITS, cover.stretches)));
@@ -46,7 +45,8 @@ static Cover winner_cover(const Race *race) {
 }
 
 int probe_count(const Race *race) {
-  return ENDS + (int)(single_cover(race).probes + winner_cover(race).probes);
+  const uint64_t winners = race->task.problem.op == CB_SUM ? 0 : winner_cover(race).probes;
+  return ENDS + (int)(single_cover(race).probes + winners);
 }
 
 Edits probe_edits(const Race *race, int probe) {
