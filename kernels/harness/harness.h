@@ -24,6 +24,9 @@ int harness_run_task(const Task *task, int sm_count, void *stream);
 /* Reads a buffer of zeros, which evicts everything else from L2 and leaves no line dirty. */
 int harness_flush(void *zeros, size_t bytes, int sm_count, void *stream);
 
+/* Gives any lines of a buffer that persist in L2 the normal priority again. */
+int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream);
+
 /* Holds the stream until the gate opens or the deadline passes. */
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream);
 

@@ -1,4 +1,5 @@
-// The kernels that surround a timed call: the L2 flush, the gate and the clock probe.
+// The kernels that surround a timed call: the L2 flush and its unpinning, the gate and the clock
+// probe.
 #include "harness/harness.h"
 #include "harness/launch.cuh"
 
@@ -6,6 +7,7 @@ namespace harness {
 namespace {
 
 constexpr uint64_t probe_ns = 8000;
+constexpr uintptr_t line_bytes = 128;
 
 __device__ uint64_t global_ns() {
   uint64_t now;
@@ -22,6 +24,17 @@ __global__ void flush_l2(uint4 *zeros, size_t count) {
     seen |= words.x | words.y | words.z | words.w;
   }
   if (seen != 0) zeros->x = 0;
+}
+
+__global__ void unpin_lines(uintptr_t first_line, uintptr_t end) {
+  const uintptr_t stride = uintptr_t{gridDim.x} * blockDim.x * line_bytes;
+  const uintptr_t thread = (uintptr_t{blockIdx.x} * blockDim.x) + threadIdx.x;
+  KEEP_ROLLED
+  for (uintptr_t line = first_line + (thread * line_bytes); line < end; line += stride) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("applypriority.global.L2::evict_normal [%0], 128;" ::"l"(line) : "memory");
+#endif
+  }
 }
 
 __global__ void hold_stream(Gate *gate, uint64_t deadline_ns) {
@@ -60,6 +73,12 @@ __global__ void read_clock(ClockReading *reading) {
 int harness_flush(void *zeros, size_t bytes, int sm_count, void *stream) {
   return harness::launch(harness::flush_l2, 4 * sm_count, 512, stream, static_cast<uint4 *>(zeros),
                          bytes / sizeof(uint4));
+}
+
+int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream) {
+  const auto address = reinterpret_cast<uintptr_t>(start);
+  return harness::launch(harness::unpin_lines, 4 * sm_count, 512, stream,
+                         address - (address % harness::line_bytes), address + bytes);
 }
 
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {

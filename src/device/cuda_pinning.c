@@ -1,5 +1,9 @@
 /* Lines that are loaded with evict_last, or through an access-policy window, persist in L2 through
- * any flush. They would warm their strategy's next sample, and every later race on that memory. */
+ * any flush. They would warm their strategy's next sample, and every later race on that memory.
+ *
+ * cudaCtxResetPersistingL2Cache releases them all, but it slows the launches after the next flush,
+ * by 0.35 us each in a graph on Hopper. So it is for the start of a race, and between samples only
+ * the race's own memory is released. */
 #include "device/cuda_backend.h"
 
 Status gpu_note_pinning(Device *device, const struct cudaDeviceProp *card, Error *error) {
@@ -13,12 +17,16 @@ Status gpu_note_pinning(Device *device, const struct cudaDeviceProp *card, Error
 
 /* A window that is left on the stream would apply to everyone's kernels. */
 Status gpu_unpin(Device *device, Error *error) {
+  const Region region = device->raced;
   if (!as_gpu(device)->can_pin) return STATUS_OK;
   const cudaStreamAttrValue no_window = {.accessPolicyWindow = {0}};
   TRY_CUDA(
       cudaStreamSetAttribute(device->stream, cudaStreamAttributeAccessPolicyWindow, &no_window),
       "cannot clear the stream's access policy");
-  TRY_CUDA(cudaCtxResetPersistingL2Cache(), "cannot unpin L2");
+  if (region.bytes == 0) return STATUS_OK;
+  allow_for_harness(device);
+  TRY_CUDA(harness_unpin(region.start, region.bytes, device->info.limits.sm_count, device->stream),
+           "cannot unpin L2");
   return STATUS_OK;
 }
 
@@ -30,5 +38,6 @@ Status gpu_restore_cache(Device *device, Error *error) {
   if (set_aside != gpu->set_aside)
     TRY_CUDA(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, gpu->set_aside),
              "cannot restore the share of L2 that can be pinned");
+  TRY_CUDA(cudaCtxResetPersistingL2Cache(), "cannot unpin L2");
   return gpu_unpin(device, error);
 }

@@ -108,6 +108,7 @@ struct Device {
   double event_tick_us;             /* 0 if times come from the host's clock */
   double rated_mhz, settled_mhz;    /* the SM clock as specified and once warm; 0 if not known */
   Region arena;                     /* the memory of races, kept from one to the next */
+  Region raced;                     /* the part of it that holds the present race's buffers */
   Region in_use[CB_MAX_INPUTS + 1]; /* the present race's inputs and output */
   bool hung;                        /* work is still running, so nothing can be freed */
 };
@@ -144,11 +145,10 @@ Status device_read(Device *device, void *to, const void *from, size_t bytes, Err
 /* Brings the clocks up, unless the device has been busy just now. */
 Status device_warm(Device *device, Error *error);
 
-/* Ends any claim that earlier work has on the cache, which would outlast a flush. The stream must
- * be idle. */
+/* Ends any claim on the cache that work has made for the raced memory. It would outlast a flush. */
 Status device_unpin(Device *device, Error *error);
 
-/* Like device_unpin, and also undoes any change to the share of the cache that can be pinned. */
+/* Like device_unpin for all memory, and undoes any change to the share that can be pinned. */
 Status device_restore_cache(Device *device, Error *error);
 
 /* Times the work once. Run it once untimed first: a kernel cannot load behind the gate. */

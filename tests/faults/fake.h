@@ -19,7 +19,8 @@ typedef struct {
   cudaError_t sticky;
   cudaError_t capture_error; /* what the capture under way will end with */
   bool capturing, stuck;
-  bool pinned, has_window; /* lines persist in L2; the stream makes every kernel's persist */
+  const void *pinned; /* an input whose lines persist in L2 */
+  bool has_window;    /* the stream makes every kernel's input persist */
   size_t set_aside;
   long calls;
   double now_us;

@@ -43,6 +43,13 @@ int harness_flush(void *zeros, size_t bytes, int sm_count, void *stream) {
   return fake_call(__func__);
 }
 
+int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream) {
+  (void)sm_count;
+  (void)stream;
+  if ((uintptr_t)fake.pinned - (uintptr_t)start < bytes) fake.pinned = NULL;
+  return fake_call(__func__);
+}
+
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
   (void)deadline_ns;
   (void)stream;
@@ -104,7 +111,7 @@ static void linger(const cb_problem *problem, const cb_buffers *buffers) {
 
 static void pin(const cb_problem *problem, const cb_buffers *buffers) {
   solve(problem, buffers);
-  fake.pinned = true;
+  fake.pinned = buffers->in;
 }
 
 static void pin_through_stream(const cb_problem *problem, const cb_buffers *buffers) {

@@ -46,7 +46,7 @@ static void execute(const FakeKernel *kernel) {
   static unsigned jitter = 1;
   /* Pinned lines halve a kernel's time, and a share of L2 that is set aside adds to it. */
   const double us = (kernel->us * (fake.pinned ? 0.5 : 1)) + (fake.set_aside ? 1 : 0);
-  fake.pinned |= fake.has_window;
+  if (fake.has_window) fake.pinned = kernel->buffers.in;
   if (kernel->body) kernel->body(&kernel->problem, &kernel->buffers);
   /* Noisy calls are long enough that the least width of an interval is under 0.5% of them. */
   fake.now_us += us + (in_scene("noisy") ? 30 + (4e-3 * (rand_r(&jitter) % 500)) : 0);
@@ -146,7 +146,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
 }
 
 cudaError_t cudaCtxResetPersistingL2Cache(void) {
-  fake.pinned = false;
+  fake.pinned = NULL;
   return fake_call(__func__);
 }
 

@@ -16,7 +16,6 @@ static Status call_in_range(Candidate *candidate) {
   snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64, candidate->call.strategy->name,
            algo_names[problem->algo], op_names[problem->op], dtype_names[problem->dtype],
            problem->n);
-  TRY(device_unpin(device, &race->error));
   if (race->setup.cache == CACHE_COLD) TRY(device->ops->flush(device, &race->error));
   TRY(device_wait(device, &race->error));
   if (device->ops->mark) device->ops->mark(name);

@@ -140,6 +140,8 @@ static Status lay_out_in_arena(Race *race) {
     place_scratch(race, candidate, next + MARGIN);
     next += scratch_room(candidate);
   }
+  race->device->raced =
+      (Region){race->arrays[0].memory.start, (size_t)(next - race->arrays[0].memory.start)};
   return STATUS_OK;
 }
 

@@ -131,6 +131,7 @@ void race_free(Race *race) {
   for (size_t i = 0; i < race->allocations.count; i++)
     device->ops->release(race->allocations.items[i]);
   memset(device->in_use, 0, sizeof device->in_use);
+  device->raced = (Region){0};
   free((void *)race->allocations.items);
   free(race->candidates.items);
   free(race);
