@@ -101,21 +101,16 @@ CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t row, uint64
   return tree->nodes + tree->start[level] + (row * tree->width[level]) + place;
 }
 
-/* Element `index` alone, which is at `position` in its row. */
-CB_INLINE Reference reference_at(const Task *task, const cb_problem *problem, uint64_t index,
-                                 uint64_t position) {
-  return reference_of(problem, load_bits(task->inputs[0], index, problem->dtype), position);
-}
-
 CB_INLINE Reference reference_of_chunk(const Task *task, const cb_problem *problem, uint64_t row,
                                        uint64_t chunk) {
   const uint64_t length = task->data.row_length;
   const uint64_t end = lesser((chunk + 1) * CHUNK, length);
   Reference so_far = empty_reference();
   KEEP_ROLLED
-  for (uint64_t position = chunk * CHUNK; position < end; position++)
-    so_far =
-        join(problem, so_far, reference_at(task, problem, (row * length) + position, position));
+  for (uint64_t position = chunk * CHUNK; position < end; position++) {
+    const uint64_t bits = load_bits(task->inputs[0], (row * length) + position, problem->dtype);
+    so_far = join(problem, so_far, reference_of(problem, bits, position));
+  }
   return so_far;
 }
 
@@ -180,11 +175,12 @@ CB_INLINE void record_wrong(Findings *found, uint64_t index, uint64_t expected, 
   found->actual = actual;
 }
 
-/* Output `index` should be `weight` times the reference, which covers `terms` elements. */
+/* Output `index` holds `bits`. It should be `weight` times the reference, which covers `terms`
+ * elements. */
 CB_INLINE void check_output(const Task *task, const cb_problem *problem, uint64_t index,
-                            Reference reference, uint64_t terms, uint32_t weight, Findings *found) {
+                            uint64_t bits, Reference reference, uint64_t terms, uint32_t weight,
+                            Findings *found) {
   const cb_dtype dtype = cb_output_dtype(problem);
-  const uint64_t bits = load_bits(task->out, index, dtype);
   /* No order of adding rounds whole numbers whose magnitudes sum to so little. */
   const bool exact = task->data.pattern == PATTERN_WHOLE &&
                      weight * reference.magnitude * unit_roundoff(dtype) <= 1;

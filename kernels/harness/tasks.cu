@@ -24,7 +24,7 @@ __device__ void merge_max(uint64_t *greatest, uint64_t value) {
 }
 
 // A thread that walks a chunk needs its cache lines to stay in L1, so fewer of those run at once.
-constexpr int walking_blocks_per_sm = 4;
+constexpr int walking_blocks_per_sm = 3;
 
 int blocks_per_sm(TaskKind kind) {
   return kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS ? walking_blocks_per_sm : 8;

@@ -8,10 +8,11 @@
 CB_INLINE void reduce_check(const Task *task, const cb_problem *problem, uint64_t index,
                             Findings *found) {
   const uint32_t step = (uint32_t)(index % problem->steps);
-  const uint32_t weight =
-      step ? cb_step_weight(load_bits(task->out, index - 1, cb_output_dtype(problem)), step) : 1;
+  const cb_dtype dtype = cb_output_dtype(problem);
+  const uint32_t weight = step ? cb_step_weight(load_bits(task->out, index - 1, dtype), step) : 1;
   const Reference row = reference_of_row(task, problem, index / problem->steps);
-  check_output(task, problem, index, row, task->data.row_length, weight, found);
+  check_output(task, problem, index, load_bits(task->out, index, dtype), row, task->data.row_length,
+               weight, found);
 }
 
 #ifndef __CUDACC__

@@ -3,15 +3,27 @@
 
 #include "workloads/workload.h"
 
-/* A GPU thread that walks a chunk would otherwise wait for the memory at every sector. */
-CB_INLINE void fetch_ahead(const void *array, uint64_t first, uint64_t end, size_t size) {
-#ifdef __CUDA_ARCH__
-  KEEP_ROLLED
-  for (uint64_t at = first * size; at < end * size; at += 64)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)array + at));
-#else
-  (void)array, (void)first, (void)end, (void)size;
-#endif
+/* The threads of a warp walk different chunks, so at every element one of them would wait for the
+ * memory. Elements that are loaded together share that wait. */
+enum { LOADED_TOGETHER = 4 };
+
+typedef struct {
+  uint64_t input, output;
+} ScanElement;
+
+CB_INLINE void load_elements(const Task *task, cb_dtype dtype, uint64_t first, int left,
+                             ScanElement *elements) {
+  for (int i = 0; i < LOADED_TOGETHER; i++) {
+    elements[i].input = i < left ? load_bits(task->inputs[0], first + i, dtype) : 0;
+    elements[i].output = i < left ? load_bits(task->out, first + i, dtype) : 0;
+  }
+}
+
+/* Moving the rest up keeps them in registers, which an index would not. */
+CB_INLINE ScanElement take_first(ScanElement *elements) {
+  const ScanElement first = elements[0];
+  for (int i = 1; i < LOADED_TOGETHER; i++) elements[i - 1] = elements[i];
+  return first;
 }
 
 /* Checks the outputs of one chunk of one row. */
@@ -20,19 +32,20 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
   const uint64_t row = item / task->tree.chunks_per_row;
   const uint64_t chunk = item % task->tree.chunks_per_row;
   const uint64_t length = task->data.row_length;
-  const uint64_t end = lesser((chunk + 1) * CHUNK, length);
-  const uint64_t first = (row * length) + (chunk * CHUNK);
-  fetch_ahead(task->inputs[0], first, (row * length) + end, cb_dtype_size(problem->dtype));
-  fetch_ahead(task->out, first, (row * length) + end, cb_dtype_size(problem->dtype));
+  const int count = (int)lesser(CHUNK, length - (chunk * CHUNK));
   Reference before = reference_before_chunk(task, problem, row, chunk);
+  ScanElement loaded[LOADED_TOGETHER];
   KEEP_ROLLED
-  for (uint64_t position = chunk * CHUNK; position < end; position++) {
+  for (int i = 0; i < count; i++) {
+    const uint64_t position = (chunk * CHUNK) + i;
     const uint64_t index = (row * length) + position;
-    const Reference after = join(problem, before, reference_at(task, problem, index, position));
+    if (i % LOADED_TOGETHER == 0) load_elements(task, problem->dtype, index, count - i, loaded);
+    const ScanElement element = take_first(loaded);
+    const Reference after = join(problem, before, reference_of(problem, element.input, position));
     /* An exclusive sum may be the inclusive one less the element, and then rounds as that does. */
     before.magnitude = after.magnitude;
-    check_output(task, problem, index, problem->algo == CB_INCLUSIVE_SCAN ? after : before,
-                 position + 1, 1, found);
+    check_output(task, problem, index, element.output,
+                 problem->algo == CB_INCLUSIVE_SCAN ? after : before, position + 1, 1, found);
     before = after;
   }
 }
