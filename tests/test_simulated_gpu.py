@@ -228,6 +228,14 @@ def test_nothing_stays_pinned_in_l2_through_a_flush(gpu, pinner):
     assert {tuple(figures(row, "min_us", "cub_us", "ceiling_us")) for row in rows} == {(10, 20, 8)}
 
 
+def test_nothing_stays_pinned_where_the_next_race_has_no_buffer(on_gpu, tmp_path):
+    # The large reference moves the first race's input beyond all of the second's buffers.
+    suite = tmp_path / "two.suite"
+    suite.write_text("-s pins -n 2e7\n-s grid-sync -n 200\n")
+    _, later = on_gpu("--suite", suite, "--reps", 1, "--no-baseline").rows
+    assert figures(later, "median_us") == [10]
+
+
 def test_a_warm_cache_is_pinned_only_for_the_strategy_that_pins_it(gpu):
     rows = gpu("--cache", "warm", "--reps", 9, strategies="pins,grid-sync").rows
     assert [float(row["min_us"]) for row in rows] == [5, 10]

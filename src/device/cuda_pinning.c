@@ -1,9 +1,8 @@
 /* Lines that are loaded with evict_last, or through an access-policy window, persist in L2 through
  * any flush. They would warm their strategy's next sample, and every later race on that memory.
  *
- * cudaCtxResetPersistingL2Cache releases them all, but it slows the launches after the next flush,
- * by 0.35 us each in a graph on Hopper. So it is for the start of a race, and between samples only
- * the race's own memory is released. */
+ * Only the race's own memory is released. cudaCtxResetPersistingL2Cache would release all lines,
+ * but on Hopper a few calls of it slow every later cold launch of the process by about 0.35 us. */
 #include "device/cuda_backend.h"
 
 Status gpu_note_pinning(Device *device, const struct cudaDeviceProp *card, Error *error) {
@@ -38,6 +37,6 @@ Status gpu_restore_cache(Device *device, Error *error) {
   if (set_aside != gpu->set_aside)
     TRY_CUDA(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, gpu->set_aside),
              "cannot restore the share of L2 that can be pinned");
-  TRY_CUDA(cudaCtxResetPersistingL2Cache(), "cannot unpin L2");
-  return gpu_unpin(device, error);
+  TRY(gpu_unpin(device, error));
+  return device_wait(device, error);
 }

@@ -148,7 +148,7 @@ Status device_warm(Device *device, Error *error);
 /* Ends any claim on the cache that work has made for the raced memory. It would outlast a flush. */
 Status device_unpin(Device *device, Error *error);
 
-/* Like device_unpin for all memory, and undoes any change to the share that can be pinned. */
+/* Ends a race: unpins, and undoes any change to the share of the cache that can be pinned. */
 Status device_restore_cache(Device *device, Error *error);
 
 /* Times the work once. Run it once untimed first: a kernel cannot load behind the gate. */

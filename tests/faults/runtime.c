@@ -145,11 +145,6 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
   return fake_call(__func__);
 }
 
-cudaError_t cudaCtxResetPersistingL2Cache(void) {
-  fake.pinned = NULL;
-  return fake_call(__func__);
-}
-
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaStreamAttrID attr,
                                    const cudaStreamAttrValue *value) {
   (void)hStream;

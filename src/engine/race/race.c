@@ -75,10 +75,9 @@ static Status run_stages(void *context) {
   static Stage *const profiled[] = {plan_candidates, lay_out,       prepare_candidates,
                                     verify_profiled, complete_rows, NULL};
   Race *race = context;
-  TRY(device_restore_cache(race->device, &race->error));
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));
-  return STATUS_OK;
+  return device_restore_cache(race->device, &race->error);
 }
 
 /* If a baseline or the harness failed, every candidate gets an error row. Otherwise --resume would
