@@ -82,6 +82,7 @@ def test_a_dropped_element_is_caught_among_millions(race):
         ("never_resets", ["--timing", "batch"], "the scratch is not reset for you"),
         ("swapped_scan", ["-a", "scan"], "the other kind of scan"),
         ("lost_carry", ["-a", "scan", "-t", "i32"], "wrong output at index 512: .* the carry"),
+        ("runs_ahead", ["-a", "scan", "--op", "max"], "index 126: .* takes in later elements"),
         ("gives_nan", ["-a", "scan"], r"index 999: expected -?\d+, actual nan"),
         ("ignores_rows", ["-a", "scan", "-t", "i64", "--segments", 4], "index 250: .* rows up"),
         ("ignores_weights", ["--steps", 9, "-t", "all"], PLACE + ".* wrong weight"),

@@ -66,6 +66,12 @@ static void lost_carry(Call call) {
   solve(call);
 }
 
+static void runs_ahead(Call call) {
+  solve(call);
+  const char *last = call.out + call.out_bytes - call.out_size;
+  memcpy(call.out + (126 * call.out_size), last, call.out_size);
+}
+
 static void copies(Call call) { memcpy(call.out, call.in, call.out_bytes); }
 
 static void unwritten(Call call) { (void)call; }
@@ -242,6 +248,7 @@ static Call begin_call(const cb_problem *problem, const cb_buffers *buffers) {
   X(lost_carry)                                                                                    \
   X(copies)                                                                                        \
   X(unwritten)                                                                                     \
+  X(runs_ahead)                                                                                    \
   X(gives_nan)                                                                                     \
   X(overrun)                                                                                       \
   X(underrun)                                                                                      \

@@ -151,10 +151,12 @@ static const char *cause_in_values(const Race *race, const Fault *fault) {
   if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
   if (problem->algo != CB_REDUCE && fault->index > 0 && fault->index % length == 0)
     return "it probably does not start afresh at each row";
-  if (beats_the_winner(problem, fault))
-    return "that beats every element, so it probably starts from the wrong identity, such as 0 or "
-           "FLT_MIN, reads outside its input, or finds an old answer in its scratch";
-  return NULL;
+  if (!beats_the_winner(problem, fault)) return NULL;
+  if (problem->algo != CB_REDUCE)
+    return "that beats every element up to there, so it probably takes in later elements, starts "
+           "from the wrong identity, or finds an old answer in its scratch";
+  return "that beats every element, so it probably starts from the wrong identity, such as 0 or "
+         "FLT_MIN, reads outside its input, or finds an old answer in its scratch";
 }
 
 Status find_cause(Candidate *candidate, const Fault *fault, char note[NOTE_SIZE]) {
