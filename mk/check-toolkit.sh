@@ -9,10 +9,11 @@ refuse() {
   exit 1
 }
 
-major=$("$nvcc" --version 2>/dev/null | sed -n 's/.*, V\([0-9]*\)\..*/\1/p')
+version=$("$nvcc" --version 2>/dev/null | sed -n 's/.*, V\([0-9]*\.[0-9]*\).*/\1/p')
 other="Set CUDA_HOME to another toolkit, or to 'wheels' to fetch one."
-[ -n "$major" ] || refuse "Cannot run $nvcc. $other"
-[ "$major" -ge 12 ] || refuse "$nvcc is CUDA $major, and coopbench needs 12 or later. $other"
+[ -n "$version" ] || refuse "Cannot run $nvcc. $other"
+[ $((100 * ${version%.*} + ${version#*.})) -ge 1204 ] ||
+  refuse "$nvcc is CUDA $version, and coopbench needs 12.4 or later. $other"
 
 complaint=$("$nvcc" --dryrun -E -x cu /dev/null 2>&1) ||
   refuse "$complaint

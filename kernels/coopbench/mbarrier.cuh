@@ -16,9 +16,36 @@ namespace coopbench {
 #if __CUDA_ARCH__ >= 900
 constexpr bool HAS_BULK_COPY = true;
 
+// The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own
+// shared memory came with PTX 8.6, in CUDA 12.8.
+#define CB_HAS_PTX_86 ((100 * __CUDACC_VER_MAJOR__) + __CUDACC_VER_MINOR__ >= 1208)
+
+inline __device__ uint32_t shared_address(const void *address) {
+  return __cvta_generic_to_shared(address);
+}
+
+inline __device__ void init_mbarrier(uint64_t &state, uint32_t arrivals) {
+  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state)), "r"(arrivals)
+               : "memory");
+}
+
 // The copy engine is not a thread: it needs this fence to see a thread's shared-memory accesses.
 inline __device__ void order_before_copies() {
-  cuda::ptx::fence_proxy_async(cuda::ptx::space_shared);
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// On sm_120 a copy to the cluster's shared memory is a slow call into the driver.
+inline __device__ void copy_bulk(void *to, const void *from, uint32_t bytes, uint64_t &arrived) {
+  asm volatile(
+      "cp.async.bulk."
+#if CB_HAS_PTX_86
+      "shared::cta"
+#else
+      "shared::cluster"
+#endif
+      ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(to)),
+      "l"(__cvta_generic_to_global(from)), "r"(bytes), "r"(shared_address(&arrived))
+      : "memory");
 }
 
 // A whole warp calls it.
@@ -30,7 +57,7 @@ inline __device__ void prefetch_bulk(const void *from, uint32_t bytes) {
 
 class Mbarrier {
 public:
-  __device__ void init(unsigned warps) { cuda::ptx::mbarrier_init(&state, warps * WARP_THREADS); }
+  __device__ void init(unsigned warps) { init_mbarrier(state, warps * WARP_THREADS); }
 
   // A whole warp arrives, and each lane's earlier accesses happen before the phase completes.
   __device__ void arrive() { cuda::ptx::mbarrier_arrive(&state); }
@@ -47,7 +74,7 @@ public:
     if (lane_id() > 0) return arrive();
     ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state,
                                    bytes);
-    ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, to, from, bytes, &state);
+    copy_bulk(to, from, bytes, state);
   }
 
 private:

@@ -9,7 +9,8 @@ template <class... Parameters>
 int launch(void (*kernel)(Parameters...), unsigned grid, unsigned block, void *stream,
            Parameters... arguments) {
   void *pointers[] = {static_cast<void *>(&arguments)...};
-  return cudaLaunchKernel(kernel, grid, block, pointers, 0, static_cast<cudaStream_t>(stream));
+  return cudaLaunchKernel(reinterpret_cast<const void *>(kernel), grid, block, pointers, 0,
+                          static_cast<cudaStream_t>(stream));
 }
 
 // The kernel may start before the one before it ends, so it must begin with pass_overlap_on.

@@ -42,6 +42,13 @@ int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
     return skip(*plan, "CUB leaves the min or max of a NaN undefined");
   if (problem->segments > 1 && problem->n > INT32_MAX)
     return skip(*plan, "this build calls CUB on rows only for n below 2^31");
+  if (!CB_CUB_HAS_TRANSFORM_REDUCE && problem->steps > 1)
+    return skip(*plan,
+                "steps need TransformReduce, which this build's CUB lacks: see make CCCL=DIR");
+  if (!CB_CUB_HAS_LARGE_COUNTS && problem->n > INT32_MAX &&
+      (problem->algo != CB_REDUCE || cb_op_is_arg(problem->op)))
+    return skip(
+        *plan, "this build's CUB scans and finds indices only for n below 2^31: see make CCCL=DIR");
   const bool extremum = problem->op == CB_MIN || problem->op == CB_MAX;
   if (query.needs_wide_count() && (extremum || problem->steps > 1))
     return skip(*plan, "this build calls CUB for min, max and steps only up to n = 2^32 - 2^26");
@@ -56,11 +63,18 @@ int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *bu
 }
 
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
-  if (!CB_CUB_HAS_REPRODUCIBLE_SCAN)
+  if (!CB_CUB_HAS_DETERMINISM)
     return skip(*out, "this build's CUB has no reproducible scan: see make CCCL=DIR");
   if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
     return skip(*out, "it differs from cub only for f32 and f64 sums");
   return plan<cub_reproducible_scan>(problem, device, out);
+}
+
+int plan_atomic(const cb_problem *problem, const cb_device *device, cb_plan *out) {
+  if (!CB_CUB_HAS_DETERMINISM)
+    return skip(*out, "this build's CUB has no atomic sum: see make CCCL=DIR");
+  if (problem->op != CB_SUM) return skip(*out, "it differs from cub only for sums");
+  return plan<cub_atomic_sum>(problem, device, out);
 }
 
 } // namespace
@@ -83,8 +97,17 @@ const cb_strategy cb_cub = {
 const cb_strategy cb_cub_reproducible = {
     "cub-reproducible",
     "CUB's run-to-run reproducible float scan (needs a build with CUB 3.5 or later)",
-    CB_CUB_HAS_REPRODUCIBLE_SCAN ? CB_CAN_SCAN | CB_REPRODUCIBLE : 0,
+    CB_CUB_HAS_DETERMINISM ? CB_CAN_SCAN | CB_REPRODUCIBLE : 0,
     plan_reproducible,
     nullptr,
     enqueue<cub_reproducible_scan>,
+};
+
+const cb_strategy cb_cub_atomic = {
+    "cub-atomic",
+    "CUB's sum with determinism not required (needs a build with CUB 3.5 or later)",
+    CB_CAN_REDUCE | CB_ONLY_BY_NAME,
+    plan_atomic,
+    nullptr,
+    enqueue<cub_atomic_sum>,
 };

@@ -3,6 +3,7 @@
 
 #include "strategy.h"
 
+#include <cub/thread/thread_operators.cuh>
 #include <cub/version.cuh>
 #include <cuda/functional>
 #include <cuda/std/functional>
@@ -16,10 +17,12 @@
 #define CB_WIDE_ITEMS true
 #endif
 
-// The first CUB with a segmented reduction for equal rows, and the first with a reproducible scan
-// that coopbench has been built against.
+// Each is the first CUB with the feature that coopbench has been built against. Large counts are
+// those from 2^31 in scans, argmin and argmax.
+#define CB_CUB_HAS_TRANSFORM_REDUCE (CUB_VERSION >= 200400)
+#define CB_CUB_HAS_LARGE_COUNTS (CUB_VERSION >= 200800)
 #define CB_CUB_HAS_EQUAL_ROWS (CUB_VERSION >= 300100)
-#define CB_CUB_HAS_REPRODUCIBLE_SCAN (CUB_VERSION >= 300500)
+#define CB_CUB_HAS_DETERMINISM (CUB_VERSION >= 300500)
 
 namespace coopbench {
 
@@ -48,6 +51,7 @@ template <bool WIDE> cudaError_t cub_inclusive_scan_rows(const CubCall &call);
 template <bool WIDE> cudaError_t cub_exclusive_scan_rows(const CubCall &call);
 
 cudaError_t cub_reproducible_scan(const CubCall &call);
+cudaError_t cub_atomic_sum(const CubCall &call);
 
 template <class T>
 constexpr bool IS_HALF = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
@@ -59,6 +63,14 @@ template <class T> using CubScanSum = std::conditional_t<IS_HALF<T>, float, T>;
 template <class T>
 using CubReduceSum =
     std::conditional_t<IS_HALF<T>, float, std::conditional_t<sizeof(T) < 4, uint32_t, T>>;
+
+#if CUB_VERSION >= 200800
+using CubMin = cuda::minimum<>;
+using CubMax = cuda::maximum<>;
+#else
+using CubMin = cub::Min;
+using CubMax = cub::Max;
+#endif
 
 template <bool WIDE, class Visit> cudaError_t with_item_type(cb_dtype dtype, Visit visit) {
   if constexpr (WIDE) {
@@ -102,8 +114,8 @@ template <bool LEAST, class T> T extremum_identity() {
 
 // Calls visit(item, operator, identity) for min or max.
 template <class T, class Visit> cudaError_t with_extremum(cb_op op, T item, Visit visit) {
-  return op == CB_MIN ? visit(item, cuda::minimum<>{}, extremum_identity<true, T>())
-                      : visit(item, cuda::maximum<>{}, extremum_identity<false, T>());
+  return op == CB_MIN ? visit(item, CubMin{}, extremum_identity<true, T>())
+                      : visit(item, CubMax{}, extremum_identity<false, T>());
 }
 
 template <bool WIDE, class Visit>
@@ -125,8 +137,7 @@ cudaError_t with_cub_scan_op(const cb_problem &problem, Visit visit) {
 }
 
 template <class Op>
-constexpr bool IS_SUM =
-    !std::is_same_v<Op, cuda::minimum<>> && !std::is_same_v<Op, cuda::maximum<>>;
+constexpr bool IS_SUM = !std::is_same_v<Op, CubMin> && !std::is_same_v<Op, CubMax>;
 
 // Calls visit(n) with the narrowest count that holds it. Each instance of CUB costs seconds of
 // build time, so only sums get the wide one; the strategy's plan skips the rest.

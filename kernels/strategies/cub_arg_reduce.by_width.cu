@@ -1,10 +1,11 @@
 // CUB's argmin and argmax of one row.
-#include "strategies/cub.cuh"
+#include "strategies/cub_index_output.cuh"
 
 #include <cub/device/device_reduce.cuh>
 
 namespace coopbench {
 
+#if CB_CUB_HAS_LARGE_COUNTS
 template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call) {
   // CUB also writes the winning value. It goes at the front of the storage.
   constexpr size_t VALUE_BYTES = 256;
@@ -23,6 +24,18 @@ template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call) {
   call.bytes = bytes + VALUE_BYTES;
   return status;
 }
+#else
+template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call) {
+  return with_item_type<WIDE>(call.problem.dtype, [&](auto item) {
+    const auto *in = static_cast<const decltype(item) *>(call.in);
+    const IndexOutput<decltype(item)> out{static_cast<int64_t *>(call.out)};
+    const auto n = static_cast<int>(call.problem.n);
+    if (call.problem.op == CB_ARGMIN)
+      return cub::DeviceReduce::ArgMin(call.storage, call.bytes, in, out, n, call.stream);
+    return cub::DeviceReduce::ArgMax(call.storage, call.bytes, in, out, n, call.stream);
+  });
+}
+#endif
 
 template cudaError_t cub_arg_reduce<CB_WIDE_ITEMS>(const CubCall &);
 

@@ -1,5 +1,5 @@
 // CUB's DeviceSegmentedReduce. Row offsets are computed, not stored, so they cost no bandwidth.
-#include "strategies/cub.cuh"
+#include "strategies/cub_index_output.cuh"
 
 #include <cub/device/device_segmented_reduce.cuh>
 #include <thrust/iterator/counting_iterator.h>
@@ -14,29 +14,6 @@ struct RowStart {
   __host__ __device__ int operator()(int row) const { return row * row_length; }
 };
 #endif
-
-// Takes the (index, value) pairs that CUB writes and keeps the index.
-template <class T> struct IndexOutput {
-#if CB_CUB_HAS_EQUAL_ROWS
-  using value_type = cuda::std::pair<int, T>;
-  static __device__ int index_in(const value_type &pair) { return pair.first; }
-#else
-  using value_type = cub::KeyValuePair<int, T>;
-  static __device__ int index_in(const value_type &pair) { return pair.key; }
-#endif
-  using difference_type = int64_t;
-  using iterator_category = std::random_access_iterator_tag;
-  using pointer = void;
-  using reference = IndexOutput;
-
-  int64_t *index;
-  __device__ IndexOutput operator*() const { return *this; }
-  __device__ IndexOutput operator[](int64_t row) const { return {index + row}; }
-  __host__ __device__ IndexOutput operator+(int64_t rows) const { return {index + rows}; }
-  __host__ __device__ IndexOutput &operator+=(int64_t rows) { return *this = *this + rows; }
-  // NOLINTNEXTLINE(misc-unconventional-assign-operator): a proxy has nothing to return
-  __device__ void operator=(const value_type &pair) const { *index = index_in(pair); }
-};
 
 // Calls visit(rows...) with the arguments that describe the rows to this version of CUB.
 template <class Visit> cudaError_t with_rows(const CubCall &call, Visit visit) {

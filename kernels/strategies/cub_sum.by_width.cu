@@ -22,10 +22,12 @@ template <class Accum> struct Weigh {
 template <class T, class Accum>
 cudaError_t later_steps(const CubCall &call, const T *in, Accum *out) {
   cudaError_t status = cudaSuccess;
+#if CB_CUB_HAS_TRANSFORM_REDUCE
   for (uint32_t step = 1; step < call.problem.steps && status == cudaSuccess; step++)
     status = cub::DeviceReduce::TransformReduce(
         call.storage, call.bytes, in, out + step, static_cast<uint32_t>(call.problem.n),
         cuda::std::plus<>{}, Weigh<Accum>{out + step - 1, step}, Accum{}, call.stream);
+#endif
   return status;
 }
 

@@ -7,7 +7,7 @@
 #include <initializer_list>
 
 // An SM can hold its full number of threads only if each uses at most 32 registers.
-#if defined(__NVCC__) && CUDART_VERSION >= 12040
+#ifdef __NVCC__
 #define CB_SYNC_KERNEL __global__ __maxnreg__(32)
 #else
 #define CB_SYNC_KERNEL __global__ __launch_bounds__(1024)

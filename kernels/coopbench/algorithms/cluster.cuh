@@ -8,6 +8,7 @@
 
 #include "coopbench/exchange.cuh"
 #include "coopbench/grid.cuh"
+#include "coopbench/mbarrier.cuh"
 
 // The host's pass must see whatever device variables these declare.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
@@ -36,13 +37,12 @@ public:
 
   // Construct it first of all: the other blocks then get ready while this one loads its data.
   __device__ ClusterExchange(const Op &op, Inboxes &inboxes) : op(op), inboxes(inboxes) {
-    namespace ptx = cuda::ptx;
     if (threadIdx.x == 0) {
-      for (uint64_t &barrier : inboxes.arrived) ptx::mbarrier_init(&barrier, 1);
-      ptx::fence_mbarrier_init(ptx::sem_release, ptx::scope_cluster);
+      for (uint64_t &barrier : inboxes.arrived) init_mbarrier(barrier, 1);
+      asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
     }
     __syncwarp();
-    ptx::barrier_cluster_arrive(ptx::sem_relaxed);
+    __cluster_barrier_arrive_relaxed();
   }
 
   __device__ void publish(unsigned round, Accum partial) {
@@ -57,7 +57,7 @@ public:
 private:
   __device__ Accum send_and_receive(unsigned round, Accum partial) const {
     namespace ptx = cuda::ptx;
-    if (round == 0) ptx::barrier_cluster_wait();
+    if (round == 0) __cluster_barrier_wait();
     const unsigned blocks = ClusterGroup::num_blocks();
     if (blocks == 1) return lane_id() == 0 ? partial : op.identity(); // st.async needs a neighbour
     uint64_t *barrier = &inboxes.arrived[round % 2];
@@ -73,11 +73,29 @@ private:
                       ClusterGroup::map_shared_rank(barrier, threadIdx.x));
     }
     if (threadIdx.x == 0)
-      ptx::mbarrier_arrive_expect_tx(ptx::sem_relaxed, ptx::scope_cta, ptx::space_shared, barrier,
+      ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, barrier,
                                      blocks * sizeof(Words<Accum>));
-    while (!ptx::mbarrier_try_wait_parity(barrier, round / 2 % 2)) {
-    }
+    wait_for_cluster(barrier, round / 2 % 2);
     return lane_id() < blocks ? inbox[lane_id()].value() : op.identity();
+  }
+
+  // The partials come from other blocks, so the wait must acquire at the cluster's scope. Acquiring
+  // shared memory alone spares the L1 cache, which a full acquire would empty.
+  static __device__ void wait_for_cluster(uint64_t *barrier, unsigned parity) {
+    namespace ptx = cuda::ptx;
+#if CB_HAS_PTX_86
+    uint32_t arrived = 0;
+    while (!arrived)
+      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 "
+                   "p, [%1], %2; selp.b32 %0, 1, 0, p; }"
+                   : "=r"(arrived)
+                   : "r"(shared_address(barrier)), "r"(parity)
+                   : "memory");
+    asm volatile("fence.acquire.sync_restrict::shared::cluster.cluster;" ::: "memory");
+#else
+    while (!ptx::mbarrier_try_wait_parity(ptx::sem_acquire, ptx::scope_cluster, barrier, parity)) {
+    }
+#endif
   }
 
   const Op &op;
