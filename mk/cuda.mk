@@ -21,11 +21,14 @@ NVCC_TARGET := $(NVCC) $(GENCODE) -Wno-deprecated-gpu-targets -Xcompiler -fPIC
 COMPILE_CUDA := $(NVCC_TARGET) -std=c++17 -O3 $(CCCL_DIRS:%=-I%) -Ikernels $(NVCCFLAGS)
 TOOLKIT_SETTINGS := $(call setting,CUDA_HOME) $(call setting,CUDA_VERSION)
 
-# Our kernels are tuned for sm_90, so only there is their use of local memory a warning or an error.
-# CUB's kernels may use it. CUB's NVTX ranges are off, since they would add to each call's time.
-SPILL_FLAGS := -Xptxas -warn-spills,-warn-lmem-usage$(if $(CUDA_WERROR),$(comma)-Werror)
-NO_LOCAL_MEMORY := $(if $(filter-out sm_90,$(ARCHS)),,$(SPILL_FLAGS))
-file_flags = $(if $(call named,cub%,$1),-DNVTX_DISABLE,$(NO_LOCAL_MEMORY)) \
+# Unless NO_SPILLS says, local memory in our kernels is an error only in the build that they are
+# tuned for. CUB's kernels may use it. CUB's NVTX ranges are off, since they would add to each call.
+NO_SPILLS ?= $(if $(filter-out sm_90,$(ARCHS)),,$(CUDA_WERROR))
+SPILL_FLAGS := -Xptxas -warn-spills,-warn-lmem-usage,-Werror
+NO_LOCAL_MEMORY := $(if $(filter 1,$(NO_SPILLS)),$(SPILL_FLAGS))
+# For Blackwell, ptxas by default keeps so many values in registers that some spill.
+FRUGAL_FLAGS := $(if $(filter-out sm_1%,$(ARCHS)),,-Xptxas --register-usage-level=3)
+file_flags = $(if $(call named,cub%,$1),-DNVTX_DISABLE,$(NO_LOCAL_MEMORY) $(FRUGAL_FLAGS)) \
   $(if $(filter %.rdc.cu,$1),-rdc=true)
 
 # COMPILE_CUDA covers the architectures. They are recorded by name for `make install` and the tests.

@@ -272,9 +272,20 @@ def test_cccl_replaces_the_toolkits(make, tmp_path, layout):
 def test_only_cub_may_use_local_memory(make, tmp_path):
     write(tmp_path, {"kernels/cub_scan.cu": LOCAL_MEMORY, "kernels/ours.cu": LOCAL_MEMORY})
     make("ARCH=sm_90", "WERROR=1", "build/kernels/cub_scan.cu.o")
-    result = make("ARCH=sm_90", "WERROR=1", "build/kernels/ours.cu.o", status=2)
-    assert "local memory" in result.stderr.lower()
-    make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o")  # only sm_90 is held to it
+    for settings in (["ARCH=sm_90", "WERROR=1"], ["ARCH=sm_80", "NO_SPILLS=1"]):
+        result = make(*settings, "build/kernels/ours.cu.o", status=2)
+        assert "local memory" in result.stderr.lower()
+    make("ARCH=sm_80", "WERROR=1", "build/kernels/ours.cu.o")  # unasked, only sm_90 is held to it
+
+
+@pytest.mark.parametrize("version", ["11.8", "12.0", "12.3"])
+def test_an_old_toolkit_is_refused_before_anything_compiles(make, tmp_path, version):
+    nvcc = f"#!/bin/sh\necho 'Cuda compilation tools, release {version}, V{version}.89'"
+    write(tmp_path, {"old/bin/nvcc": nvcc})
+    (tmp_path / "old/bin/nvcc").chmod(0o755)
+    result = make("CUDA_HOME=old", "ARCH=sm_80", status=2)
+    assert f"is CUDA {version}, and coopbench needs 12.4 or later" in result.stderr.splitlines()[0]
+    assert made(result) == set()
 
 
 def test_a_plugin_shares_the_programs_openmp(make, tmp_path):

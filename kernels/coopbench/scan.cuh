@@ -143,7 +143,7 @@ private:
     for (int k = 0; k < THREAD_VECTORS; k++) {
       const Accum before = op.combine(carry, from_previous_lane(through[k], op.identity()));
       carry = op.combine(carry, from_last_lane(through[k]));
-      tile.vector[k] = scan_vector(tile.vector[k], before);
+      tile.vector[k] = scan_vector(tile.vector[k].repacked(), before);
     }
   }
 

@@ -23,6 +23,15 @@ template <class To, class From> __host__ __device__ To bit_cast(From from) {
   return to;
 }
 
+// Hides where a value came from. Blackwell's compiler would otherwise move a warp tile to local
+// memory, by merging stores at constant indices or by keeping items that are cheap to unpack again.
+inline __device__ uint32_t opaque_on_blackwell(uint32_t value) {
+#if __CUDA_ARCH__ >= 1000
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 // A value of any size as 32-bit words, which is what shuffles and messages carry.
 template <class T> struct Words {
   static constexpr int COUNT = (sizeof(T) + 3) / 4;
@@ -68,6 +77,12 @@ template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
       return bit_cast<T>(static_cast<Bits<T>>(word[bit / 32] >> bit % 32));
   }
 
+  // The same items, to be unpacked afresh.
+  __device__ Vector repacked() const {
+    return {{opaque_on_blackwell(word[0]), opaque_on_blackwell(word[1]),
+             opaque_on_blackwell(word[2]), opaque_on_blackwell(word[3])}};
+  }
+
   // Items must be set in ascending order.
   __device__ void set_item(int index, T item) {
     const int bit = index * WIDTH;
@@ -101,6 +116,7 @@ template <class T> struct Vector<T, false> {
   static __device__ Vector load(const void *address) { return {*static_cast<const T *>(address)}; }
   __device__ void store(void *address) const { *static_cast<T *>(address) = only; }
   __device__ T item(int) const { return only; }
+  __device__ Vector repacked() const { return *this; }
   __device__ void set_item(int, T item) { only = item; }
   __device__ Vector shifted(T first) const { return {first}; }
 };

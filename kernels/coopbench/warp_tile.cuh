@@ -86,7 +86,7 @@ __device__ WarpTile<T> load_warp_tile(const AlignedView<T> &view, uint64_t start
       ragged.set_item(i, view.holds(at + i) ? view.origin[at + i] : fill);
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
-      if (k == index / WARP_THREADS) tile.vector[k] = ragged;
+      if (opaque_on_blackwell(k) == index / WARP_THREADS) tile.vector[k] = ragged;
   }
   return tile;
 }
@@ -152,6 +152,7 @@ __device__ AccumOf<Op> reduce_lane_items(const Op &op, const WarpTileOf<Op> &til
                 "a lane's items are out of order: the operator must be COMMUTATIVE");
   AccumOf<Op> partial = op.identity();
   if (from == 0 && to == tile.ITEMS) {
+#pragma unroll
     for (const auto &vector : tile.vector) partial = op.combine(partial, vector_reduce(op, vector));
     return partial;
   }

@@ -6,7 +6,7 @@ import shutil
 from support.program import BUILD, ROOT, Program
 
 SETTINGS = ["ARCH", "ARGS", "BINARY", "BUILD", "CCCL", "COOPBENCH_PYTHON", "CUDA_HOME", "DESTDIR"]
-SETTINGS += ["PREFIX", "TIMES", "V", "WERROR"]
+SETTINGS += ["NO_SPILLS", "PREFIX", "TIMES", "V", "WERROR"]
 
 
 def last_setting(name):
