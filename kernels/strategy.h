@@ -111,7 +111,8 @@ enum {
   CB_CAN_STEPS = 1 << 3,    /* steps > 1 */
   CB_CAN_SHAPE = 1 << 4,    /* honours block and grid */
   CB_REPRODUCIBLE = 1 << 5, /* promises the same float bits on every call */
-  CB_ON_CPU = 1 << 6        /* runs on the CPU device, and `enqueue` does the work itself */
+  CB_ON_CPU = 1 << 6,       /* runs on the CPU device, and `enqueue` does the work itself */
+  CB_ONLY_BY_NAME = 1 << 7  /* `--strategy all` and `tune` leave it out */
 };
 
 typedef struct {

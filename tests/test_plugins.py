@@ -78,6 +78,21 @@ def test_a_malformed_plugin_is_refused(coopbench, tmp_path, change, message):
     assert "bad.so" in error
 
 
+@pytest.mark.parametrize("name", ["ticket", "cub-atomic"])
+def test_a_plugin_keeps_a_name_that_a_later_built_in_has_too(coopbench, tmp_path, name):
+    plugin = compile_plugin(SOURCE.format(**SOUND | {"name": name}), tmp_path / "mine.so")
+    [row] = coopbench.rows(*SMALL, "--plugin", plugin, "-s", name, status=3)
+    assert (row["strategy"], row["note"]) == (name, "the strategy declined")
+
+
+def test_a_plugin_may_ask_to_run_only_by_name(coopbench, tmp_path):
+    flags = SOUND["flags"] + " | CB_ONLY_BY_NAME"
+    plugin = compile_plugin(SOURCE.format(**SOUND | {"flags": flags}), tmp_path / "mine.so")
+    for strategies, count in (("all", 0), ("all,mine", 1)):
+        rows = coopbench.rows(*SMALL, "--plugin", plugin, "-s", strategies)
+        assert [row["strategy"] for row in rows].count("mine") == count
+
+
 def test_a_hidden_symbol_is_explained(coopbench, tmp_path):
     plugin = compile_plugin(SOURCE.format(**SOUND), tmp_path / "mine.so", "-fvisibility=hidden")
     assert "-fvisibility=hidden" in coopbench(*SMALL, "--plugin", plugin, status=2).stderr

@@ -1,5 +1,5 @@
-// Two ways to pass partials between the blocks of a grid through global memory: a ticket that finds
-// the last block to finish, and a tile status that running blocks poll.
+// How the blocks of a grid work together through global memory: tickets that find the last block to
+// finish or hand out work in order, and a tile status that running blocks poll.
 #pragma once
 
 #include "coopbench/launch.cuh"
@@ -43,6 +43,28 @@ template <class T> struct DrainTicket {
     }
     return __syncthreads_or(last);
   }
+};
+
+// A counter that hands out pieces of work takes two of the scratch's, and is never reset.
+constexpr size_t TICKET_COUNTERS = 2;
+
+inline __device__ uint64_t draw_ticket(unsigned *counters) {
+  return DeviceAtomic<uint64_t>(*reinterpret_cast<uint64_t *>(counters))
+      .fetch_add(1, cuda::memory_order_relaxed);
+}
+
+// Each block must stop at its first ticket past the last piece. Every call then takes the same
+// number of tickets, so a ticket also tells which call this is, and so what its tags are.
+struct TicketedCall {
+  uint32_t number;
+  uint32_t first_ticket; // only the low 32 bits matter
+
+  __device__ TicketedCall(uint64_t any_ticket, unsigned pieces) {
+    const uint64_t tickets_per_call = uint64_t{pieces} + gridDim.x;
+    number = any_ticket / tickets_per_call;
+    first_ticket = number * tickets_per_call;
+  }
+  __device__ uint32_t index_of(uint64_t ticket) const { return ticket - first_ticket; }
 };
 
 template <class T> struct Tagged {

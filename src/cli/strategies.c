@@ -7,7 +7,7 @@
 static const char *const lasting_names[] = {
     "multi-launch",     "grid-sync", "block-draining", "cub",     "pipeline",     "look-back",
     "dependent-launch", "atomic",    "cluster",        "mailbox", "single-block", "auto",
-    "cub-reproducible"};
+    "cub-reproducible", "ticket",    "cub-atomic"};
 
 static const char *names[MAX_LIST];
 Choices strategy_names = {.what = "strategy", .names = names};

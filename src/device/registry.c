@@ -18,7 +18,7 @@ _Static_assert(sizeof(cb_strategy) == 128, "plugins hold arrays of these, so the
 
 typedef struct {
   const cb_strategy *list[MAX_STRATEGIES + 1];
-  int count;
+  int count, adopted;
 } Roster;
 
 typedef struct {
@@ -59,10 +59,24 @@ static bool is_plain_name(const char *name) {
   return *name == 0;
 }
 
+/* Plugins could have these names before the built-in strategies did, and so they still can. */
+static bool yields_to_plugins(const char *name) {
+  return same_name(name, "ticket") || same_name(name, "cub-atomic");
+}
+
+static void withdraw(Roster *roster, const cb_strategy *strategy) {
+  int kept = 0;
+  for (int i = 0; i < roster->count; i++)
+    if (roster->list[i] != strategy) roster->list[kept++] = roster->list[i];
+  roster->list[kept] = NULL;
+  roster->count = kept;
+}
+
 /* What already has the name, or NULL. A plugin may give one name to a GPU and a CPU strategy. */
 static const char *holder_of(const char *name, const Roster *roster) {
   if (same_name(name, "all")) return "--strategy all";
-  if (find_strategy(cb_gpu_strategies, name) || find_strategy(cb_cpu_strategies, name))
+  if (!yields_to_plugins(name) &&
+      (find_strategy(cb_gpu_strategies, name) || find_strategy(cb_cpu_strategies, name)))
     return "a built-in strategy";
   return find_strategy(roster->list, name) ? "a plugin's strategy" : NULL;
 }
@@ -96,6 +110,7 @@ static Status enrol(Registry *registry, const char *path, const cb_strategy *str
                 "plugin '%s': the strategy name '%.60s' must start with a letter and have at most "
                 "%d letters, digits, '-', '_' or '.'",
                 path, name ? name : "", MAX_NAME_LENGTH);
+  if (yields_to_plugins(name)) withdraw(&registry->gpu, find_strategy(cb_gpu_strategies, name));
   const char *holder = holder_of(name, roster);
   if (holder)
     return fail(error, STATUS_USAGE, "plugin '%s': the strategy name '%s' is already taken by %s",
@@ -110,7 +125,7 @@ static Status enrol(Registry *registry, const char *path, const cb_strategy *str
   if (roster->count == MAX_STRATEGIES)
     return fail(error, STATUS_USAGE, "plugin '%s': the limit is %d strategies", path,
                 MAX_STRATEGIES);
-  cb_strategy *kept = &adopted[on_cpu][roster->count];
+  cb_strategy *kept = &adopted[on_cpu][roster->adopted++];
   *kept = *strategy;
   roster->list[roster->count++] = kept;
   return STATUS_OK;

@@ -35,7 +35,8 @@ def assert_right(rows, expected=PORTABLE):
 
 
 def race(coopbench, *flags, expected=PORTABLE):
-    rows = coopbench.rows(*QUICK, *flags, status=None)
+    everyone = () if "-s" in flags else ("-s", "all,ticket")
+    rows = coopbench.rows(*QUICK, *everyone, *flags, status=None)
     assert_right(rows, expected)
     return rows
 
@@ -104,6 +105,13 @@ def test_floats_have_the_same_bits_in_every_process(coopbench):
     assert first == second
 
 
+def test_tickets_bits_do_not_depend_on_its_grid(coopbench):
+    flags = ("-s", "ticket", "-a", "scan", "-n", "3e7", "--block", 512, "--grid", "1,7,1000")
+    rows = race(coopbench, *flags, expected={"ticket"})
+    assert len(rows) == 3
+    assert len({(row["result"], row["max_rel_error"]) for row in rows}) == 1
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float64])
 def test_nan_never_wins(coopbench, tmp_path, dtype):
     values = -np.abs(np.random.default_rng(1).normal(size=200_003)).astype(dtype) - 1
@@ -127,6 +135,7 @@ def test_sanitizer_is_clean(coopbench, tmp_path, tool):
     suite.write_text(
         "-a reduce,scan -t f32 -n 33,20001 --offset 1\n"
         "-a reduce,scan -t i64 -n 20001 --offset 1 --block 192 --grid 2 --segments 1,3\n"
+        "-s ticket -a scan -t i64 -n 70001 --offset 1 --block 192 --grid 2\n"
         "-a reduce --op argmin -t u8 -n 70001\n"
         "-s grid-sync,mailbox -n 20001 --steps 3\n"
     )

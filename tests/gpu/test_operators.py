@@ -10,7 +10,7 @@ from support.program import BUILD, Program, built
 REDUCE_AND_SCAN = ("multi-launch", "block-draining", "grid-sync", "mailbox")
 KEEP_ORDER = {
     *(f"{name} reduce" for name in (*REDUCE_AND_SCAN, "single-block", "independent-rows")),
-    *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline")),
+    *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline", "ticket")),
 }
 NEED_HOPPER = ("cluster", "dependent-launch")
 

@@ -12,6 +12,7 @@
 #include "coopbench/algorithms/multi_launch.cuh"
 #include "coopbench/algorithms/pipeline.cuh"
 #include "coopbench/algorithms/single_block.cuh"
+#include "coopbench/algorithms/ticket.cuh"
 
 #include <cstdlib>
 #include <map>
@@ -201,6 +202,7 @@ template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
   checker.template check_scan<ClusterScan>("cluster");
   checker.template check_scan<LookBackScan>("look-back");
   checker.template check_scan<PipelineScan>("pipeline");
+  checker.template check_scan<TicketScan>("ticket");
 }
 
 inline void print_header() { puts("operator,algorithm,right,wrong"); }

@@ -13,10 +13,8 @@
 
 namespace coopbench {
 
-// The ticket counter is never reset. Every call takes the same number of tickets, so it also counts
-// the calls, and tags made from that count tell this call's statuses from older ones.
 template <class Op> struct LookBackState {
-  uint64_t *tickets;
+  unsigned *tickets;
   TileStatus<AccumOf<Op>> *statuses; // one for each chunk
   unsigned chunks;
 };
@@ -24,10 +22,9 @@ template <class Op> struct LookBackState {
 inline __device__ uint32_t aggregate_tag(uint32_t call) { return tag_of(call); }
 inline __device__ uint32_t prefix_tag(uint32_t call) { return tag_of(call) + 1; }
 
-inline __device__ uint64_t take_ticket(uint64_t &tickets) {
+inline __device__ uint64_t take_ticket(unsigned *tickets) {
   __shared__ uint64_t ticket;
-  if (threadIdx.x == 0)
-    ticket = DeviceAtomic<uint64_t>(tickets).fetch_add(1, cuda::memory_order_relaxed);
+  if (threadIdx.x == 0) ticket = draw_ticket(tickets);
   __syncthreads();
   return ticket;
 }
@@ -56,15 +53,12 @@ template <class Op>
 CB_KERNEL void look_back_scan(PrefixScan<Op> scan, LookBackState<Op> state, unsigned chunk_tiles) {
   __shared__ Uninitialised<AccumOf<Op>> chunk_carry;
   const unsigned chunk = chunk_tiles * tile_items<Op>();
-  // Each block stops at its first ticket past the last chunk.
-  const uint64_t tickets_per_call = uint64_t{state.chunks} + gridDim.x;
-  const uint64_t first_ticket = take_ticket(*state.tickets);
-  const uint32_t call = first_ticket / tickets_per_call;
-  // Only the low 32 bits matter from here on.
-  const uint32_t origin = call * tickets_per_call;
+  const uint64_t first_ticket = take_ticket(state.tickets);
+  const TicketedCall ticketed(first_ticket, state.chunks);
+  const uint32_t call = ticketed.number;
 
-  for (uint32_t index = first_ticket - origin; index < state.chunks;
-       index = take_ticket(*state.tickets) - origin) {
+  for (uint32_t index = ticketed.index_of(first_ticket); index < state.chunks;
+       index = ticketed.index_of(take_ticket(state.tickets))) {
     const uint64_t start = uint64_t{index} * chunk;
     const auto aggregate = reduce_and_keep(scan, start, start + chunk, chunk_tiles);
     if (warp_id() == 0) {
@@ -109,7 +103,7 @@ template <class Op> struct LookBackScan : NeedsZeroedScratch {
 
   static int enqueue(const ScanCall<Op> &call) {
     const StatusScratch<Op> scratch(call, TICKET_COUNTERS);
-    const LookBackState<Op> state{reinterpret_cast<uint64_t *>(scratch.counters), scratch.values,
+    const LookBackState<Op> state{scratch.counters, scratch.values,
                                   chunk_count(call.problem, call.plan)};
     return KernelLaunch(call, call.plan.grid)
         .shared(kept_bytes<Op>(call.plan))(look_back_scan<Op>, PrefixScan(call), state,
@@ -117,8 +111,6 @@ template <class Op> struct LookBackScan : NeedsZeroedScratch {
   }
 
 private:
-  static constexpr size_t TICKET_COUNTERS = 2; // together, one 64-bit counter
-
   static unsigned chunk_count(const ProblemShape &problem, const LaunchPlan &plan) {
     return divide_up(view_bytes(problem), plan.shared_tiles * tile_bytes(plan.block));
   }

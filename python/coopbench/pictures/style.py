@@ -26,6 +26,7 @@ STRATEGY_LOOKS = {
     "grid-sync": Look("#0072B2", "D"),
     "block-draining": Look("#009E73", "v"),
     "pipeline": Look("#882255", "P"),
+    "ticket": Look("#44AA99", "8"),
     "look-back": Look("#E69F00", "X"),
     "dependent-launch": Look("#332288", "<"),
     "atomic": Look("#999933", ">"),

@@ -43,7 +43,7 @@ static void find_strategies(Shortlist *list) {
     const cb_strategy *strategy = *next;
     char reason[REASON_SIZE];
     if (!strategy_admits(strategy, &list->search->problem, reason)) continue;
-    if ((strategy->flags & needed) == needed && list->count < MAX_TUNED)
+    if ((strategy->flags & (needed | CB_ONLY_BY_NAME)) == needed && list->count < MAX_TUNED)
       list->best[list->count++] = (BestShape){.strategy = strategy, .us = INFINITY};
   }
 }
