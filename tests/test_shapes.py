@@ -33,7 +33,7 @@ class ProblemShape(ctypes.Structure):
 
 
 class GpuLimits(ctypes.Structure):
-    _fields_ = (("cc", c_int), ("sm_count", c_int), ("l2_bytes", c_size_t))
+    _fields_ = (("cc", c_int), ("sm_count", c_int), ("l2_bytes", c_size_t), ("sm_threads", c_int))
 
 
 class GridLimit(ctypes.Structure):
@@ -48,7 +48,10 @@ class RowShape(ctypes.Structure):
     _fields_ = (("block", c_int), ("grid", c_int), ("lanes", c_uint))
 
 
-DEVICES = [GpuLimits(sm_count=count) for count in (1, 14, 132)]
+DEVICES = [
+    GpuLimits(sm_count=count, sm_threads=threads)
+    for count, threads in ((1, 1024), (14, 1536), (132, 2048))
+]
 
 
 @pytest.fixture(scope="module")

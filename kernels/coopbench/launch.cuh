@@ -15,6 +15,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <cuda_runtime.h>
+#include <initializer_list>
 
 #define CB_TRY(call)                                                                               \
   do {                                                                                             \
@@ -152,6 +153,16 @@ struct KernelAddress {
   KernelAddress(void (*kernel)(Parameters...)) : address(reinterpret_cast<const void *>(kernel)) {}
 };
 
+// CUDA may load a kernel only at its first launch, and wait for every stream to do so. Any query
+// about it loads it earlier, so each plan makes one for each of its kernels, if need be through
+// this.
+inline int load_kernels(std::initializer_list<KernelAddress> kernels) {
+  cudaFuncAttributes attributes{};
+  for (const KernelAddress kernel : kernels)
+    CB_TRY(cudaFuncGetAttributes(&attributes, kernel.address));
+  return cudaSuccess;
+}
+
 inline int device_attribute(cudaDeviceAttr attribute, int &value) {
   int device = 0;
   CB_TRY(cudaGetDevice(&device));
@@ -167,6 +178,7 @@ inline int current_gpu(GpuLimits &gpu) {
   CB_TRY(device_attribute(cudaDevAttrComputeCapabilityMinor, minor));
   CB_TRY(device_attribute(cudaDevAttrL2CacheSize, l2_bytes));
   gpu = {(10 * major) + minor, 0, static_cast<size_t>(l2_bytes)};
+  CB_TRY(device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, gpu.sm_threads));
   return device_attribute(cudaDevAttrMultiProcessorCount, gpu.sm_count);
 }
 

@@ -6,12 +6,14 @@
 #include "coopbench/block.cuh"
 #include "coopbench/launch.cuh"
 
-// Hopper holds 2,048 threads on an SM if each has 32 registers.
-#if __CUDA_ARCH__ == 900
+// An SM has registers for 2,048 threads of 32 each, or 1,536 threads of 40.
+#if __CUDA_ARCH__ == 750 || !defined(__CUDA_ARCH__)
+#define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1)
+#elif (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ == 1010 || __CUDA_ARCH__ >= 1100
+#define CB_REDUCE_KERNEL __global__ __maxnreg__(Op::FITS_32_REGISTERS ? 40 : 64)
+#else
 #define CB_REDUCE_KERNEL                                                                           \
   __global__ __launch_bounds__(MAX_BLOCK_THREADS, Op::FITS_32_REGISTERS ? 2 : 1)
-#else
-#define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1)
 #endif
 
 namespace coopbench {

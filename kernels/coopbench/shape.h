@@ -10,6 +10,7 @@ namespace coopbench {
 
 constexpr int WARP_THREADS = 32;
 constexpr int MAX_BLOCK_THREADS = 1024;
+constexpr int LARGE_BLOCK = 512; // whole blocks of it fill any GPU's SM
 constexpr int VECTOR_BYTES = 16; // the widest load that a thread can make
 constexpr int LINE_BYTES = 128;
 constexpr int THREAD_VECTORS = 4; // loads in flight for each thread
@@ -35,6 +36,7 @@ struct GpuLimits {
   int cc; // compute capability, 90 for 9.0
   int sm_count;
   size_t l2_bytes;
+  int sm_threads = 2048; // the most that one SM holds
 };
 
 inline uint64_t divide_up(uint64_t value, uint64_t by) { return (value + by - 1) / by; }
@@ -57,7 +59,7 @@ inline uint64_t row_view_bytes(const ProblemShape &problem) {
 inline int block_for(const ProblemShape &problem, uint64_t bytes) {
   if (problem.block) return problem.block;
   if (bytes <= ONE_BLOCK_BYTES) return round_up(divide_up(bytes, THREAD_BYTES), WARP_THREADS);
-  return bytes <= 2 * MIB ? 256 : 512;
+  return bytes <= 2 * MIB ? 256 : LARGE_BLOCK;
 }
 
 // Spreads the data over a cluster's 16 SMs, one tile each if that is enough.
@@ -90,9 +92,11 @@ struct GridLimit {
 inline GridLimit streaming_reduce_shape(const ProblemShape &problem, const GpuLimits &gpu,
                                         bool fits_32_registers) {
   const uint64_t bytes = row_view_bytes(problem);
-  GridLimit shape{block_for(problem, bytes), 4U * gpu.sm_count};
-  // With more registers an SM holds only one block of 1,024, and idles while that block finishes.
-  if (bytes > 256 * MIB && !problem.block && fits_32_registers) shape.block = MAX_BLOCK_THREADS;
+  const unsigned full_wave = gpu.sm_threads / LARGE_BLOCK * gpu.sm_count;
+  GridLimit shape{block_for(problem, bytes), full_wave};
+  // An SM that holds only one block idles while that block finishes.
+  const bool holds_two = fits_32_registers && gpu.sm_threads >= 2 * MAX_BLOCK_THREADS;
+  if (bytes > 256 * MIB && !problem.block && holds_two) shape.block = MAX_BLOCK_THREADS;
   // Short-lived blocks sweep memory in order, which some cards' DRAM rewards by 2%. Long-lived
   // ones drift apart, but leave fewer partials.
   if (view_bytes(problem) > 512 * MIB)

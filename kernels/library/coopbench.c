@@ -138,10 +138,23 @@ int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
   return status;
 }
 
+/* Only a call that reads each item before anything is written over it can work in place. */
+static int check_overlap(const cb_problem *problem, const void *in, const void *out) {
+  const uintptr_t in_start = (uintptr_t)in;
+  const uintptr_t out_start = (uintptr_t)out;
+  const size_t in_bytes = problem->n * cb_dtype_size(problem->dtype);
+  const size_t out_bytes = cb_output_count(problem) * cb_dtype_size(cb_output_dtype(problem));
+  if (out_start - in_start >= in_bytes && in_start - out_start >= out_bytes) return CB_OK;
+  if (in != out) return invalid("the input and the output partly overlap");
+  if (problem->algo == CB_REDUCE && problem->segments > 1)
+    return invalid("a reduction of several rows cannot write over its input");
+  return CB_OK;
+}
+
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
                   void *stream) {
   LibraryPlan opened;
-  const int status = open_with_scratch(plan, scratch, &opened);
+  int status = open_with_scratch(plan, scratch, &opened);
   if (status != CB_OK) return status;
 
   const Variant *variant = &opened.variants[is_aligned(in, CB_LINE_BYTES) ? ALIGNED : SHIFTED];
@@ -149,6 +162,8 @@ int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *s
     return invalid("the input is NULL or not aligned for its type");
   if (!is_aligned(out, cb_dtype_size(cb_output_dtype(&variant->problem))))
     return invalid("the output is NULL or not aligned for its type");
+  status = check_overlap(&variant->problem, in, out);
+  if (status != CB_OK) return status;
   const cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
   return cb_auto.enqueue(&variant->problem, &variant->plan, &buffers);
 }

@@ -24,7 +24,8 @@ typedef struct {
 } coopbench_plan;
 
 /* Plans for the current device, which must also be current when the plan is used. The n elements
- * are `segments` independent equal rows; 1 is an ordinary reduction or scan. */
+ * are `segments` independent equal rows; 1 is an ordinary reduction or scan. It loads the
+ * kernels, which can wait for the work of every stream. */
 int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
                         uint64_t segments);
 
@@ -35,9 +36,10 @@ size_t coopbench_scratch_bytes(const coopbench_plan *plan);
 int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream);
 
 /* Queues one call on the cudaStream_t. It never allocates or waits, so a graph can capture it.
- * Buffers need only their type's alignment, and a scan may write over its input. A scan is far
- * slower unless `in` and `out` are a multiple of 16 bytes apart. Float sums have the same bits on
- * every call with the same plan and the same `in` modulo 128. */
+ * Buffers need only their type's alignment. `out` may equal `in`, except in a reduction of several
+ * rows, and must not overlap it otherwise. A scan is far slower unless `in` and `out` are a
+ * multiple of 16 bytes apart. Float sums have the same bits on every call with the same plan and
+ * the same `in` modulo 128. */
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
                   void *stream);
 

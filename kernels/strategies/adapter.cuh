@@ -37,15 +37,14 @@ inline ProblemShape shape_of(const cb_problem &problem) {
           problem.steps, problem.block,    problem.grid};
 }
 
-inline GpuLimits limits_of(const cb_device &device) {
-  return {device.cc, device.sm_count, device.l2_bytes};
-}
-
 // Calls plan_with(Planning &), and writes its plan, or its reason to refuse, into `plan`.
 template <class PlanWith>
 int fill_plan(const cb_problem &problem, const cb_device &device, cb_plan &plan,
               PlanWith plan_with) {
-  Planning planning{shape_of(problem), limits_of(device)};
+  GpuLimits gpu{};
+  CB_TRY(current_gpu(gpu));
+  gpu.sm_count = device.sm_count; // a green context has fewer than the GPU reports
+  Planning planning{shape_of(problem), gpu};
   const int status = plan_with(planning);
   plan.block = planning.plan.block;
   plan.grid = planning.plan.grid;

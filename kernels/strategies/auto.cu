@@ -15,11 +15,16 @@ bool finds_index(const cb_problem &problem) { return cb_op_is_arg(problem.op); }
 bool narrow(const cb_problem &problem) { return cb_dtype_size(problem.dtype) <= 4; }
 bool wide_values(const cb_problem &problem) { return !narrow(problem) && !finds_index(problem); }
 
-// The first rule that covers the input, and whose strategy this GPU can run, wins.
+bool any_plan(const LaunchPlan &) { return true; }
+bool all_in_registers(const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
+bool all_in_shared_memory(const LaunchPlan &plan) { return plan.shared_tiles == plan.chunk_tiles; }
+
+// The first rule wins that covers the input, and whose strategy has a plan that suits this GPU.
 struct AutoRule {
   uint64_t most_kib;
   const cb_strategy *strategy;
   bool (*applies)(const cb_problem &) = always;
+  bool (*suits)(const LaunchPlan &) = any_plan;
 };
 
 constexpr uint64_t ANY = UINT64_MAX;
@@ -41,10 +46,10 @@ const AutoRule STEPS_RULES[] = {
     {ANY, &cb_block_draining},
 };
 const AutoRule SCAN_RULES[] = {
-    {16, &cb_block_draining},       // one block, with nothing to synchronise
-    {512, &cb_cluster},             // one round of one cluster
-    {8192, &cb_mailbox},            // all in registers
-    {16384, &cb_grid_sync, narrow}, // all in shared memory
+    {16, &cb_block_draining}, // one block, with nothing to synchronise
+    {512, &cb_cluster},       // one round of one cluster
+    {8192, &cb_mailbox, always, all_in_registers},
+    {16384, &cb_grid_sync, narrow, all_in_shared_memory},
     {ANY, &cb_pipeline},
     {ANY, &cb_block_draining},
 };
@@ -59,6 +64,7 @@ int plan_by(const AutoRule (&rules)[COUNT], const cb_problem &problem, const cb_
     if (kib > rule.most_kib || !rule.applies(problem)) continue;
     plan = blank;
     status = rule.strategy->plan(&problem, &device, &plan);
+    if (status == CB_OK && !rule.suits(SavedPlan::load(plan).launch)) status = CB_SKIP;
     if (status == CB_SKIP) continue;
     SavedPlan{SavedPlan::load(plan).launch, rule.strategy}.store(plan);
     // Independent rows are no strategy's own kernel.

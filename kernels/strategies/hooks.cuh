@@ -76,9 +76,12 @@ constexpr cb_strategy make_strategy(const char *name, const char *summary, unsig
       summary,
       flags,
       [](const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-        CB_TRY(fill_plan(*problem, *device, *plan, REQUIRE));
-        const bool independent =
-            is_reduction(*problem) && rows_are_independent(shape_of(*problem), limits_of(*device));
+        bool independent = false;
+        CB_TRY(fill_plan(*problem, *device, *plan, [&](Planning &planning) {
+          independent =
+              is_reduction(*problem) && rows_are_independent(planning.problem, planning.gpu);
+          return REQUIRE(planning);
+        }));
         return (independent ? cb_independent_rows.plan : Own::plan)(problem, device, plan);
       },
       [](const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {

@@ -1,17 +1,26 @@
 """libcoopbench against PyTorch, on PyTorch's own buffers, streams and graphs."""
 
-import ctypes
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from support.library import (
+    ARGMAX,
+    ARGMIN,
+    EXCLUSIVE_SCAN,
+    F32,
+    I64,
+    INCLUSIVE_SCAN,
+    INVALID,
+    MAX,
+    MIN,
+    REDUCE,
+    SUM,
+    blank_plan,
+    load_library,
+)
 from support.program import BUILD, built
-
-REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN = range(3)
-SUM, MIN, MAX, ARGMIN, ARGMAX = range(5)
-F32, I64 = 0, 10
-INVALID = -1
 
 
 @pytest.fixture(scope="module")
@@ -21,14 +30,7 @@ def torch():
 
 @pytest.fixture(scope="module")
 def library():
-    loaded = ctypes.CDLL(str(built(BUILD / "libcoopbench.so")))
-    pointer, count, choice = ctypes.c_void_p, ctypes.c_uint64, ctypes.c_int
-    loaded.coopbench_make_plan.argtypes = [pointer, choice, choice, choice, count, count]
-    loaded.coopbench_scratch_bytes.restype = ctypes.c_size_t
-    loaded.coopbench_prepare.argtypes = [pointer] * 3
-    loaded.coopbench_run.argtypes = [pointer] * 5
-    loaded.coopbench_explain.restype = ctypes.c_char_p
-    return loaded
+    return load_library("libcoopbench.so")
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def planned(torch, library):
     """Plans and prepares on the current stream, and gives run(input, output)."""
 
     def plan_for(algo, op, dtype, n, segments=1):
-        plan = (ctypes.c_uint64 * 128)()
+        plan = blank_plan()
         assert library.coopbench_make_plan(plan, algo, op, dtype, n, segments) == 0
         size = library.coopbench_scratch_bytes(plan)
         scratch = torch.full((size,), 0xAB, dtype=torch.uint8, device="cuda")
@@ -118,7 +120,7 @@ def test_threads_with_their_own_scratch(torch, planned):
 
 
 def test_bad_arguments_name_their_cause(library):
-    plan = (ctypes.c_uint64 * 128)()
+    plan = blank_plan()
     for arguments, cause in [
         ((REDUCE, SUM, F32, 0, 1), b"n must be"),
         ((REDUCE, SUM, F32, 10, 3), b"segments must divide"),

@@ -38,6 +38,8 @@ class Plan(ctypes.Structure):
         ("scratch_bytes", ctypes.c_size_t),
         ("note", ctypes.c_char * 200),
         ("state", ctypes.c_uint64 * 16),
+        ("size", ctypes.c_uint32),
+        *fields(ctypes.c_void_p, "context picked"),
     )
 
 

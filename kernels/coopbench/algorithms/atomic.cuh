@@ -29,7 +29,7 @@ template <class Op> struct AtomicReduce {
   static int plan(Planning &planning) {
     plan_streamed_parts<Op>(planning);
     planning.plan.scratch_bytes = planning.problem.rows * sizeof(AccumOf<Op>);
-    return cudaSuccess;
+    return load_kernels({accumulate_parts<Op>, write_and_reset<Op>});
   }
 
   static int prepare(const ReduceCall<Op> &call) { return enqueue_reset(call, nullptr); }

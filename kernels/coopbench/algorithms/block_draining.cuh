@@ -23,7 +23,7 @@ template <class Op> struct BlockDrainingReduce : NeedsZeroedScratch {
     plan_streamed_parts<Op>(planning);
     planning.plan.scratch_bytes =
         ScratchArrays<AccumOf<Op>>::bytes(planning.problem.rows, planning.plan.grid);
-    return cudaSuccess;
+    return load_kernels({drain_parts<Op>});
   }
 
   static int enqueue(const ReduceCall<Op> &call) {
@@ -47,7 +47,7 @@ template <class Op> struct BlockDrainingScan : NeedsZeroedScratch {
   static int plan(Planning &planning) {
     plan_streamed_chunks(planning);
     planning.plan.scratch_bytes = ScratchArrays<AccumOf<Op>>::bytes(1, planning.plan.grid);
-    return cudaSuccess;
+    return load_kernels({drain_chunks<Op>, scan_chunks<Op>});
   }
 
   static int enqueue(const ScanCall<Op> &call) {

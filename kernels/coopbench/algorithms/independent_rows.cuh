@@ -38,7 +38,7 @@ template <class Op> struct IndependentRowsReduce : NeedsNoPreparation {
     planning.plan.block = shape.block;
     planning.plan.grid = shape.grid;
     planning.plan.row_lanes = shape.lanes;
-    return cudaSuccess;
+    return load_kernels({reduce_short_rows<Op>, reduce_long_rows<Op>});
   }
 
   static int enqueue(const ReduceCall<Op> &call) {

@@ -43,7 +43,7 @@ template <class Op, bool OVERLAP> struct ReduceInLaunches : NeedsNoPreparation {
     if (OVERLAP) CB_TRY(require_dependent_launch(planning));
     plan_streamed_parts<Op>(planning);
     planning.plan.scratch_bytes = planning.plan.grid * sizeof(AccumOf<Op>);
-    return cudaSuccess;
+    return load_kernels({reduce_parts<Op>, reduce_partials<Op>});
   }
 
   static int enqueue(const ReduceCall<Op> &call) {
@@ -78,7 +78,7 @@ template <class Op, bool OVERLAP> struct ScanInLaunches : NeedsNoPreparation {
     if (OVERLAP) CB_TRY(require_dependent_launch(planning));
     plan_streamed_chunks(planning);
     planning.plan.scratch_bytes = planning.plan.grid * sizeof(AccumOf<Op>);
-    return cudaSuccess;
+    return load_kernels({reduce_chunks<Op>, find_carries<Op>, scan_chunks<Op>});
   }
 
   static int enqueue(const ScanCall<Op> &call) {

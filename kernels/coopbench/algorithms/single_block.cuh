@@ -25,7 +25,7 @@ template <class Op> struct SingleBlockReduce : NeedsNoPreparation {
       return refuse(planning, "a grid of %d is too large: the limit is 1", problem.grid);
     plan.block = block_for(problem, std::min(view_bytes(problem), tile_bytes(MAX_BLOCK_THREADS)));
     plan.grid = 1;
-    return cudaSuccess;
+    return load_kernels({single_block_reduce<Op>});
   }
 
   static int enqueue(const ReduceCall<Op> &call) {

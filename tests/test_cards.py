@@ -1,0 +1,191 @@
+"""The real strategies' plans for real cards, under the runtime of tests/cards. No kernel runs."""
+
+import ctypes
+import itertools
+from typing import NamedTuple
+
+import pytest
+
+from support.library import (
+    ARGMIN,
+    F32,
+    I64,
+    INCLUSIVE_SCAN,
+    INVALID,
+    REDUCE,
+    SUM,
+    U8,
+    blank_plan,
+    load_library,
+)
+from support.strategy import Buffers, Device, Plan, Strategy, make_problem
+
+KIB, MIB = 2**10, 2**20
+IN, OUT, SCRATCH = 2**40, 2**42, 2**44
+
+
+class Card(NamedTuple):
+    cc: int
+    sm_count: int
+    l2_mib: int
+    sm_threads: int
+    sm_shared_kib: int
+
+
+CARDS = {
+    "P100": Card(60, 56, 4, 2048, 64),
+    "V100": Card(70, 80, 6, 2048, 96),
+    "T4": Card(75, 40, 4, 1024, 64),
+    "A100": Card(80, 108, 40, 2048, 164),
+    "A100 1g.5gb": Card(80, 14, 5, 2048, 164),
+    "RTX 3090": Card(86, 82, 6, 1536, 100),
+    "Orin": Card(87, 16, 4, 1536, 164),
+    "RTX 4090": Card(89, 128, 72, 1536, 100),
+    "H100": Card(90, 132, 50, 2048, 228),
+    "H100 in 16 SMs": Card(90, 16, 50, 2048, 228),
+    "B200": Card(100, 148, 126, 2048, 228),
+    "RTX 5090": Card(120, 170, 96, 1536, 100),
+}
+PORTABLE = ["auto", "multi-launch", "grid-sync", "block-draining", "mailbox"]
+SCANS = ["pipeline", "ticket", "look-back"]
+SIZES = [1, *(2**k + extra for k in range(8, 34) for extra in (0, 1))]
+
+
+class Launch(NamedTuple):
+    picked: str
+    block: int
+    grid: int
+    shared_bytes: int
+    cooperative: bool
+    lazy_loads: int
+
+
+class PlanningGpu:
+    def __init__(self, library, card, registers=64):
+        self.library, self.card = library, card
+        facts = (card.cc, card.sm_count, card.l2_mib * MIB, card.sm_threads)
+        (ctypes.c_int * 6).in_dll(library, "card")[:] = *facts, card.sm_shared_kib * KIB, registers
+        library.unload_kernels()
+        ask = library.cudaOccupancyMaxActiveBlocksPerMultiprocessor
+        if ask(ctypes.byref(ctypes.c_int()), None, 32, ctypes.c_size_t(0)):
+            pytest.skip("this toolkit does not know the card")
+
+    def take(self, name):
+        counter = ctypes.c_int.in_dll(self.library, name)
+        value, counter.value = counter.value, 0
+        return value
+
+    def launch(self, name, algo, n, dtype="f32", op="sum", **more):
+        """The last launch of one call, in a process that has loaded no kernel."""
+        self.library.unload_kernels()
+        strategy = Strategy.in_dll(self.library, f"cb_{name.replace('-', '_')}")
+        problem, plan = make_problem(algo, op, dtype, n, **more), Plan()
+        device = Device(self.card.cc, self.card.sm_count, self.card.l2_mib * MIB)
+        case = (name, algo, dtype, n, more)
+        assert strategy.plan(*map(ctypes.byref, (problem, device, plan))) == 0, (case, plan.note)
+        arguments = [ctypes.byref(item) for item in (problem, plan, Buffers(IN, OUT, SCRATCH))]
+        assert (strategy.prepare(*arguments), strategy.enqueue(*arguments)) == (0, 0), case
+        assert self.take("launches") > 0
+        return Launch(
+            plan.note.decode().removeprefix("picked "),
+            *map(self.take, ("last_block", "last_grid", "last_shared_bytes")),
+            self.take("cooperative_launches") > 0,
+            self.take("lazy_loads"),
+        )
+
+
+@pytest.fixture(scope="module")
+def library():
+    return load_library("libcoopbench-cards.so")
+
+
+@pytest.fixture(params=CARDS)
+def card(request):
+    return CARDS[request.param]
+
+
+@pytest.mark.parametrize("registers", [32, 64])
+def test_every_plan_launches_with_its_kernels_loaded(library, card, registers):
+    gpu = PlanningGpu(library, card, registers)
+    hopper = ["cluster", "dependent-launch"] if card.cc >= 90 else []
+    calls = [
+        *((name, "reduce", {}) for name in (*PORTABLE, *hopper, "atomic", "single-block")),
+        *((name, "reduce", {"steps": 3}) for name in PORTABLE),
+        ("auto", "reduce", {"op": "argmin"}),
+        *((name, "inclusive-scan", {"offset": 1}) for name in (*PORTABLE, *hopper, *SCANS)),
+    ]
+    for (name, algo, more), n, dtype in itertools.product(calls, SIZES, ("u8", "f32", "f64")):
+        assert gpu.launch(name, algo, n, dtype, **more).lazy_loads == 0, (name, algo, n)
+    for rows, length in itertools.product((2, 13, 5000), (3, 70_000)):
+        assert gpu.launch("auto", "reduce", rows * length, segments=rows).lazy_loads == 0
+
+
+def test_auto_keeps_a_scan_on_the_chip_or_streams_it(library, card):
+    gpu = PlanningGpu(library, card)
+    for n in SIZES:
+        launch = gpu.launch("auto", "inclusive-scan", n)
+        if launch.picked == "mailbox":
+            assert launch.grid * launch.block * 64 >= 4 * n, (n, launch)
+        if launch.picked == "grid-sync":
+            assert launch.grid * launch.shared_bytes >= 4 * n, (n, launch)
+
+
+@pytest.mark.parametrize(
+    ("name", "picks"),
+    [
+        ("H100", "block-draining cluster mailbox mailbox mailbox grid-sync pipeline"),
+        ("A100", "block-draining mailbox mailbox mailbox grid-sync pipeline pipeline"),
+        ("T4", "block-draining mailbox mailbox pipeline pipeline pipeline pipeline"),
+    ],
+)
+def test_autos_scans_follow_what_the_card_holds(library, name, picks):
+    gpu = PlanningGpu(library, CARDS[name])
+    sizes = [16 * KIB, 512 * KIB, 2 * MIB, 4 * MIB, 8 * MIB, 16 * MIB, 32 * MIB]
+    assert [
+        gpu.launch("auto", "inclusive-scan", size // 4).picked for size in sizes
+    ] == picks.split()
+
+
+@pytest.mark.parametrize("n", [2**24, 10**8, 2**30])
+def test_a_large_reduction_fills_each_sm_with_several_whole_blocks(library, card, n):
+    launch = PlanningGpu(library, card, registers=32).launch("block-draining", "reduce", n)
+    assert card.sm_threads % launch.block == 0
+    assert card.sm_threads // launch.block >= 2
+    assert launch.grid * launch.block >= card.sm_count * card.sm_threads
+
+
+def test_ticket_needs_no_cooperative_launch_and_takes_any_grid(library, card):
+    gpu = PlanningGpu(library, card)
+    assert gpu.launch("pipeline", "inclusive-scan", 2**26).cooperative
+    assert not gpu.launch("ticket", "inclusive-scan", 2**26).cooperative
+    assert gpu.launch("ticket", "inclusive-scan", 2**26, grid=100_000).grid == 100_000
+
+
+@pytest.mark.parametrize(
+    ("algo", "op", "dtype", "segments", "shift", "refusal"),
+    [
+        (INCLUSIVE_SCAN, SUM, F32, 1, 0, None),
+        (INCLUSIVE_SCAN, SUM, F32, 4, 0, None),
+        (INCLUSIVE_SCAN, SUM, F32, 1, 4000, None),
+        (INCLUSIVE_SCAN, SUM, F32, 1, -4000, None),
+        (INCLUSIVE_SCAN, SUM, F32, 1, 4, b"partly overlap"),
+        (INCLUSIVE_SCAN, SUM, F32, 1, 3996, b"partly overlap"),
+        (INCLUSIVE_SCAN, SUM, F32, 1, -3996, b"partly overlap"),
+        (REDUCE, SUM, I64, 1, 0, None),
+        (REDUCE, SUM, I64, 1, -8, None),
+        (REDUCE, SUM, I64, 1, 7992, b"partly overlap"),
+        (REDUCE, SUM, I64, 4, 0, b"several rows"),
+        (REDUCE, ARGMIN, U8, 4, -32, None),
+        (REDUCE, ARGMIN, U8, 4, -24, b"partly overlap"),
+    ],
+)
+def test_the_library_refuses_an_output_that_partly_overlaps(
+    library, algo, op, dtype, segments, shift, refusal
+):
+    gpu, plan = PlanningGpu(library, CARDS["H100"]), blank_plan()
+    assert library.coopbench_make_plan(plan, algo, op, dtype, 1000, segments) == 0
+    status = library.coopbench_run(plan, IN, IN + shift, SCRATCH, None)
+    assert (status, gpu.take("launches")) == ((INVALID, 0) if refusal else (0, 1))
+    assert gpu.take("lazy_loads") == 0
+    if refusal:
+        assert refusal in library.coopbench_explain(status)
