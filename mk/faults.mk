@@ -1,4 +1,4 @@
-# What the tests of faults and plugins run: a program on a simulated GPU, and the plugins.
+# What tests run without a GPU: a program on a simulated one, the plugins and the plans.
 FAKE_GPU_SOURCES := $(filter src/device/%,$(GPU_C_SOURCES)) $(wildcard tests/faults/*.c)
 FAKE_GPU_OBJECTS := $(FAKE_GPU_SOURCES:%=$(BUILD)/asan/%.o)
 
@@ -7,7 +7,8 @@ $(FAKE_GPU_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
 
 $(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS)) \
   $(FAKE_GPU_OBJECTS) $(CPU_LINK_INPUTS)
-	$(call step,LINK) $(LINK_C) $(SANITIZE) -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu -o $@ \
+	$(call step,LINK) $(LINK_C) $(SANITIZE) -rdynamic -o $@ \
+	  -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu,--wrap=dlopen \
 	  $(filter %.o,$^) $(HOST_LIBS)
 
 CPU_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,examples/plugin/serial.c $(wildcard tests/plugins/*.c))
@@ -32,3 +33,13 @@ plugins: $(CPU_PLUGINS) $(GPU_PLUGINS)
 
 test-programs: plugins $(BUILD)/coopbench-fake-gpu
 test-sanitized: $(CPU_PLUGINS)
+
+# The library on a runtime that only plans. Its functions take the place of the real runtime's.
+$(BUILD)/tests/cards/runtime.c.o: private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
+$(BUILD)/tests/cards/runtime.c.o: $(TOOLKIT_SETTINGS) | toolkit
+
+$(BUILD)/libcoopbench-cards.so: $(BUILD)/tests/cards/runtime.c.o $(LIBRARY)
+	$(call step,LINK) $(LINK_CUDA) -shared -Wl,-Bsymbolic,--allow-multiple-definition -o $@ $< \
+	  -Wl,--whole-archive $(LIBRARY) -Wl,--no-whole-archive -L$(CUDA_LIB_DIR) $(LIBRARY_LIBS)
+
+test-programs: $(BUILD)/libcoopbench-cards.so

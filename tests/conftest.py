@@ -50,6 +50,18 @@ def coopbench():
 
 
 @pytest.fixture(scope="session")
+def on_gpu():
+    """The program on the simulated GPU of tests/faults."""
+    program = Program(built(BUILD / "coopbench-fake-gpu"))
+
+    def run(*words, scene="", status=0, **env):
+        environment = {"FAKE_SCENE": scene, "OMP_NUM_THREADS": "1", **env}
+        return program(*words, status=status, env=environment)
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def host_library():
     """All the C code but main, built without CUDA."""
     return ctypes.CDLL(str(built(BUILD / "libcoopbench-host.so")))

@@ -243,6 +243,14 @@ def test_an_upgrade_on_a_full_disk_leaves_the_file_alone(coopbench, out):
     assert (out.read_text(), os.listdir(out.parent)) == (content, [out.name])
 
 
+@pytest.mark.parametrize("flag", ["--busy", "--sms"])
+def test_a_file_that_cannot_be_upgraded_takes_no_row_that_needs_a_new_column(coopbench, out, flag):
+    joined = to_csv([OLD_AUTO])[:-1] + to_csv([OLD_AUTO])
+    result = coopbench(*ONE, "-n", 8, flag, 8, "-o", save(out, joined), "--append", status=4)
+    assert f"cannot add a row of {flag}" in result.stderr
+    assert out.read_text() == joined
+
+
 def test_a_file_that_cannot_be_upgraded_still_takes_rows(coopbench, out):
     joined = to_csv([OLD_AUTO])[:-1] + to_csv([OLD_AUTO])
     before = coopbench.rows("merge", save(out, joined))

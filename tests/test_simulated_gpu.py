@@ -6,21 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support.program import BUILD, Program, built, read_csv
-from support.results import assert_wrong
+from support.program import read_csv
+from support.results import assert_wrong, figures
 
 RELEASES = re.compile("Free|Destroy")
-
-
-@pytest.fixture(scope="module")
-def on_gpu():
-    program = Program(built(BUILD / "coopbench-fake-gpu"))
-
-    def run(*words, scene="", status=0, **env):
-        environment = {"FAKE_SCENE": scene, "OMP_NUM_THREADS": "1", **env}
-        return program(*words, status=status, env=environment)
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -30,10 +19,6 @@ def gpu(on_gpu):
         return on_gpu("-s", strategies, *size, *flags, **conditions)
 
     return run
-
-
-def figures(row, *columns):
-    return [float(row[column]) for column in columns]
 
 
 GRAPH_ALONE = ["--reps", 1, "--no-baseline", "--launch", "graph"]
@@ -46,8 +31,9 @@ GRAPH_ALONE = ["--reps", 1, "--no-baseline", "--launch", "graph"]
         (700, GRAPH_ALONE, 100),
         (2, GRAPH_ALONE, 100),
         (2, ["--profile"], 40),
+        (999, ["--reps", 1, "--no-baseline", "--sms", 2, "--busy", 1], 100),
     ],
-    ids=["passing", "sticky", "out-of-memory", "profiled"],
+    ids=["passing", "sticky", "out-of-memory", "profiled", "busy"],
 )
 def test_every_cuda_call_may_fail(gpu, code, flags, fewest_calls):
     def fail(call):
@@ -164,6 +150,8 @@ def test_a_strategy_ties_with_its_twin(gpu):
         ("blocking", 10, "launch cost"),
         ("mps", 10, "MPS"),
         ("mig", 10, "MIG"),
+        ("other-process", 10, "another process is using this GPU"),
+        ("desktop", 10, "graphics process is using this GPU"),
     ],
 )
 def test_the_conditions_are_noted(gpu, scene, median, note):
@@ -261,7 +249,7 @@ def test_a_rate_beyond_the_memory_is_wrong_unless_the_cache_explains_it(gpu):
 def test_an_integrated_gpu_is_held_only_to_the_rate_of_its_caches(gpu):
     flags = ["-n", 24000, "--reps", 3]
     fast, instant = gpu(*flags, strategies="too-fast,instant", scene="integrated", status=1).rows
-    assert fast["status"] == "ok"
+    assert (fast["status"], fast["pct_peak"]) == ("ok", "")
     assert_wrong([instant], "9600 GB/s, .* more than 512 GB/s")
 
 

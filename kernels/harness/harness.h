@@ -8,11 +8,19 @@
 extern "C" {
 #endif
 
-/* These two live in pinned host memory. */
+enum { NEIGHBOUR_STAY, NEIGHBOUR_COUNT_DOWN, NEIGHBOUR_LEAVE };
+enum { MAX_HELD_SMS = 1024 };
+
+/* These three live in pinned host memory. */
 typedef struct {
   volatile int open;    /* set by the host */
   volatile int expired; /* set by a gate that gave up waiting */
 } Gate;
+
+typedef struct {
+  volatile int order;               /* set by the host */
+  volatile int holds[MAX_HELD_SMS]; /* set by each block for as long as it has its SM */
+} Neighbour;
 
 typedef struct {
   uint64_t cycles, nanoseconds;
@@ -29,6 +37,11 @@ int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream);
 
 /* Holds the stream until the gate opens or the deadline passes. */
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream);
+
+/* Fills `sms` whole SMs. It stays until it is told to leave, for at most `patience_ns` until it is
+ * told to count down, and then for at most `hold_ns`. */
+int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t hold_ns,
+                   void *stream);
 
 int harness_read_clock(ClockReading *reading, void *stream);
 

@@ -1,5 +1,5 @@
-// The kernels that surround a timed call: the L2 flush and its unpinning, the gate and the clock
-// probe.
+// The kernels that surround a timed call: the L2 flush and its unpinning, the gate, the
+// neighbour and the clock probe.
 #include "harness/harness.h"
 #include "harness/launch.cuh"
 
@@ -7,6 +7,8 @@ namespace harness {
 namespace {
 
 constexpr uint64_t probe_ns = 8000;
+constexpr unsigned poll_ns = 50000;
+constexpr unsigned largest_block = 1024;
 constexpr uintptr_t line_bytes = 128;
 
 __device__ uint64_t global_ns() {
@@ -47,6 +49,32 @@ __global__ void hold_stream(Gate *gate, uint64_t deadline_ns) {
   }
 }
 
+// Returns whether the order changed in time. It polls seldom, so that it takes no bandwidth.
+__device__ bool outlast(const Neighbour *neighbour, int order, uint64_t limit_ns) {
+  const uint64_t start = global_ns();
+  while (neighbour->order == order) {
+    if (global_ns() - start > limit_ns) return false;
+#if __CUDA_ARCH__ >= 700
+    __nanosleep(poll_ns);
+#endif
+  }
+  return true;
+}
+
+// The idle threads wait at the barrier, which keeps their places on the SM.
+__global__ __launch_bounds__(largest_block) void occupy_sms(Neighbour *neighbour,
+                                                            uint64_t patience_ns,
+                                                            uint64_t hold_ns) {
+  if (threadIdx.x == 0) {
+    neighbour->holds[blockIdx.x] = 1;
+    __threadfence_system();
+    if (outlast(neighbour, NEIGHBOUR_STAY, patience_ns))
+      outlast(neighbour, NEIGHBOUR_COUNT_DOWN, hold_ns);
+    neighbour->holds[blockIdx.x] = 0;
+  }
+  __syncthreads();
+}
+
 __device__ uint64_t next_tick(uint64_t last) {
   uint64_t now = global_ns();
   while (now == last) now = global_ns();
@@ -83,6 +111,25 @@ int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream) {
 
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
   return harness::launch(harness::hold_stream, 1, 1, stream, gate, deadline_ns);
+}
+
+// On Turing one such block has all of an SM's threads. On later GPUs it has all of the shared
+// memory, of which every other block needs 1 KiB.
+int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t hold_ns,
+                   void *stream) {
+  using namespace harness;
+  int device = 0;
+  int bytes = 0;
+  if (const int code = cudaGetDevice(&device)) return code;
+  if (const int code =
+          cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device))
+    return code;
+  if (const int code =
+          cudaFuncSetAttribute(occupy_sms, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes))
+    return code;
+  const cudaLaunchConfig_t config = {static_cast<unsigned>(sms), largest_block,
+                                     static_cast<size_t>(bytes), static_cast<cudaStream_t>(stream)};
+  return cudaLaunchKernelEx(&config, occupy_sms, neighbour, patience_ns, hold_ns);
 }
 
 int harness_read_clock(ClockReading *reading, void *stream) {

@@ -25,7 +25,11 @@ const char *const *typed_filters(void) {
 }
 
 static const char *column_of(const Option *filter) {
-  if (!strcmp(filter->name, "size")) return "n";
+  for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
+    const Column *column = &schemas[SCHEMA_RUN].columns[i];
+    if (column->flags & COLUMN_FILTER && !strcmp(column_flag(column), filter->name))
+      return column->name;
+  }
   return strcmp(filter->name, "cub-version") ? filter->name : "cub_version";
 }
 
@@ -73,7 +77,8 @@ static Status read_filter(const Option *filter, const char *text, void *field, E
 #define FILTER(shown, reader) VALUE(shown, read_filter), .read_item = (reader)
 
 static const Option text_filters[] = {
-    {"strategy", 's', FILTER("LIST", keep_names), .help = "only these strategies"},
+    {"strategy", 's', FILTER("LIST", keep_names), .topic = "Filters by name",
+     .help = "only these strategies"},
     {"mechanism", FILTER("LIST", keep_names), .help = "only these mechanisms of `sync`"},
     {"device", 'd', FILTER("LIST", keep_names), .help = "only models with this in their name"},
     {"host", FILTER("LIST", keep_names), .help = "only hosts with this in their name"},
@@ -88,7 +93,7 @@ void add_filter_options(Option *options) {
   for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
     const Column *column = &schemas[SCHEMA_RUN].columns[i];
     if (!(column->flags & COLUMN_FILTER)) continue;
-    const Option *model = run_option(column->field == FIELD_N ? "size" : column->name);
+    const Option *model = run_option(column_flag(column));
     const char *help = lasting_text("only these values of %s, written as for `run`", column->name);
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep_like_run), .help = help};
   }

@@ -2,6 +2,7 @@
 #include "cli/run.h"
 #include "cli/strategies.h"
 #include "core/stats.h"
+#include "harness/harness.h"
 
 #include <string.h>
 
@@ -43,6 +44,14 @@ static const Choices caches = {"cache state", cache_names, CACHE_COUNT, NULL};
 static const Choices timings = {"timing", timing_names, TIMING_COUNT, NULL};
 static const Choices launches = {"launch", launch_names, LAUNCH_COUNT, NULL};
 
+static Status add_sms(const Option *option, const char *item, void *field, Error *error) {
+  (void)option;
+  List *list = field;
+  if (!same_name(item, "all")) return parse_numbers(item, 0, MAX_HELD_SMS, list, error);
+  list->all = true;
+  return list_add_once(list, 0, error);
+}
+
 #define RUN(member) FIELD(RunSettings, run.member)
 #define SWEPT(name) RUN(lists[SWEPT_##name])
 
@@ -81,6 +90,10 @@ const Option run_options[] = {
      .help = "blocks in the grid, or threads on the CPU; by default each strategy chooses"},
     {"launch", NAMES(launches), SWEPT(LAUNCH), .preset = "stream",
      .help = "launch each kernel on a stream, or replay a CUDA graph"},
+    {"busy", NUMBERS(0, MAX_HELD_SMS), SWEPT(BUSY), .preset = "0",
+     .help = "SMs that a kernel on another stream holds while the call is timed"},
+    {"sms", LIST_OF(add_sms), SWEPT(SMS), .preset = "all",
+     .help = "run in a green context of at least this many SMs; all, or 0, is the whole GPU"},
     {"no-tuning", SWITCH, RUN(no_tuning),
      .help = "ignore the profile that coopbench tune saved"},
 

@@ -49,6 +49,8 @@ typedef struct {
   char note[NOTE_SIZE];
   const char *picked; /* the strategy that `auto` ran, or NULL */
   int checked_calls;
+  unsigned busy;
+  int sms_asked; /* 0 for all */
   Origin origin;
 } RunRow;
 

@@ -5,17 +5,28 @@
 #include "device/device.h"
 #include "harness/harness.h"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 /* Pinned memory that the host and the GPU both use. */
 typedef struct {
   Gate gate;
   ClockReading before, after;
+  Neighbour neighbour;
 } Pinned;
+
+/* All zero while work has the whole GPU. */
+typedef struct {
+  CUgreenCtx handle;
+  CUcontext context;
+  int sms_asked, sm_count;
+} GreenContext;
 
 typedef struct {
   Device device;
   cudaEvent_t start, stop;
+  cudaStream_t other_stream; /* the neighbour's, once there has been one */
+  GreenContext green;
   Pinned *pinned;
   Region zeros;         /* read to flush L2 */
   int blocked_launches; /* gates in a row whose own launch waited for them */
@@ -45,6 +56,16 @@ Status gpu_wait(Device *device, bool all_streams, Error *error);
 Status gpu_flush(Device *device, Error *error);
 Status gpu_warm(Device *device, Error *error);
 Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error);
+
+/* cuda_neighbour.c, in the order of their use */
+Status start_neighbour(Device *device, Hold hold, Error *error);
+void start_neighbours_clock(Device *device, Hold hold);
+void dismiss_neighbour(Device *device);
+
+/* cuda_green_context.c. green_enter returns 0 or a cudaError_t. */
+Status green_open(Device *device, int sms, char refusal[REASON_SIZE], Error *error);
+int green_enter(const GreenContext *green);
+void green_close(GreenContext *green);
 
 /* cuda_pinning.c */
 Status gpu_note_pinning(Device *device, const struct cudaDeviceProp *card, Error *error);

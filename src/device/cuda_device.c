@@ -10,19 +10,57 @@
 /* Twice what an SM's L1 delivers, which leaves room for clocks above the rated one. */
 enum { SM_BYTES_PER_CYCLE = 256 };
 
+/* Streams and events belong to the context that is current when they are made. */
+static Status open_stream(Device *device, Error *error) {
+  Gpu *gpu = as_gpu(device);
+  cudaStream_t stream = NULL;
+  TRY_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot create a stream");
+  device->stream = stream;
+  TRY_CUDA(cudaEventCreate(&gpu->start), "cannot create an event");
+  TRY_CUDA(cudaEventCreate(&gpu->stop), "cannot create an event");
+  return STATUS_OK;
+}
+
+static void close_streams(Gpu *gpu) {
+  if (gpu->start) cudaEventDestroy(gpu->start);
+  if (gpu->stop) cudaEventDestroy(gpu->stop);
+  if (gpu->device.stream) cudaStreamDestroy(gpu->device.stream);
+  if (gpu->other_stream) cudaStreamDestroy(gpu->other_stream);
+  gpu->start = gpu->stop = NULL;
+  gpu->device.stream = gpu->other_stream = NULL;
+}
+
 static void gpu_close(Device *device) {
   Gpu *gpu = as_gpu(device);
   nvml_close(&gpu->nvml);
   if (gpu->zeros.start) cudaFree(gpu->zeros.start);
   if (gpu->pinned) cudaFreeHost(gpu->pinned);
-  if (gpu->start) cudaEventDestroy(gpu->start);
-  if (gpu->stop) cudaEventDestroy(gpu->stop);
-  if (device->stream) cudaStreamDestroy(device->stream);
+  close_streams(gpu);
+  green_close(&gpu->green);
   free(gpu);
 }
 
 static Status gpu_enter(Device *device, Error *error) {
-  return device_check(device, (int)cudaSetDevice(device->info.index), "cannot use the GPU", error);
+  TRY_CUDA(cudaSetDevice(device->info.index), "cannot use the GPU");
+  TRY_CUDA(green_enter(&as_gpu(device)->green), "cannot use the green context");
+  return STATUS_OK;
+}
+
+static Status gpu_confine(Device *device, int sms, char refusal[REASON_SIZE], Error *error) {
+  Gpu *gpu = as_gpu(device);
+  const int all_sms = device->info.origin.sm_count;
+  if (sms == gpu->green.sms_asked) return STATUS_OK;
+  device_release_arena(device);
+  close_streams(gpu);
+  TRY_CUDA(cudaSetDevice(device->info.index), "cannot leave the green context");
+  green_close(&gpu->green);
+  if (sms > all_sms)
+    cb_refuse(refusal, "--sms %d is more than this GPU's %d SMs", sms, all_sms);
+  else if (sms)
+    TRY(green_open(device, sms, refusal, error));
+  device->info.limits.sm_count = gpu->green.context ? gpu->green.sm_count : all_sms;
+  TRY(gpu_enter(device, error));
+  return open_stream(device, error);
 }
 
 static Status gpu_free_memory(Device *device, size_t *bytes, Error *error) {
@@ -72,7 +110,7 @@ static void gpu_mark(const char *name) {
 static Sharing gpu_sharing(Device *device) {
   Gpu *gpu = as_gpu(device);
   if (gpu->partition) return gpu->partition;
-  return nvml_card_is_shared(&gpu->nvml) ? SHARING_PROCESS : SHARING_NONE;
+  return nvml_sharing(&gpu->nvml);
 }
 
 static const DeviceOps gpu_ops = {.close = gpu_close,
@@ -87,6 +125,7 @@ static const DeviceOps gpu_ops = {.close = gpu_close,
                                   .sample = gpu_sample,
                                   .explain = gpu_explain,
                                   .wait = gpu_wait,
+                                  .confine = gpu_confine,
                                   .warm = gpu_warm,
                                   .unpin = gpu_unpin,
                                   .restore_cache = gpu_restore_cache,
@@ -125,13 +164,10 @@ static Status query(Device *device, enum cudaDeviceAttr attribute, int *value, E
 
 static Status find_partition(Device *device, Error *error) {
   int mps = 0;
-#if CUDART_VERSION >= 12030
   /* Drivers older than the attribute reject it. */
   const cudaError_t code = cudaDeviceGetAttribute(&mps, cudaDevAttrMpsEnabled, device->info.index);
   if (code != cudaErrorInvalidValue) TRY_CUDA(code, "cannot query the GPU");
   cudaGetLastError();
-#endif
-  (void)error;
   if (mps) as_gpu(device)->partition = SHARING_MPS;
   if (strstr(device->info.origin.device, "MIG")) as_gpu(device)->partition = SHARING_MIG;
   return STATUS_OK;
@@ -148,12 +184,11 @@ static Status describe(Device *device, Error *error) {
 
   info->limits = (cb_device){.cc = (10 * card.major) + card.minor,
                              .sm_count = card.multiProcessorCount,
-                             .l2_bytes = (size_t)card.l2CacheSize,
-                             .peak_gbps = 2e-6 * memory_khz * card.memoryBusWidth / 8};
+                             .l2_bytes = (size_t)card.l2CacheSize};
   info->memory_bytes = card.totalGlobalMem;
   device->rated_mhz = info->origin.sm_clock_mhz = sm_khz / 1e3;
   /* An integrated GPU's memory clock does not give its peak. */
-  device->memory_gbps = card.integrated ? 0 : info->limits.peak_gbps;
+  if (!card.integrated) info->limits.peak_gbps = 2e-6 * memory_khz * card.memoryBusWidth / 8;
   device->cache_gbps = 1e-6 * sm_khz * card.multiProcessorCount * SM_BYTES_PER_CYCLE;
   snprintf(info->origin.device, sizeof info->origin.device, "%s", card.name);
   snprintf(info->origin.cc, sizeof info->origin.cc, "%d.%d", card.major, card.minor);
@@ -171,9 +206,7 @@ static Status describe(Device *device, Error *error) {
 static Status start(Device *device, Error *error) {
   TRY(gpu_enter(device, error));
   TRY(describe(device, error));
-  cudaStream_t stream = NULL;
-  TRY_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot create a stream");
-  device->stream = stream;
+  TRY(open_stream(device, error));
   return gpu_start_timing(device, error);
 }
 

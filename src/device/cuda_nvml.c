@@ -1,23 +1,15 @@
 #include "device/cuda_nvml.h"
 
 #include "core/clock.h"
+#include "device/symbols.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { NVML_SUCCESS = 0, NVML_INSUFFICIENT_SIZE = 7, NVML_VERSION_BYTES = 80 };
 
-/* Sets a function pointer, which ISO C cannot cast from dlsym's result. */
-static bool find(void *library, const char *name, void *function) {
-  const void *address = library ? dlsym(library, name) : NULL;
-  memcpy(function, (const void *)&address, sizeof address);
-  return address != NULL;
-}
-
 static bool call(void *library, const char *name) {
   int (*function)(void);
-  return find(library, name, (void *)&function) && function() == NVML_SUCCESS;
+  return find_function(library, name, (void *)&function) && function() == NVML_SUCCESS;
 }
 
 void nvml_open(Nvml *nvml, const char *pci_address) {
@@ -29,7 +21,7 @@ void nvml_open(Nvml *nvml, const char *pci_address) {
   }
   nvml->library = library;
   int (*card_at)(const char *, void **);
-  if (!find(library, "nvmlDeviceGetHandleByPciBusId_v2", (void *)&card_at) ||
+  if (!find_function(library, "nvmlDeviceGetHandleByPciBusId_v2", (void *)&card_at) ||
       card_at(pci_address, &nvml->card) != NVML_SUCCESS)
     nvml->card = NULL;
 }
@@ -43,18 +35,26 @@ void nvml_close(Nvml *nvml) {
 void nvml_driver_version(const Nvml *nvml, char *version, size_t size) {
   int (*get_version)(char *, unsigned);
   char text[NVML_VERSION_BYTES];
-  if (find(nvml->library, "nvmlSystemGetDriverVersion", (void *)&get_version) &&
+  if (find_function(nvml->library, "nvmlSystemGetDriverVersion", (void *)&get_version) &&
       get_version(text, sizeof text) == NVML_SUCCESS)
     snprintf(version, size, "%s", text);
 }
 
-bool nvml_card_is_shared(Nvml *nvml) {
-  if (!nvml->card || now_s() - nvml->asked_s < 1) return nvml->shared;
+static unsigned count_processes(const Nvml *nvml, const char *lister) {
   int (*list_processes)(void *, unsigned *, void *);
   unsigned count = 0; /* with no room for the list, NVML gives its length */
-  nvml->shared =
-      find(nvml->library, "nvmlDeviceGetComputeRunningProcesses_v3", (void *)&list_processes) &&
-      list_processes(nvml->card, &count, NULL) == NVML_INSUFFICIENT_SIZE && count > 1;
+  const bool counted = find_function(nvml->library, lister, (void *)&list_processes) &&
+                       list_processes(nvml->card, &count, NULL) == NVML_INSUFFICIENT_SIZE;
+  return counted ? count : 0;
+}
+
+Sharing nvml_sharing(Nvml *nvml) {
+  if (!nvml->card || now_s() - nvml->asked_s < 1) return nvml->sharing;
+  nvml->sharing = SHARING_NONE;
+  if (count_processes(nvml, "nvmlDeviceGetComputeRunningProcesses_v3") > 1)
+    nvml->sharing = SHARING_PROCESS;
+  else if (count_processes(nvml, "nvmlDeviceGetGraphicsRunningProcesses_v3") > 0)
+    nvml->sharing = SHARING_GRAPHICS;
   nvml->asked_s = now_s();
-  return nvml->shared;
+  return nvml->sharing;
 }

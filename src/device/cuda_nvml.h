@@ -1,13 +1,12 @@
 /* What only NVML knows. It is optional: without it, these functions learn nothing. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "device/device.h"
 
 typedef struct {
   void *library, *card;
   double asked_s;
-  bool shared;
+  Sharing sharing;
 } Nvml;
 
 /* NVML numbers cards in its own way, so they are matched by PCI address. */
@@ -17,5 +16,5 @@ void nvml_close(Nvml *nvml);
 /* Leaves `version` alone if it is not known. */
 void nvml_driver_version(const Nvml *nvml, char *version, size_t size);
 
-/* Whether a second process computes on the card. The answer may be a second old. */
-bool nvml_card_is_shared(Nvml *nvml);
+/* Whether a second process computes or draws on the card. The answer may be a second old. */
+Sharing nvml_sharing(Nvml *nvml);

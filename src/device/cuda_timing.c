@@ -63,8 +63,6 @@ static Status finish_clocked(Device *device, double *mhz, Error *error) {
 
 Status gpu_start_timing(Device *device, Error *error) {
   Gpu *gpu = as_gpu(device);
-  TRY_CUDA(cudaEventCreate(&gpu->start), "cannot create an event");
-  TRY_CUDA(cudaEventCreate(&gpu->stop), "cannot create an event");
   TRY_CUDA(cudaHostAlloc((void **)&gpu->pinned, sizeof *gpu->pinned, cudaHostAllocMapped),
            "cannot allocate pinned memory");
   *gpu->pinned = (Pinned){.gate.open = 1};
@@ -97,10 +95,12 @@ Status gpu_warm(Device *device, Error *error) {
   return STATUS_OK;
 }
 
-static Status time_on_host(Device *device, Work work, int calls, double *us, Error *error) {
+static Status time_on_host(Device *device, Work work, SampleMethod method, double *us,
+                           Error *error) {
   TRY(wait_for_stream(device, error));
+  start_neighbours_clock(device, method.hold);
   double launching_us = 0;
-  TRY(device_call(device, work, calls, &launching_us, error));
+  TRY(device_call(device, work, method.calls, &launching_us, error));
   const double launched = now_s();
   TRY(wait_for_stream(device, error));
   *us = launching_us + (1e6 * (now_s() - launched));
@@ -114,7 +114,7 @@ static Status queue_between_events(Device *device, Work work, int calls, Error *
   return STATUS_OK;
 }
 
-static Status queue_behind_gate(Device *device, Work work, int calls, Error *error) {
+static Status queue_behind_gate(Device *device, Work work, SampleMethod method, Error *error) {
   Gpu *gpu = as_gpu(device);
   Gate *gate = &gpu->pinned->gate;
   gate->open = 0;
@@ -122,7 +122,8 @@ static Status queue_behind_gate(Device *device, Work work, int calls, Error *err
   TRY_CUDA(harness_hold(gate, GATE_DEADLINE_NS, device->stream), "cannot launch the gate");
   /* A profiler, or CUDA_LAUNCH_BLOCKING, makes the launch itself wait until the gate gives up. */
   gpu->blocked_launches = gate->expired ? gpu->blocked_launches + 1 : 0;
-  const Status status = queue_between_events(device, work, calls, error);
+  const Status status = queue_between_events(device, work, method.calls, error);
+  start_neighbours_clock(device, method.hold);
   gate->open = 1;
   return status;
 }
@@ -133,20 +134,22 @@ static void refine_tick(Device *device, double us) {
   if (ticks < 8 && fabs(ticks - round(ticks)) > 0.25) device->event_tick_us = 1e-3 * FINEST_TICK_NS;
 }
 
-Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
+static Status time_calls(Device *device, Work work, SampleMethod method, Sample *sample,
+                         Error *error) {
   Gpu *gpu = as_gpu(device);
   TRY(read_clock(device, &gpu->pinned->before, error));
   if (method.timing == TIMING_LATENCY) {
-    TRY(time_on_host(device, work, method.calls, &sample->us, error));
+    TRY(time_on_host(device, work, method, &sample->us, error));
     return finish_clocked(device, &sample->clock_mhz, error);
   }
 
   const bool wants_gate = method.timing == TIMING_GPU && !method.no_gate;
   const bool gated = wants_gate && gpu->blocked_launches < BLOCKED_LAUNCH_LIMIT;
   if (gated) {
-    TRY(queue_behind_gate(device, work, method.calls, error));
+    TRY(queue_behind_gate(device, work, method, error));
   } else {
     TRY(wait_for_stream(device, error)); /* or the flush would give the host a head start */
+    start_neighbours_clock(device, method.hold);
     TRY(queue_between_events(device, work, method.calls, error));
   }
   TRY(finish_clocked(device, &sample->clock_mhz, error));
@@ -156,4 +159,12 @@ Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample
   sample->us = 1e3 * ms;
   refine_tick(device, sample->us);
   return STATUS_OK;
+}
+
+Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample, Error *error) {
+  if (!method.hold.sms) return time_calls(device, work, method, sample, error);
+  Status status = start_neighbour(device, method.hold, error);
+  if (status == STATUS_OK) status = time_calls(device, work, method, sample, error);
+  dismiss_neighbour(device);
+  return status == STATUS_OK ? gpu_wait(device, true, error) : status;
 }

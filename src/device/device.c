@@ -24,9 +24,14 @@ Status device_open(int index, Device **device, Error *error) {
   return STATUS_OK;
 }
 
+void device_release_arena(Device *device) {
+  if (device->arena.start) device->ops->release(device->arena.start);
+  device->arena = (Region){0};
+}
+
 void device_close(Device *device) {
   if (!device || device->hung) return;
-  if (device->arena.start) device->ops->release(device->arena.start);
+  device_release_arena(device);
   device->ops->close(device);
 }
 
@@ -76,6 +81,12 @@ Status device_drain(Device *device, Error *error) {
   return device->ops->wait ? device->ops->wait(device, true, error) : STATUS_OK;
 }
 
+Status device_confine(Device *device, int sms, char refusal[REASON_SIZE], Error *error) {
+  if (device->ops->confine) return device->ops->confine(device, sms, refusal, error);
+  if (sms) cb_refuse(refusal, "--sms needs a GPU");
+  return STATUS_OK;
+}
+
 Status device_warm(Device *device, Error *error) {
   return device->ops->warm ? device->ops->warm(device, error) : STATUS_OK;
 }
@@ -108,9 +119,9 @@ Sharing device_sharing(Device *device) {
 }
 
 const char *describe_sharing(Sharing sharing) {
-  static const char *const remarks[] = {"", "the GPU is a MIG instance",
-                                        "the GPU is shared through MPS",
-                                        "another process is using this GPU"};
+  static const char *const remarks[] = {
+      "", "the GPU is a MIG instance", "the GPU is shared through MPS",
+      "another process is using this GPU", "a desktop or other graphics process is using this GPU"};
   return remarks[sharing];
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/error.h"
 #include "core/row.h"
-#include "harness/task.h"
+#include "workloads/workload.h"
 
 enum { DEVICE_CPU = -1 };
 
@@ -34,6 +34,12 @@ typedef struct {
   double longest_s; /* of its calls so far, or 0 */
 } Work;
 
+/* The whole SMs that a neighbour on another stream holds, and for how long after a call starts. */
+typedef struct {
+  int sms;
+  double seconds;
+} Hold;
+
 typedef struct {
   /* TIMING_GPU: events, behind a gate that hides the host. Queue at most 256 launches behind it.
    * TIMING_LATENCY: the host's clock. TIMING_BATCH: events, with no gate. */
@@ -41,6 +47,7 @@ typedef struct {
   bool flush;   /* empty the L2 cache first */
   bool no_gate; /* for work with too many launches to wait behind a gate */
   int calls;    /* back-to-back calls in the sample; 0 means 1 */
+  Hold hold;    /* no neighbour if its `sms` is 0 */
 } SampleMethod;
 
 typedef struct {
@@ -63,7 +70,7 @@ typedef struct {
 } Graph;
 
 /* A MIG instance is part of a GPU, but its SMs and its memory are its own. */
-typedef enum { SHARING_NONE, SHARING_MIG, SHARING_MPS, SHARING_PROCESS } Sharing;
+typedef enum { SHARING_NONE, SHARING_MIG, SHARING_MPS, SHARING_PROCESS, SHARING_GRAPHICS } Sharing;
 
 /* `fill`, `copy`, `run_task` and `replay` may only queue their work. */
 typedef struct {
@@ -83,6 +90,7 @@ typedef struct {
 
   /* The rest are NULL on the CPU device. */
   Status (*wait)(Device *device, bool all_streams, Error *error);
+  Status (*confine)(Device *device, int sms, char refusal[REASON_SIZE], Error *error);
   Status (*warm)(Device *device, Error *error);
   Status (*unpin)(Device *device, Error *error);
   Status (*restore_cache)(Device *device, Error *error);
@@ -104,7 +112,7 @@ struct Device {
   void *stream;                     /* the cudaStream_t for all work; NULL on the CPU device */
   double timeout_s;                 /* a call that takes longer has hung */
   double queued_s;                  /* how long the work now queued may take, if that is longer */
-  double memory_gbps, cache_gbps;   /* no call can move bytes faster; the first is 0 if not known */
+  double cache_gbps;                /* no call can move bytes faster */
   double event_tick_us;             /* 0 if times come from the host's clock */
   double rated_mhz, settled_mhz;    /* the SM clock as specified and once warm; 0 if not known */
   Region arena;                     /* the memory of races, kept from one to the next */
@@ -141,6 +149,13 @@ Status device_drain(Device *device, Error *error);
 
 /* Waits for the stream, then copies from the device to the host. */
 Status device_read(Device *device, void *to, const void *from, size_t bytes, Error *error);
+
+/* Confines all later work to at least `sms` SMs, or frees it if that is 0, and updates the limits'
+ * count. If it cannot, it says why in `refusal`. Call it between races, under device_supervise. */
+Status device_confine(Device *device, int sms, char refusal[REASON_SIZE], Error *error);
+
+/* Gives the memory of races back. */
+void device_release_arena(Device *device);
 
 /* Brings the clocks up, unless the device has been busy just now. */
 Status device_warm(Device *device, Error *error);

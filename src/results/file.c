@@ -163,19 +163,31 @@ static Status make_way(ResultsFile *file, Buffer *lines, Error *error) {
   }
   if (file->lacks_line_end) end_line(file, lines);
   const Layout old = file->layout;
-  if (!lacks_newer_column(&old, 0) || upgrade(file, error) == STATUS_OK) return STATUS_OK;
+  if (!lacks_newer_column(&old) || upgrade(file, error) == STATUS_OK) return STATUS_OK;
   file->layout = old;
   fail(error, STATUS_FILE, "cannot add this release's columns by replacing the file: %s",
        error->message);
-  /* Without a column of its case, a row would pass for another case. */
-  if (lacks_newer_column(&old, COLUMN_CASE)) return STATUS_FILE;
   print_message("warning: %s. The new rows go without them", error->message);
+  return STATUS_OK;
+}
+
+/* Without a column of its case, a row would pass for one that has the default there. */
+static Status check_case_fits(const ResultsFile *file, const Record *record, Error *error) {
+  const Schema *schema = &schemas[record->schema];
+  for (int i = schema->original_count; i < schema->column_count; i++) {
+    const Column *column = &schema->columns[i];
+    if (column->flags & COLUMN_CASE && file->layout.positions[column->field] < 0 &&
+        strcmp(record->cells[column->field], column->fallback ? column->fallback : "") != 0)
+      return fail(error, STATUS_FILE, "cannot add a row of --%s to %s, which lacks the column %s",
+                  column_flag(column), file->path, column->name);
+  }
   return STATUS_OK;
 }
 
 Status results_file_write(ResultsFile *file, const Record *record, Error *error) {
   SCOPED(buffer_free) Buffer lines = {0};
   if (file->is_untouched) TRY(make_way(file, &lines, error));
+  TRY(check_case_fits(file, record, error));
   csv_add_row(&lines, &file->layout, record->cells);
   TRY(write_lines(file, &lines, error));
   file->is_untouched = file->is_disposable = false;

@@ -14,7 +14,7 @@ void add_race_name(const Record *record, Buffer *out) {
     else if (is_job)
       buffer_printf(out, "%s%s", out->size > start ? " " : "", cell);
     else
-      buffer_printf(out, "%s%s %s", out->size > start ? ", " : "", column->name, cell);
+      buffer_printf(out, "%s%s %s", out->size > start ? ", " : "", column_flag(column), cell);
   }
 }
 
@@ -25,7 +25,6 @@ void add_candidate_title(const Record *record, Buffer *out) {
     const Column *column = &schema->columns[i];
     const char *cell = record->cells[column->field];
     if (!(column->flags & COLUMN_CANDIDATE) || column->field == FIELD_STRATEGY || !*cell) continue;
-    /* block_asked is shown as "block". */
-    buffer_printf(out, " %.*s %s", (int)strcspn(column->name, "_"), column->name, cell);
+    buffer_printf(out, " %s %s", column_flag(column), cell);
   }
 }

@@ -60,7 +60,7 @@ static const Column run_columns[] = {
      .fallback = "sum"},
     {"dtype", FIELD_DTYPE, KIND_CHOICE, KEY | IGNORABLE | FILTER, AT(problem.dtype),
      ONE_OF(dtype_names)},
-    {"n", FIELD_N, KIND_COUNT, KEY | FILTER, AT(problem.n)},
+    {"n", FIELD_N, KIND_COUNT, KEY | FILTER, AT(problem.n), .flag = "size"},
     {"segments", FIELD_SEGMENTS, KIND_COUNT, CASE | FILTER, AT(problem.segments), .fallback = "1"},
     {"steps", FIELD_STEPS, KIND_COUNT, CASE | FILTER, AT(problem.steps), .fallback = "1"},
     {"offset", FIELD_OFFSET, KIND_COUNT, CASE | IGNORABLE | FILTER, AT(problem.offset),
@@ -92,11 +92,15 @@ static const Column run_columns[] = {
     {"note", FIELD_NOTE, KIND_TEXT, COLUMN_SPARSE, AT(note)},
     ORIGIN_COLUMNS,
     {"input", FIELD_INPUT, KIND_TEXT, ASKED | IGNORABLE, AT(input)},
-    {"block_asked", FIELD_BLOCK_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE,
-     AT(problem.block)},
-    {"grid_asked", FIELD_GRID_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE, AT(problem.grid)},
+    {"block_asked", FIELD_BLOCK_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE, AT(problem.block),
+     .flag = "block"},
+    {"grid_asked", FIELD_GRID_ASKED, KIND_COUNT, ASKED | CANDIDATE | IGNORABLE, AT(problem.grid),
+     .flag = "grid"},
     {"picked", FIELD_PICKED, KIND_TEXT, COLUMN_SPARSE, AT(picked)},
     {"checked_calls", FIELD_CHECKED_CALLS, KIND_COUNT, 0, AT(checked_calls)},
+    {"busy", FIELD_BUSY, KIND_COUNT, CASE | IGNORABLE | FILTER, AT(busy), .fallback = "0"},
+    {"sms_asked", FIELD_SMS_ASKED, KIND_COUNT, ASKED | IGNORABLE | FILTER, AT(sms_asked),
+     .flag = "sms"},
 };
 #undef ROW
 

@@ -15,7 +15,8 @@ typedef enum {
   FIELD_REPRODUCIBLE, FIELD_NOTE, FIELD_DEVICE, FIELD_DEVICE_ID, FIELD_CC, FIELD_SM_COUNT,
   FIELD_SM_CLOCK, FIELD_DRIVER, FIELD_RUNTIME, FIELD_CUB_VERSION, FIELD_VERSION, FIELD_HOST,
   FIELD_TIMESTAMP, FIELD_SEED, FIELD_LABEL, FIELD_L2_BYTES, FIELD_INPUT, FIELD_BLOCK_ASKED,
-  FIELD_GRID_ASKED, FIELD_BLOCKS_PER_SM, FIELD_PICKED, FIELD_CHECKED_CALLS, FIELD_COUNT
+  FIELD_GRID_ASKED, FIELD_BLOCKS_PER_SM, FIELD_PICKED, FIELD_CHECKED_CALLS, FIELD_BUSY,
+  FIELD_SMS_ASKED, FIELD_COUNT
 } Field;
 // clang-format on
 
@@ -61,6 +62,7 @@ typedef struct {
   const char *const *choices;
   int choice_count;
   const char *fallback; /* its default, for rows that lack it; or NULL */
+  const char *flag;     /* the flag of `run` that sets it, if that has another name */
 } Column;
 
 typedef struct {
@@ -80,6 +82,10 @@ const Column *schema_column(SchemaId schema, Field field);
 
 static inline bool column_is_later(SchemaId schema, const Column *column) {
   return column >= schemas[schema].columns + schemas[schema].original_count;
+}
+
+static inline const char *column_flag(const Column *column) {
+  return column->flag ? column->flag : column->name;
 }
 
 static inline bool column_is_numeric(const Column *column) { return column->kind >= KIND_COUNT; }

@@ -64,6 +64,7 @@ static bool passes(Filter *filter, const Record *record) {
   const Column *column = filter->in[record->schema];
   if (!column) return true;
   const char *cell = record->cells[column->field];
+  if (!*cell && column->field == FIELD_SMS_ASKED) cell = "0"; /* as `run` takes the whole GPU */
   if (*cell && filter->present.keys.count <= MAX_VALUES_NAMED) intern_text(&filter->present, cell);
   /* People know a model or a host by a part of its name. */
   const bool by_part = column->kind == KIND_TEXT && !(column->flags & COLUMN_CASE);

@@ -4,12 +4,10 @@
 #include "results/encode.h"
 #include "results/reader/reader.h"
 
-bool lacks_newer_column(const Layout *layout, unsigned flags) {
+bool lacks_newer_column(const Layout *layout) {
   const Schema *schema = &schemas[layout->schema];
-  for (int i = schema->original_count; i < schema->column_count; i++) {
-    const Column *column = &schema->columns[i];
-    if (layout->positions[column->field] < 0 && (column->flags & flags) == flags) return true;
-  }
+  for (int i = schema->original_count; i < schema->column_count; i++)
+    if (layout->positions[schema->columns[i].field] < 0) return true;
   return false;
 }
 
@@ -54,8 +52,7 @@ Status write_upgraded(const char *path, StagedFile *copy, Error *error) {
   size_t copied = 0, line = 1; /* the bytes copied so far, and the line that they end in */
   while (!reader.has_ended) {
     TRY(reader_next(&reader, error));
-    if ((!reader.record && !reader.has_new_header) || !lacks_newer_column(&reader.layout, 0))
-      continue;
+    if ((!reader.record && !reader.has_new_header) || !lacks_newer_column(&reader.layout)) continue;
     const Cells *cells = reader.record ? &reader.cells : &reader.names;
     const size_t last_line = reader.source.line - cells->has_line_end;
     const size_t end = skip_lines(&original, copied, last_line - line);

@@ -7,8 +7,7 @@
 /* Ends the message about a file that cannot be added to. */
 #define MERGE_ADVICE "`coopbench merge` writes a copy that can be added to"
 
-/* Whether the file lacks a newer column that has all these flags. With 0, any newer column. */
-bool lacks_newer_column(const Layout *layout, unsigned flags);
+bool lacks_newer_column(const Layout *layout);
 
 /* Copies the file with the new cells at the end of each header and row. Every other byte stays. */
 Status write_upgraded(const char *path, StagedFile *copy, Error *error);

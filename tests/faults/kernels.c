@@ -58,6 +58,19 @@ int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
   return fake_call(__func__);
 }
 
+int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t hold_ns,
+                   void *stream) {
+  (void)patience_ns;
+  (void)stream;
+  MAY_FAIL();
+  if (in_scene("blocking")) return cudaSuccess; /* it has come and gone */
+  for (int i = 0; i < sms; i++) neighbour->holds[i] = 1;
+  fake.neighbour = neighbour;
+  fake.held_sms = sms;
+  fake.hold_us = 1e-3 * (double)hold_ns;
+  return cudaSuccess;
+}
+
 bool fake_is_throttled(void) {
   return in_scene("locked") || (in_scene("throttled") && flushes > 4) ||
          (in_scene("dips") && flushes > 4 && flushes <= 12) ||
@@ -139,6 +152,11 @@ static void overlap(const cb_problem *problem, const cb_buffers *buffers) {
   last_call = fake.calls;
 }
 
+/* Like a barrier that counts on all blocks running at once: no answer beside a neighbour. */
+static void crowd_out(const cb_problem *problem, const cb_buffers *buffers) {
+  if (!fake.held_sms) solve(problem, buffers);
+}
+
 /* Reads the byte after the buffer that the scene names, and makes no use of it. */
 static void peek(const cb_problem *problem, const cb_buffers *buffers) {
   const size_t size = cb_dtype_size(problem->dtype);
@@ -216,6 +234,9 @@ HOOK(enqueue_windows, LAUNCH(pin_through_stream, 10))
 HOOK(enqueue_sets_aside, LAUNCH(set_aside, 10))
 HOOK(enqueue_hurries, LAUNCH(hurry, 10))
 HOOK(enqueue_overlaps, LAUNCH(overlap, 10))
+HOOK(enqueue_crowded_out, LAUNCH(crowd_out, 10))
+HOOK(enqueue_cooperative,
+     fake_launch((FakeKernel){solve, 10 * slowdown(problem), *problem, *buffers, true}))
 HOOK(enqueue_too_fast, LAUNCH(solve, 1))
 HOOK(enqueue_instant, LAUNCH(solve, 0.01))
 HOOK(enqueue_bimodal, LAUNCH(solve, bimodal_us()))
@@ -226,8 +247,8 @@ HOOK(enqueue_unjoined, (fake.capture_error = cudaErrorStreamCaptureUnjoined, LAU
 HOOK(enqueue_waits, (fake.capture_error = cudaErrorStreamCaptureInvalidated, LAUNCH(solve, 1)))
 
 static int plan_any(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-  (void)device;
   plan->block = problem->block;
+  plan->grid = device->sm_count;
   plan->scratch_bytes = SCRATCH_BYTES;
   return fake_call(__func__);
 }
@@ -259,6 +280,8 @@ const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fa
                                                 STRATEGY("sets-aside", enqueue_sets_aside),
                                                 STRATEGY("hurries", enqueue_hurries),
                                                 STRATEGY("overlaps", enqueue_overlaps),
+                                                STRATEGY("crowded-out", enqueue_crowded_out),
+                                                STRATEGY("cooperative", enqueue_cooperative),
                                                 STRATEGY("too-fast", enqueue_too_fast),
                                                 STRATEGY("instant", enqueue_instant),
                                                 STRATEGY("bimodal", enqueue_bimodal),

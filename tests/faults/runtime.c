@@ -12,6 +12,10 @@ struct CUevent_st {
   double us;
 };
 
+struct CUstream_st {
+  int sm_count;
+};
+
 struct CUgraph_st {
   size_t count;
   FakeKernel kernels[MAX_NODES];
@@ -34,6 +38,8 @@ static long setting(const char *name, long otherwise) {
   return text ? strtol(text, NULL, 10) : otherwise;
 }
 
+int fake_sm_count(void) { return (int)setting("FAKE_SMS", 2); }
+
 cudaError_t fake_call(const char *name) {
   if (++fake.calls != setting("FAKE_FAIL", 0)) return fake.sticky;
   fprintf(stderr, "injected into %s\n", name);
@@ -42,10 +48,22 @@ cudaError_t fake_call(const char *name) {
   return code;
 }
 
+static double time_on_its_sms(const FakeKernel *kernel) {
+  const struct CUstream_st *stream = kernel->buffers.stream;
+  double wait_us = 0;
+  if (kernel->cooperative && fake.held_sms) {
+    wait_us = fake.hold_us;
+    fake.held_sms = 0;
+    fake.has_waited = true;
+  }
+  if (!stream) return kernel->us;
+  return wait_us + (kernel->us * fake_sm_count() / (stream->sm_count - fake.held_sms));
+}
+
 static void execute(const FakeKernel *kernel) {
   static unsigned jitter = 1;
   /* Pinned lines halve a kernel's time, and a share of L2 that is set aside adds to it. */
-  const double us = (kernel->us * (fake.pinned ? 0.5 : 1)) + (fake.set_aside ? 1 : 0);
+  const double us = (time_on_its_sms(kernel) * (fake.pinned ? 0.5 : 1)) + (fake.set_aside ? 1 : 0);
   if (fake.has_window) fake.pinned = kernel->buffers.in;
   if (kernel->body) kernel->body(&kernel->problem, &kernel->buffers);
   /* Noisy calls are long enough that the least width of an interval is under 0.5% of them. */
@@ -106,14 +124,15 @@ cudaError_t cudaGetDeviceCount(int *count) {
 }
 
 cudaError_t cudaSetDevice(int device) {
+  fake.current_sms = 0;
   return device >= card_count() ? cudaErrorInvalidDevice : fake_call(__func__);
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
   MAY_FAIL();
-  *prop = (struct cudaDeviceProp){.major = 8,
-                                  .minor = 6,
-                                  .multiProcessorCount = 2,
+  *prop = (struct cudaDeviceProp){.major = in_scene("volta") ? 7 : 8,
+                                  .minor = in_scene("volta") ? 0 : 6,
+                                  .multiProcessorCount = fake_sm_count(),
                                   .l2CacheSize = 1 << 16,
                                   .persistingL2CacheMaxSize = 1 << 15,
                                   .integrated = in_scene("integrated"),
@@ -166,7 +185,13 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) { return destroy(event, __func__
 cudaError_t cudaStreamDestroy(cudaStream_t stream) { return destroy(stream, __func__); }
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return destroy(graph, __func__); }
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) { return destroy(graphExec, __func__); }
-cudaError_t cudaDeviceSynchronize(void) { return fake_call(__func__); }
+
+cudaError_t cudaDeviceSynchronize(void) {
+  if (fake.neighbour && fake.neighbour->order != NEIGHBOUR_LEAVE) return cudaErrorTimeout;
+  fake.neighbour = NULL;
+  fake.held_sms = 0;
+  return fake_call(__func__);
+}
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags) {
   (void)flags;
@@ -175,11 +200,17 @@ cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags) {
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags) {
   (void)flags;
-  return create(pStream, 1, __func__);
+  const cudaError_t code = create(pStream, sizeof **pStream, __func__);
+  if (code == cudaSuccess)
+    (*pStream)->sm_count = fake.current_sms ? fake.current_sms : fake_sm_count();
+  return code;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   (void)stream;
+  /* A neighbour whose clock was never started would keep the call waiting. */
+  if (fake.has_waited && fake.neighbour->order == NEIGHBOUR_STAY) return cudaErrorTimeout;
+  fake.has_waited = false;
   return fake.stuck || now_s() < fake.busy_until_s ? cudaErrorNotReady : fake_call(__func__);
 }
 

@@ -50,8 +50,15 @@ def load(coopbench, tmp_path_factory):
 def two_gpus(load):
     other = {"device": "Invented B with the long name of a workstation card"}
     shapes = shape_sweep(PAIR, BLOCKS, GRIDS, n=2**30)
+    shared = [row for held in (1, 16, 64) for row in race(busy=held)]
+    shared += [
+        row for sms in (16, 32, 64) for row in race(peak=30 * sms, sms_asked=sms, sm_count=sms)
+    ]
     return load(
-        standard() + shapes, standard(peak=4400, **other), sync_sweep(), sync_sweep(**other)
+        standard() + shapes + shared,
+        standard(peak=4400, **other),
+        sync_sweep(),
+        sync_sweep(**other),
     )
 
 
@@ -82,6 +89,8 @@ def sweep(time=100.0, **cells):
         ([row for dtype in DTYPES for row in sweep(dtype=dtype)], "speedup"),
         (sweep(steps=100), "steps"),
         ([run_row(segments=count) for count in (1, 10, 100)], "segments"),
+        ([run_row(busy=count) for count in (0, 1, 64)], "busy"),
+        ([run_row(sms_asked=count, sm_count=count) for count in (16, 64)], "sms"),
         (sweep() + sweep(device="Invented B"), "ratio"),
         (sweep() + sweep(label="after"), "ratio"),
         ([row for label in "abcdefgh" for row in sweep(label=label)], "gpus"),
@@ -115,6 +124,7 @@ def test_bandwidth_shows_rates_intervals_references_and_l2(load):
         "cache": "warm", "timing": "latency", "launch": "graph", "offset": 1, "block_asked": 128,
         "grid_asked": 7, "input": "a.npy", "op": "max", "dtype": "i32", "algo": "exclusive-scan",
         "label": "after", "device": "Invented B", "cub_version": "3.6.0", "version": "0.2.0",
+        "busy": 16, "sms_asked": 16,
     }.items(),
 )  # fmt: skip
 def test_unlike_cases_never_share_a_line(load, column, value):
@@ -129,6 +139,17 @@ def test_steps_and_segments_have_their_own_pictures(load):
     assert line(panels("steps", results)["f32 sum reduce, 100 steps"], "auto") == (SIZES, [5] * 3)
     rows_panel = panels("segments", results)["f32 sum reduce, n = 2²⁰"]
     assert line(rows_panel, "auto")[0] == [2**10, 2**18]
+
+
+def test_busy_and_sms_have_their_own_pictures(load):
+    whole = {"n": 2**20, "sm_count": 132}
+    rows = [run_row(100.0, **whole), run_row(5000.0, busy=16, **whole)]
+    results = load([*rows, run_row(400.0, n=2**20, sms_asked=12, sm_count=16)])
+    [(name, busy)] = panels("busy", results).items()
+    assert (name, line(busy, "auto")) == ("f32 sum reduce, n = 2²⁰", ([0, 16], [100, 5000]))
+    [sms] = panels("sms", results).values()
+    rates = [4 * 2**20 / time / 1e3 for time in (400, 100)]
+    assert line(sms, "auto") == ([16, 132], pytest.approx(rates))
 
 
 def side_runs(**cells):

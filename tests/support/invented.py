@@ -87,6 +87,8 @@ CASE = {
     "block_asked": "",
     "grid_asked": "",
     "input": "",
+    "busy": 0,
+    "sms_asked": "",
 }
 
 

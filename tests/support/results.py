@@ -8,7 +8,7 @@ from support.program import ROOT, read_csv
 
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 FIRST_RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
-RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked", "checked_calls"]
+RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked", "checked_calls", "busy", "sms_asked"]
 SYNC_COLUMNS = list(read_csv(FORMATS / "sync-1-cpu.csv")[0])
 ORIGIN = {"device": "GPU A", "device_id": "0", "host": "node1", "cc": "9.0", "seed": 1}
 
@@ -27,7 +27,7 @@ def complete(columns, cells):
 def run_row(strategy="cub", n=100_000_000, median=100.25, reach=0.01, **cells):
     """A row whose interval reaches that share to each side of the median."""
     case = {"algo": "reduce", "op": "sum", "dtype": "f32", "segments": 1, "steps": 1, "offset": 0}
-    method = {"schema": "run/1", "cache": "cold", "timing": "gpu", "launch": "stream"}
+    method = {"schema": "run/1", "cache": "cold", "timing": "gpu", "launch": "stream", "busy": 0}
     own = {"strategy": strategy, "n": n, "status": "ok", **times(median, "us", reach)}
     return complete(RUN_COLUMNS, case | method | ORIGIN | own | cells)
 
@@ -61,3 +61,7 @@ def assert_wrong(rows, pattern):
         assert row["status"] == "wrong", row
         assert re.search(pattern, row["note"]), row
         assert row["median_us"] == row["gbps"] == row["result"] == ""
+
+
+def figures(row, *columns):
+    return [float(row[column]) for column in columns]

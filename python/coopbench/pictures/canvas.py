@@ -128,6 +128,15 @@ def size_axis(axes: Axes, sizes: pd.Series) -> None:
     axes.set_xlim(values[0] / slack, values[-1] * slack)
 
 
+def count_axis(axes: Axes, counts: pd.Series) -> None:
+    """An x axis for a few counts that may start at 0 and then multiply."""
+    values = sorted(counts.unique())
+    axes.set_xscale("function", functions=(np.arcsinh, np.sinh))
+    ticks = values if len(values) <= 10 else MaxNLocator(4, integer=True).tick_values(0, values[-1])
+    axes.set_xticks(ticks, [f"{count:.0f}" for count in ticks])
+    axes.set_xlim(np.sinh(np.arcsinh(values[0]) - 0.1), np.sinh(np.arcsinh(values[-1]) + 0.1))
+
+
 def mark_log_axis(axis: Axis, span: float, suffix: str = "") -> None:
     """Plain numbers on a logarithmic axis whose ends are `span` times apart."""
     steps = (1,) if span > 200 else (1, 2, 5) if span > 6 else (1, 1.5, 2, 3, 4, 5, 7)

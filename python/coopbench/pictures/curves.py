@@ -1,4 +1,4 @@
-"""A line for each strategy against size: bandwidth, time, dependent steps and row length.
+"""A line for each strategy against size, row length, or the SMs that it has.
 
 Strategies that nearly tie hide one another, so a strip under each panel shows each against CUB.
 """
@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .canvas import Picture, mark_log_axis, set_title, size_axis
+from .canvas import Picture, count_axis, mark_log_axis, set_title, size_axis
 from .panels import fastest_strategies, lay_out, left_out
 from .points import Results, gbps, plain
 from .schema import case_columns
@@ -46,7 +46,14 @@ TIME = Quantity("Time", "µs", True, lambda points, column: points[column])
 STEP_TIME = Quantity(
     "Time per step", "µs", True, lambda points, column: points[column] / points["steps"]
 )
-X_LABELS = {"n": "n (elements)", "row_length": "Row length (elements)"}
+X_LABELS = {
+    "n": "n (elements)",
+    "row_length": "Row length (elements)",
+    "busy": "SMs that a neighbour holds",
+    "sm_count": "SMs in the context",
+}
+# The column of the case that an axis follows from, where it is not that column itself.
+SWEPT_FOR = {"row_length": "segments", "sm_count": "sms_asked"}
 
 
 def bandwidth(results: Results) -> Picture | None:
@@ -70,12 +77,23 @@ def segments(results: Results) -> Picture | None:
     return curves(points, results, "row_length", BANDWIDTH, (title, caption))
 
 
+def busy(results: Results) -> Picture | None:
+    caption = f"{BANDS} A call that waits for its neighbour takes as long as the neighbour stays."
+    return curves(results.tuned, results, "busy", TIME, ("Time beside a neighbour", caption))
+
+
+def sms(results: Results) -> Picture | None:
+    title, caption = "Bandwidth in a green context", f"{BANDS} {BYTES}"
+    points = results.tuned[results.tuned["sm_count"] > 0]
+    return curves(points, results, "sm_count", BANDWIDTH, (title, caption))
+
+
 def curves(
     swept: pd.DataFrame, results: Results, x: str, quantity: Quantity, words: tuple[str, str]
 ) -> Picture | None:
     """Draws the cases that were measured at two or more values of `x`."""
     title, caption = words
-    keys = case_columns("n" if x == "n" else "segments")
+    keys = case_columns(SWEPT_FOR.get(x, x))
     points = swept = swept[swept.groupby(["gpu", *keys])[x].transform("nunique") > 1]
     if swept.empty:
         return None
@@ -110,7 +128,7 @@ def curves(
             scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
             stack[1].set_ylabel("Times as fast\nas CUB")
         for axes in stack:
-            size_axis(axes, panel.points[x])
+            (count_axis if x in ("busy", "sm_count") else size_axis)(axes, panel.points[x])
             axes.tick_params(labelbottom=axes is stack[-1])
         stack[-1].set_xlabel(X_LABELS[x])
     figure.align_ylabels()

@@ -38,6 +38,8 @@ KINDS = {
     "segments": PictureKind(
         curves.segments, "rows from two or more values of --segments at one size"
     ),
+    "busy": PictureKind(curves.busy, "rows from two or more values of --busy at one size"),
+    "sms": PictureKind(curves.sms, "rows from two or more values of --sms at one size"),
     "sync": PictureKind(ladder.sync, "rows from `coopbench sync`"),
 }
 
@@ -57,6 +59,8 @@ def preferences(results: Results) -> list[str]:
         "bandwidth": whole["n"].nunique(),
         "steps": points[points["steps"] > 1]["n"].nunique(),
         "segments": points[points["segments"] > 1].groupby("n")["segments"].nunique().max(),
+        "busy": points.groupby("n")["busy"].nunique().max(),
+        "sms": points.groupby("n")["sms_asked"].nunique().max(),
         "shapes": shape_count(points) if has_many_shapes(results) else 0,
     }
     order = sorted((kind for kind in sweeps if sweeps[kind] > 1), key=lambda kind: -sweeps[kind])

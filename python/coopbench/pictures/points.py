@@ -144,7 +144,7 @@ def pool(rows: pd.DataFrame, keys: list[str], unit: str, others: list[str]) -> p
 def run_points(rows: pd.DataFrame) -> pd.DataFrame:
     rows = measured(rows, "median_us").fillna(variants())
     rows = rows[(rows["median_us"] > 0) & (rows["n"] > 0)]
-    others = ["bytes", "cub_us", "speedup_vs_cub", "ceiling_us", "l2_bytes"]
+    others = ["bytes", "cub_us", "speedup_vs_cub", "ceiling_us", "l2_bytes", "sm_count"]
     points = pool(rows, ["gpu", *case_columns(), "strategy"], "us", others)
     points = points.assign(
         picked=points["fastest"].map(rows["picked"]), row_length=points["n"] / points["segments"]

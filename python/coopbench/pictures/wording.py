@@ -20,6 +20,8 @@ PHRASES = {
     "launch": "{} launch",
     "block_asked": "block {}",
     "grid_asked": "grid {}",
+    "busy": "{} of the SMs held",
+    "sms_asked": "{}-SM green context",
 }
 
 

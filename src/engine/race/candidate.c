@@ -120,7 +120,8 @@ Status sample_call(Candidate *candidate, Sample *sample) {
   const SampleMethod method = {.timing = setup->timing,
                                .flush = setup->cache == CACHE_COLD,
                                .no_gate = candidate->series.ungated,
-                               .calls = calls_per_sample(race)};
+                               .calls = calls_per_sample(race),
+                               .hold = candidate->hold};
   TRY(device_wait(race->device, &race->error));
   return device_sample(race->device, work_of(candidate, setup->launch), method, sample,
                        &race->error);

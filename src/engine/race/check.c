@@ -20,7 +20,10 @@ typedef struct {
 
 #define EXPLAIN(inquiry, ...) ((inquiry)->explained = true, note_add((inquiry)->note, __VA_ARGS__))
 
-static const char *timed_conditions(const Setup *setup) {
+static const char *timed_conditions(const Candidate *candidate) {
+  const Setup *setup = &candidate->race->setup;
+  if (candidate->hold.sms)
+    return "beside a neighbour, so it probably counts on its blocks running together";
   if (setup->timing == TIMING_BATCH) return "when calls run back to back, so they probably overlap";
   if (setup->cache == CACHE_COLD)
     return "with a cold cache, so it probably counts on timing in place of a barrier";
@@ -41,7 +44,7 @@ static void explain_unsteady(Inquiry *inquiry, int same, int alone) {
                      "that it captured");
   } else if (same <= MOST_RETRIES && alone == RETRIES && attempt->manner == CALL_AS_TIMED) {
     EXPLAIN(inquiry, "it is right when called alone, but was wrong in %d of %d more samples %s",
-            RETRIES - same, RETRIES, timed_conditions(&inquiry->candidate->race->setup));
+            RETRIES - same, RETRIES, timed_conditions(inquiry->candidate));
   } else {
     EXPLAIN(inquiry,
             "intermittent: right in %d of %d more calls on the same data, so it probably has a "

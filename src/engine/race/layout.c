@@ -59,8 +59,7 @@ static size_t admit_candidates(Race *race, size_t shared, size_t available) {
 /* Gives the arena back first, so that its memory counts as available. */
 static Status find_available(Race *race, size_t *available) {
   Device *device = race->device;
-  if (device->arena.start) device->ops->release(device->arena.start);
-  device->arena = (Region){0};
+  device_release_arena(device);
   TRY(device->ops->free_memory(device, available, &race->error));
   *available -= lesser(LAUNCH_RESERVE, *available / 8);
   return STATUS_OK;

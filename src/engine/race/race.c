@@ -17,6 +17,8 @@ RunRow blank_run_row(const Device *device, const Setup *setup) {
                 .cache = setup->cache,
                 .timing = setup->timing,
                 .launch = setup->launch,
+                .busy = (unsigned)setup->busy,
+                .sms_asked = setup->sms,
                 .time = no_summary(),
                 .origin = device_origin(device)};
   row.bytes = row.gbps = row.pct_peak = row.max_rel_error = NAN;
@@ -69,11 +71,18 @@ static void enter_baselines(Race *race) {
 
 static Status run_stages(void *context) {
   typedef Status Stage(Race *);
-  static Stage *const timed[] = {plan_candidates,      lay_out,         prepare_candidates,
-                                 verify_before_timing, time_candidates, check_rates,
-                                 verify_after_timing,  complete_rows,   NULL};
-  static Stage *const profiled[] = {plan_candidates, lay_out,       prepare_candidates,
-                                    verify_profiled, complete_rows, NULL};
+  static Stage *const timed[] = {set_conditions,
+                                 plan_candidates,
+                                 lay_out,
+                                 prepare_candidates,
+                                 verify_before_timing,
+                                 time_candidates,
+                                 check_rates,
+                                 verify_after_timing,
+                                 complete_rows,
+                                 NULL};
+  static Stage *const profiled[] = {set_conditions,  plan_candidates, lay_out, prepare_candidates,
+                                    verify_profiled, complete_rows,   NULL};
   Race *race = context;
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));

@@ -12,6 +12,8 @@ typedef struct {
   CacheMode cache;
   TimingMode timing;
   LaunchMode launch;
+  int busy; /* the SMs that a neighbour holds during each timed sample */
+  int sms;  /* those of the green context that the race runs in, or 0 for none */
   Budget budget;
   int check_calls; /* further calls to verify, each on fresh data, on the same scratch */
   uint64_t seed;
@@ -40,6 +42,7 @@ typedef struct {
   double tolerances[PATTERN_COUNT]; /* of a float sum on each kind of data: see rounding.h */
   double least_error; /* of its answers on the timed data, as max_rel_error is the most */
   double longest_call_s;
+  Hold hold; /* of its neighbour, from the timed samples on */
   Series series;
 } Candidate;
 

@@ -18,7 +18,8 @@ Status check_rates(Race *race) {
   const Device *device = race->device;
   const double bytes = cb_bytes_moved(&race->setup.problem);
   const double uncached = bytes - bytes_in_cache(race, bytes);
-  const double least_us = device->memory_gbps > 0 ? 1e-3 * uncached / device->memory_gbps : 0;
+  const double peak_gbps = device->info.limits.peak_gbps;
+  const double least_us = peak_gbps > 0 ? 1e-3 * uncached / peak_gbps : 0;
   FOR_EACH_LIVE(candidate, race) {
     if (candidate->role == ROLE_CEILING) continue;
     RunRow *row = &candidate->row;
@@ -29,7 +30,7 @@ Status check_rates(Race *race) {
                "too fast to be true: %.4g MB in %.4g us is %.0f GB/s. L2 can hold %.4g MB of that, "
                "and the other %.4g MB take %.4g us at the memory's peak of %.0f GB/s, %s",
                1e-6 * bytes, us, gbps, 1e-6 * (bytes - uncached), 1e-6 * uncached, least_us,
-               device->memory_gbps, SUSPICION);
+               peak_gbps, SUSPICION);
     } else if (gbps > device->cache_gbps) {
       CONCLUDE(row, ROW_WRONG,
                "too fast to be true: %.4g MB in %.4g us is %.0f GB/s, and not even this device's "

@@ -3,6 +3,9 @@
 
 #include "engine/race/race.h"
 
+/* conditions.c: confines the device to the setup's SMs, or skips every candidate. */
+Status set_conditions(Race *race);
+
 /* candidate.c: asks each strategy for its plan. */
 Status plan_candidates(Race *race);
 
@@ -50,3 +53,9 @@ Status sample_call(Candidate *candidate, Sample *sample);
 
 /* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
 int calls_per_sample(const Race *race);
+
+/* The neighbour for a candidate whose call takes this long without one. */
+Hold hold_for(const Race *race, double alone_us);
+
+/* Remarks on any samples that lasted as long as the neighbour did. */
+void note_waiting(Candidate *candidate);

@@ -49,21 +49,37 @@ static Series series_of(const Race *race, Candidate *candidate) {
                   .ungated = candidate->series.ungated};
 }
 
-static Status pick_ceiling(Race *race) {
+/* A few samples that only inform a choice. Keeping the ones that won it would bias the result. */
+static Status run_pilot(Candidate *candidate, double *median_us) {
+  Race *race = candidate->race;
   const Budget pilot = {.reps = PILOT_SAMPLES};
+  Series *series = &candidate->series;
+  TRY(call_once(candidate, race->setup.launch));
+  TRY(sample_in_turn(race->device, &pilot, 0, &series, 1, &race->error));
+  *median_us = summarize_series(series).median;
+  clear_series(series);
+  return STATUS_OK;
+}
+
+static Status give_neighbours(Race *race) {
+  FOR_EACH_LIVE(candidate, race) {
+    double alone_us = 0;
+    TRY(run_pilot(candidate, &alone_us));
+    candidate->hold = hold_for(race, alone_us);
+  }
+  return STATUS_OK;
+}
+
+static Status pick_ceiling(Race *race) {
   double best = INFINITY;
   FOR_EACH_LIVE(candidate, race) {
     if (candidate->role != ROLE_CEILING) continue;
-    Series *series = &candidate->series;
-    TRY(call_once(candidate, race->setup.launch));
-    TRY(sample_in_turn(race->device, &pilot, 0, &series, 1, &race->error));
-    const double median = summarize_series(series).median;
+    double median = 0;
+    TRY(run_pilot(candidate, &median));
     if (median < best) {
       best = median;
       race->ceiling = candidate;
     }
-    /* The pilot's samples won by being low, so keeping them would bias the ceiling. */
-    clear_series(series);
   }
   FOR_EACH_LIVE(candidate, race) {
     if (candidate->role == ROLE_CEILING && candidate != race->ceiling)
@@ -80,6 +96,7 @@ Status time_candidates(Race *race) {
     series[count++] = &candidate->series;
   }
   TRY(device_warm(race->device, &race->error));
+  if (race->setup.busy) TRY(give_neighbours(race));
   TRY(pick_ceiling(race));
   const Setup *setup = &race->setup;
   TRY(sample_in_turn(race->device, &setup->budget, setup->seed, series, count, &race->error));
@@ -135,6 +152,7 @@ Status complete_rows(Race *race) {
     row->gbps = 1e-3 * row->bytes / row->time.median;
     if (peak_gbps > 0) row->pct_peak = 100 * row->gbps / peak_gbps;
     row->origin.sm_clock_mhz = series_clock_mhz(series);
+    note_waiting(candidate);
     compare_with_baselines(race, candidate);
     if (series->samples.out_of_time) note_add(row->note, "the time limit ended sampling");
     if (series->ungated)

@@ -42,6 +42,8 @@ Setup setup_at(const Run *run, int index) {
                                .segments = (uint64_t)values[SWEPT_SEGMENTS],
                                .steps = (uint32_t)values[SWEPT_STEPS],
                                .offset = (uint64_t)values[SWEPT_OFFSET]};
+  setup.busy = (int)values[SWEPT_BUSY];
+  setup.sms = (int)values[SWEPT_SMS];
   setup.cache = (CacheMode)values[SWEPT_CACHE];
   setup.timing = (TimingMode)values[SWEPT_TIMING];
   setup.launch = (LaunchMode)values[SWEPT_LAUNCH];
@@ -86,8 +88,7 @@ bool next_case(CaseWalk *walk, Case *next) {
     const bool by_all = walk->strategy < implied;
     *next = case_for(walk, by_all ? registered[walk->strategy]->name
                                   : named->items[walk->strategy - implied]);
-    /* Scripts expect `all` on the CPU to give no row for `auto`, which would repeat another. */
-    const bool needs_naming = walk->on_cpu && same_name(next->name, "auto");
+    const bool needs_naming = by_all && registered[walk->strategy]->flags & CB_ONLY_BY_NAME;
     if (by_all && (next->refusal[0] || needs_naming || is_named(named, next->name))) continue;
     int beyond_last = walk->shape++;
     if (!next->refusal[0] && next->strategy && (next->strategy->flags & CB_CAN_SHAPE)) {

@@ -9,6 +9,7 @@ enum { MAX_CASES = 1000000 };
 
 /* The lists that multiply into setups. The last one changes fastest, and stays the launch. */
 typedef enum {
+  SWEPT_SMS, /* first, since a change of context costs the most */
   SWEPT_ALGO,
   SWEPT_OP,
   SWEPT_DTYPE,
@@ -16,6 +17,7 @@ typedef enum {
   SWEPT_SEGMENTS,
   SWEPT_STEPS,
   SWEPT_OFFSET,
+  SWEPT_BUSY,
   SWEPT_CACHE,
   SWEPT_TIMING,
   SWEPT_LAUNCH,

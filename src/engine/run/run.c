@@ -152,8 +152,9 @@ static void add_case(Pending *pending, const Case *one) {
   name_row(pending, one, &blank);
   if (sweep_resumes(pending->sweep, &blank, work_in(one, problem, pending->profile->on_cpu)))
     return;
-  /* A shape that the user gave is never changed. */
-  const bool tunable = !pending->run->no_tuning && !one->block && !one->grid;
+  /* A shape that the user gave is never changed, and a profile is for a whole, idle GPU. */
+  const bool tunable = !pending->run->no_tuning && !one->block && !one->grid &&
+                       !pending->setup.busy && !pending->setup.sms;
   pending->rules[pending->count] = tunable ? find_rule(pending->profile, problem, one->name) : NULL;
   pending->cases[pending->count++] = *one;
 }

@@ -25,6 +25,13 @@ MODES = {
     ("cache", "warm"): "The cache keeps what the previous call left in it.",
     ("launch", "graph"): "The call is captured once and replayed as a CUDA graph.",
 }
+CONDITIONS = {
+    "busy": (
+        "A kernel on another stream holds that many whole SMs until well after the call should "
+        "have ended. A call that waits for it takes as long as it stays, which is 5 ms or more."
+    ),
+    "sms_asked": "The race runs in a green context, which has only that many SMs or a few more.",
+}
 RUN_TERMS = {
     "Verification": (
         "Each row's output is checked against a reference, with the launch shape that is timed. A "
@@ -61,6 +68,11 @@ def method(results: Results) -> Html:
             f"--{column} {mode}": text
             for (column, mode), text in MODES.items()
             if (run[column] == mode).any()
+        },
+        **{
+            f"--{column.removesuffix('_asked')}": text
+            for column, text in CONDITIONS.items()
+            if (run[column] > 0).any()
         },
         **({} if results.rows.sync.empty else SYNC_TERMS),
         "Statistics": STATISTICS.format(samples_for_interval()),

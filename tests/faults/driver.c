@@ -1,0 +1,106 @@
+/* The parts of the driver and of NVML that coopbench looks up at run time. */
+#include "fake.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SM_GRANULE = 8, NVML_INSUFFICIENT_SIZE = 7 };
+
+struct CUgreenCtx_st {
+  int sm_count;
+};
+
+void *__real_dlopen(const char *path, int flags);
+
+/* This program stands in for both libraries. An old driver has none of these functions. */
+void *__wrap_dlopen(const char *path, int flags) {
+  if (!strcmp(path, "libcuda.so.1") && in_scene("no-green-contexts")) path = "libm.so.6";
+  const bool is_ours = !strcmp(path, "libcuda.so.1") || !strcmp(path, "libnvidia-ml.so.1");
+  return __real_dlopen(is_ours ? NULL : path, flags);
+}
+
+#define DRIVER_MAY_FAIL()                                                                          \
+  do {                                                                                             \
+    const cudaError_t injected = fake_call(__func__);                                              \
+    if (injected != cudaSuccess) return (CUresult)injected;                                        \
+  } while (0)
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = ordinal;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType type) {
+  (void)device;
+  if (in_scene("green-unsupported")) return CUDA_ERROR_NOT_SUPPORTED;
+  *resource = (CUdevResource){.type = type, .sm.smCount = (unsigned)fake_sm_count()};
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuDevSmResourceSplitByCount(CUdevResource *result, unsigned *nbGroups,
+                                     const CUdevResource *input, CUdevResource *remaining,
+                                     unsigned useFlags, unsigned minCount) {
+  (void)remaining;
+  (void)useFlags;
+  *result = *input;
+  result->sm.smCount = (minCount + SM_GRANULE - 1) / SM_GRANULE * SM_GRANULE;
+  *nbGroups = result->sm.smCount <= input->sm.smCount;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *phDesc, CUdevResource *resources,
+                                   unsigned nbResources) {
+  (void)nbResources;
+  *phDesc = (CUdevResourceDesc)resources;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned flags) {
+  (void)dev;
+  if (flags != CU_GREEN_CTX_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
+  DRIVER_MAY_FAIL();
+  *phCtx = malloc(sizeof **phCtx);
+  (*phCtx)->sm_count = (int)((const CUdevResource *)desc)->sm.smCount;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGreenCtxDestroy(CUgreenCtx hCtx) {
+  free(hCtx);
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx) {
+  *pContext = (CUcontext)hCtx;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuCtxSetCurrent(CUcontext ctx) {
+  fake.current_sms = ((CUgreenCtx)ctx)->sm_count;
+  return (CUresult)fake_call(__func__);
+}
+
+int nvmlInit_v2(void) { return 0; }
+
+int nvmlDeviceGetHandleByPciBusId_v2(const char *address, const void **card) {
+  *card = address;
+  return 0;
+}
+
+static int count_processes(unsigned running, unsigned *count) {
+  *count = running;
+  return running ? NVML_INSUFFICIENT_SIZE : 0;
+}
+
+int nvmlDeviceGetComputeRunningProcesses_v3(void *card, unsigned *count, void *list) {
+  (void)card;
+  (void)list;
+  return count_processes(1 + in_scene("other-process"), count);
+}
+
+int nvmlDeviceGetGraphicsRunningProcesses_v3(void *card, unsigned *count, void *list) {
+  (void)card;
+  (void)list;
+  return count_processes(in_scene("desktop"), count);
+}
