@@ -1,26 +1,14 @@
 """The compiler kept what `coopbench sync` times: read from the machine code, with no GPU."""
 
 import collections
-import os
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
-from support.program import BUILD
+from support.machine_code import dump
 
 UNROLL = 32
 FAMILIES = ("warp_barriers", "warp_exchanges", "block_barriers", "grid_barriers")
-
-
-def find_cuobjdump():
-    folders = [os.environ["PATH"], str(Path(os.environ.get("CUDA_HOME", "/usr/local/cuda"), "bin"))]
-    path = os.pathsep.join(folders)
-    if not (shutil.which("cuobjdump", path=path) and shutil.which("nvdisasm", path=path)):
-        pytest.skip("needs cuobjdump and nvdisasm on the PATH")
-    return shutil.which("cuobjdump", path=path), path
 
 
 def read_opcodes(listing, kernels):
@@ -40,14 +28,9 @@ def read_opcodes(listing, kernels):
 @pytest.fixture(scope="module")
 def count():
     """count(mechanism, pattern): how many opcodes match, for each architecture that was built."""
-    tool, path = find_cuobjdump()
     kernels = collections.defaultdict(dict)
     for family in FAMILIES:
-        built = BUILD / "kernels" / "sync" / f"{family}.cu.o"
-        if not built.exists():
-            pytest.skip("needs the CUDA kernels: run `make`")
-        listing = subprocess.check_output([tool, "-sass", built], env={"PATH": path}, text=True)
-        read_opcodes(listing, kernels)
+        read_opcodes(dump(f"sync/{family}.cu", "sass"), kernels)
 
     def matches(mechanism, pattern, min_cc=70):
         builds = [opcodes for cc, opcodes in kernels[mechanism].items() if cc >= min_cc]
