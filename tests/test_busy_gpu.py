@@ -56,9 +56,13 @@ def test_a_fault_that_only_a_neighbour_brings_out_is_wrong(gpu):
     assert "beside a neighbour" in busy["note"]
 
 
-def test_a_neighbour_that_does_not_stay_is_an_error(gpu):
-    result = gpu("--busy", 1, scene="blocking", status=3)
-    assert "--busy cannot hold 1 SMs beside the call" in result.stderr
+@pytest.mark.parametrize(
+    ("scene", "timing"),
+    [("blocking", "gpu"), ("one-queue", "gpu"), ("one-queue", "latency"), ("one-queue", "batch")],
+)
+def test_a_neighbour_that_does_not_stay_is_an_error(gpu, scene, timing):
+    result = gpu("--busy", 1, "--timing", timing, scene=scene, status=3)
+    assert "cannot keep --busy 1 beside the call" in result.stderr
     assert [row["median_us"] for row in result.rows] == [""]
 
 
@@ -70,6 +74,7 @@ def test_a_green_context_gives_the_sms_that_it_got_to_rows_and_plans(gpu):
         ("16", "16", "16"),
         ("36", "36", "36"),
     ]
+    assert ["rounded --sms 5 up to 8" in row["note"] for row in rows] == [True, False, False, False]
     for row in rows:
         slowdown = 36 / int(row["sm_count"])
         expected = [10 * slowdown, 20 * slowdown, 8 * slowdown]
@@ -84,14 +89,14 @@ def test_a_neighbour_holds_sms_of_the_green_context(gpu):
 @pytest.mark.parametrize(
     ("flags", "scene", "reason"),
     [
-        (["--busy", "36,0"], "", "--busy 36 leaves none of the 36 SMs"),
-        (["--busy", "8,0", "--sms", 8], "", "--busy 8 leaves none of the 8 SMs"),
-        (["--busy", "1,0", "--profile"], "", "--profile makes its call alone"),
-        (["--busy", "1,0"], "volta", "--busy needs a GPU of sm_75 or later"),
-        (["--sms", "37,all"], "", "--sms 37 is more than this GPU's 36 SMs"),
+        (["--busy", "36,0"], "", "none of the 36 SMs is left .* --busy 36"),
+        (["--busy", "8,0", "--sms", 8], "", "none of the 8 SMs is left .* --busy 8"),
+        (["--busy", "1,0", "--profile"], "", "--profile is made alone"),
+        (["--busy", "1,0"], "volta", "sm_75 or later takes --busy"),
+        (["--sms", "37,all"], "", "36 SMs, fewer than --sms 37"),
         (["--sms", "33,32"], "", "cannot split 33 SMs"),
-        (["--sms", "8,all"], "no-green-contexts", "green contexts, .* CUDA 12.4"),
-        (["--sms", "8,all"], "green-unsupported", "the driver lacks for this GPU"),
+        (["--sms", "8,all"], "no-green-contexts", "lacks green contexts .* CUDA 12.4"),
+        (["--sms", "8,all"], "green-unsupported", "lacks green contexts .* on this GPU"),
     ],
 )
 def test_what_cannot_be_had_is_skipped_and_the_sweep_goes_on(gpu, flags, scene, reason):
@@ -104,7 +109,7 @@ def test_what_cannot_be_had_is_skipped_and_the_sweep_goes_on(gpu, flags, scene, 
 def test_the_cpu_device_skips_them(coopbench, flag):
     rows = coopbench("-d", "cpu", "-s", "grid-sync", "-n", 100, "--reps", 1, flag, "1,0").rows
     assert [row["status"] for row in rows] == ["skipped", "ok"]
-    assert f"{flag} needs a GPU" in rows[0]["note"]
+    assert re.fullmatch(f"only a GPU.* takes {flag}", rows[0]["note"])
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ Status gpu_sample(Device *device, Work work, SampleMethod method, Sample *sample
 
 /* cuda_neighbour.c, in the order of their use */
 Status start_neighbour(Device *device, Hold hold, Error *error);
-void start_neighbours_clock(Device *device, Hold hold);
+Status start_neighbours_clock(Device *device, Hold hold, Error *error);
 void dismiss_neighbour(Device *device);
 
 /* cuda_green_context.c. green_enter returns 0 or a cudaError_t. */

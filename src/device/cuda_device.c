@@ -55,7 +55,7 @@ static Status gpu_confine(Device *device, int sms, char refusal[REASON_SIZE], Er
   TRY_CUDA(cudaSetDevice(device->info.index), "cannot leave the green context");
   green_close(&gpu->green);
   if (sms > all_sms)
-    cb_refuse(refusal, "--sms %d is more than this GPU's %d SMs", sms, all_sms);
+    cb_refuse(refusal, "this GPU has %d SMs, fewer than --sms %d", all_sms, sms);
   else if (sms)
     TRY(green_open(device, sms, refusal, error));
   device->info.limits.sm_count = gpu->green.context ? gpu->green.sm_count : all_sms;

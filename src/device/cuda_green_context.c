@@ -54,7 +54,7 @@ static CUresult create(GreenContext *green, int index, int sms) {
 Status green_open(Device *device, int sms, char refusal[REASON_SIZE], Error *error) {
   GreenContext *green = &as_gpu(device)->green;
   if (!find_driver_functions()) {
-    cb_refuse(refusal, "--sms needs green contexts, which drivers have from CUDA 12.4 on");
+    cb_refuse(refusal, "the driver lacks green contexts for --sms: they came with CUDA 12.4");
     return STATUS_OK;
   }
   const CUresult code = create(green, device->info.index, sms);
@@ -64,7 +64,7 @@ Status green_open(Device *device, int sms, char refusal[REASON_SIZE], Error *err
   }
   green_close(green);
   if (code == CUDA_ERROR_NOT_SUPPORTED)
-    cb_refuse(refusal, "--sms needs green contexts, which the driver lacks for this GPU");
+    cb_refuse(refusal, "the driver lacks green contexts for --sms on this GPU");
   else if (code == CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION || code == CUDA_ERROR_INVALID_VALUE)
     cb_refuse(refusal, "the driver cannot split %d SMs off this GPU: try fewer", sms);
   else /* the runtime gives an error the driver's number */

@@ -14,6 +14,13 @@ static bool has_moved_in(const Neighbour *neighbour, int sms) {
   return true;
 }
 
+static Status fail_to_hold(Hold hold, Error *error) {
+  return fail(error, STATUS_DEVICE,
+              "cannot keep --busy %d beside the call. A profiler, CUDA_LAUNCH_BLOCKING, "
+              "CUDA_DEVICE_MAX_CONNECTIONS or another process can prevent that",
+              hold.sms);
+}
+
 Status start_neighbour(Device *device, Hold hold, Error *error) {
   Gpu *gpu = as_gpu(device);
   Neighbour *neighbour = &gpu->pinned->neighbour;
@@ -27,18 +34,19 @@ Status start_neighbour(Device *device, Hold hold, Error *error) {
            "cannot launch the neighbour");
   const double deadline = now_s() + PATIENCE_S;
   while (!has_moved_in(neighbour, hold.sms))
-    if (now_s() > deadline && !has_moved_in(neighbour, hold.sms))
-      return fail(error, STATUS_DEVICE,
-                  "--busy cannot hold %d SMs beside the call. A profiler, CUDA_LAUNCH_BLOCKING or "
-                  "another process can prevent that",
-                  hold.sms);
+    if (now_s() > deadline && !has_moved_in(neighbour, hold.sms)) return fail_to_hold(hold, error);
   return STATUS_OK;
 }
 
-void start_neighbours_clock(Device *device, Hold hold) {
-  if (!hold.sms) return;
+/* A kernel of ours has ended since the neighbour came. If the two streams could not run together,
+ * the neighbour has gone by now, and the call would be timed on an idle GPU. */
+Status start_neighbours_clock(Device *device, Hold hold, Error *error) {
+  Neighbour *neighbour = &as_gpu(device)->pinned->neighbour;
+  if (!hold.sms) return STATUS_OK;
+  if (!has_moved_in(neighbour, hold.sms)) return fail_to_hold(hold, error);
   device->queued_s += hold.seconds; /* a call that waits for it has not hung */
-  as_gpu(device)->pinned->neighbour.order = NEIGHBOUR_COUNT_DOWN;
+  neighbour->order = NEIGHBOUR_COUNT_DOWN;
+  return STATUS_OK;
 }
 
 void dismiss_neighbour(Device *device) {

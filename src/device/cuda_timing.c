@@ -98,7 +98,7 @@ Status gpu_warm(Device *device, Error *error) {
 static Status time_on_host(Device *device, Work work, SampleMethod method, double *us,
                            Error *error) {
   TRY(wait_for_stream(device, error));
-  start_neighbours_clock(device, method.hold);
+  TRY(start_neighbours_clock(device, method.hold, error));
   double launching_us = 0;
   TRY(device_call(device, work, method.calls, &launching_us, error));
   const double launched = now_s();
@@ -122,8 +122,8 @@ static Status queue_behind_gate(Device *device, Work work, SampleMethod method, 
   TRY_CUDA(harness_hold(gate, GATE_DEADLINE_NS, device->stream), "cannot launch the gate");
   /* A profiler, or CUDA_LAUNCH_BLOCKING, makes the launch itself wait until the gate gives up. */
   gpu->blocked_launches = gate->expired ? gpu->blocked_launches + 1 : 0;
-  const Status status = queue_between_events(device, work, method.calls, error);
-  start_neighbours_clock(device, method.hold);
+  Status status = queue_between_events(device, work, method.calls, error);
+  if (status == STATUS_OK) status = start_neighbours_clock(device, method.hold, error);
   gate->open = 1;
   return status;
 }
@@ -146,10 +146,11 @@ static Status time_calls(Device *device, Work work, SampleMethod method, Sample 
   const bool wants_gate = method.timing == TIMING_GPU && !method.no_gate;
   const bool gated = wants_gate && gpu->blocked_launches < BLOCKED_LAUNCH_LIMIT;
   if (gated) {
+    if (method.hold.sms) TRY(wait_for_stream(device, error)); /* see start_neighbours_clock */
     TRY(queue_behind_gate(device, work, method, error));
   } else {
     TRY(wait_for_stream(device, error)); /* or the flush would give the host a head start */
-    start_neighbours_clock(device, method.hold);
+    TRY(start_neighbours_clock(device, method.hold, error));
     TRY(queue_between_events(device, work, method.calls, error));
   }
   TRY(finish_clocked(device, &sample->clock_mhz, error));

@@ -83,7 +83,7 @@ Status device_drain(Device *device, Error *error) {
 
 Status device_confine(Device *device, int sms, char refusal[REASON_SIZE], Error *error) {
   if (device->ops->confine) return device->ops->confine(device, sms, refusal, error);
-  if (sms) cb_refuse(refusal, "--sms needs a GPU");
+  if (sms) cb_refuse(refusal, "only a GPU takes --sms");
   return STATUS_OK;
 }
 

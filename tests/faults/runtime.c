@@ -211,6 +211,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   /* A neighbour whose clock was never started would keep the call waiting. */
   if (fake.has_waited && fake.neighbour->order == NEIGHBOUR_STAY) return cudaErrorTimeout;
   fake.has_waited = false;
+  if (in_scene("one-queue") && fake.neighbour) fake.neighbour->holds[0] = 0;
   return fake.stuck || now_s() < fake.busy_until_s ? cudaErrorNotReady : fake_call(__func__);
 }
 

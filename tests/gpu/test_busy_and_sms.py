@@ -23,7 +23,7 @@ def test_a_neighbour_works_with_every_timing(coopbench, timing):
 def test_every_strategy_is_right_in_a_green_context_and_after_it(coopbench):
     flags = ("-a", "reduce,scan", "-s", "all,ticket", "--sms", "8,all", "--launch", "all")
     rows = coopbench.rows(*LARGE, *flags)
-    if "needs green contexts" in rows[0]["note"]:
+    if "lacks green contexts" in rows[0]["note"]:
         pytest.skip(rows[0]["note"])
     assert {row["status"] for row in rows if row["strategy"] in ("auto", "grid-sync")} == {"ok"}
     counts = {row["sms_asked"]: int(row["sm_count"]) for row in rows}

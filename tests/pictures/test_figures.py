@@ -152,6 +152,14 @@ def test_busy_and_sms_have_their_own_pictures(load):
     assert line(sms, "auto") == ([16, 132], pytest.approx(rates))
 
 
+def test_many_counts_of_sms_get_few_ticks(load):
+    counts = range(8, 129, 8)
+    [axes] = panels("sms", load([run_row(sms_asked=n, sm_count=n) for n in counts])).values()
+    ticks = list(axes.get_xticks())
+    assert 4 <= len(ticks) <= 12
+    assert set(ticks) <= set(counts)
+
+
 def side_runs(**cells):
     labelled = [run_row(50.0, label=f"p{i}", **cells) for i in (1, 2)]
     return [*labelled, run_row(50.0, cub_version="3.6.0", **cells)]

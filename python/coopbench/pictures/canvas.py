@@ -132,9 +132,13 @@ def count_axis(axes: Axes, counts: pd.Series) -> None:
     """An x axis for a few counts that may start at 0 and then multiply."""
     values = sorted(counts.unique())
     axes.set_xscale("function", functions=(np.arcsinh, np.sinh))
-    ticks = values if len(values) <= 10 else MaxNLocator(4, integer=True).tick_values(0, values[-1])
+    places = np.arcsinh(values)
+    ticks = values[:1]
+    for count, place in zip(values, places):
+        if place - np.arcsinh(ticks[-1]) > (places[-1] - places[0]) / 12:
+            ticks.append(count)
     axes.set_xticks(ticks, [f"{count:.0f}" for count in ticks])
-    axes.set_xlim(np.sinh(np.arcsinh(values[0]) - 0.1), np.sinh(np.arcsinh(values[-1]) + 0.1))
+    axes.set_xlim(np.sinh(places[0] - 0.1), np.sinh(places[-1] + 0.1))
 
 
 def mark_log_axis(axis: Axis, span: float, suffix: str = "") -> None:

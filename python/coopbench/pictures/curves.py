@@ -78,7 +78,7 @@ def segments(results: Results) -> Picture | None:
 
 
 def busy(results: Results) -> Picture | None:
-    caption = f"{BANDS} A call that waits for its neighbour takes as long as the neighbour stays."
+    caption = f"{BANDS} A sample that waits for its neighbour lasts as long as the neighbour stays."
     return curves(results.tuned, results, "busy", TIME, ("Time beside a neighbour", caption))
 
 

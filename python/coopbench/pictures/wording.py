@@ -21,7 +21,7 @@ PHRASES = {
     "block_asked": "block {}",
     "grid_asked": "grid {}",
     "busy": "{} of the SMs held",
-    "sms_asked": "{}-SM green context",
+    "sms_asked": "{} SMs asked for",
 }
 
 

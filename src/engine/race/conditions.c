@@ -13,12 +13,12 @@ static const double WAITED_SHARE = 0.8;
 static void refuse_busy(const Race *race, char refusal[REASON_SIZE]) {
   const cb_device *limits = &race->device->info.limits;
   if (race->setup.profile)
-    cb_refuse(refusal, "--profile makes its call alone, so it takes no --busy");
+    cb_refuse(refusal, "a call under --profile is made alone, so it takes no --busy");
   else if (limits->cc < LEAST_CC_FOR_BUSY)
-    cb_refuse(refusal, "--busy needs a GPU of sm_%d or later", LEAST_CC_FOR_BUSY);
+    cb_refuse(refusal, "only a GPU of sm_%d or later takes --busy", LEAST_CC_FOR_BUSY);
   else if (race->setup.busy >= limits->sm_count)
-    cb_refuse(refusal, "--busy %d leaves none of the %d SMs for the call", race->setup.busy,
-              limits->sm_count);
+    cb_refuse(refusal, "none of the %d SMs is left for the call by --busy %d", limits->sm_count,
+              race->setup.busy);
 }
 
 Status set_conditions(Race *race) {
@@ -43,14 +43,17 @@ Hold hold_for(const Race *race, double alone_us) {
   return hold;
 }
 
-void note_waiting(Candidate *candidate) {
+void note_conditions(Candidate *candidate) {
+  RunRow *row = &candidate->row;
+  if (row->sms_asked && row->sms_asked != row->origin.sm_count)
+    note_add(row->note, "the driver rounded --sms %d up to %d", row->sms_asked,
+             row->origin.sm_count);
   const Samples *samples = &candidate->series.samples;
   const double hold_us = 1e6 * candidate->hold.seconds;
   size_t waited = 0;
   for (size_t i = 0; candidate->hold.sms && i < samples->us.count; i++)
     waited += samples->us.items[i] * calls_per_sample(candidate->race) >= WAITED_SHARE * hold_us;
   if (waited)
-    note_add(candidate->row.note,
-             "waited for its neighbour, which left after %g ms, in %zu of %zu samples",
+    note_add(row->note, "waited for its neighbour, which left after %g ms, in %zu of %zu samples",
              1e-3 * hold_us, waited, samples->us.count);
 }

@@ -57,5 +57,5 @@ int calls_per_sample(const Race *race);
 /* The neighbour for a candidate whose call takes this long without one. */
 Hold hold_for(const Race *race, double alone_us);
 
-/* Remarks on any samples that lasted as long as the neighbour did. */
-void note_waiting(Candidate *candidate);
+/* Remarks on a green context of another size than was asked, and on samples that waited. */
+void note_conditions(Candidate *candidate);

@@ -152,7 +152,7 @@ Status complete_rows(Race *race) {
     row->gbps = 1e-3 * row->bytes / row->time.median;
     if (peak_gbps > 0) row->pct_peak = 100 * row->gbps / peak_gbps;
     row->origin.sm_clock_mhz = series_clock_mhz(series);
-    note_waiting(candidate);
+    note_conditions(candidate);
     compare_with_baselines(race, candidate);
     if (series->samples.out_of_time) note_add(row->note, "the time limit ended sampling");
     if (series->ungated)

@@ -28,7 +28,8 @@ MODES = {
 CONDITIONS = {
     "busy": (
         "A kernel on another stream holds that many whole SMs until well after the call should "
-        "have ended. A call that waits for it takes as long as it stays, which is 5 ms or more."
+        "have ended. A sample that waits for it lasts as long as it stays, which is 5 ms or more. "
+        "A batch spreads that over its calls."
     ),
     "sms_asked": "The race runs in a green context, which has only that many SMs or a few more.",
 }

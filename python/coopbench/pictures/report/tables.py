@@ -191,8 +191,10 @@ def hardware_table(rows: ResultRows) -> Html:
         "version": "coopbench",
     }
     texts = [PageColumn(key, heading) for key, heading in headings.items()]
+    # A green context's count is not the card's.
+    run = rows.run.assign(sm_count=rows.run["sm_count"].mask(rows.run["sms_asked"] > 0))
     cards = (
-        pd.concat([rows.run, rows.sync])
+        pd.concat([run, rows.sync])
         .groupby([*headings, *CARD], sort=False, as_index=False)
         .agg(
             sm_count=("sm_count", "max"),
