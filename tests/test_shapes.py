@@ -49,7 +49,7 @@ class RowShape(ctypes.Structure):
 
 
 DEVICES = [
-    GpuLimits(sm_count=count, sm_threads=threads)
+    GpuLimits(cc=90, sm_count=count, sm_threads=threads)
     for count, threads in ((1, 1024), (14, 1536), (132, 2048))
 ]
 

@@ -6,8 +6,9 @@
 #include "coopbench/block.cuh"
 #include "coopbench/launch.cuh"
 
-// An SM has registers for 2,048 threads of 32 each, or 1,536 threads of 40.
-#if __CUDA_ARCH__ == 750 || !defined(__CUDA_ARCH__)
+// An SM has registers for 2,048 threads of 32 each, or 1,536 threads of 40. Code for GPUs before
+// Ampere would spill with so few.
+#if __CUDA_ARCH__ < 800
 #define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1)
 #elif (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ == 1010 || __CUDA_ARCH__ >= 1100
 #define CB_REDUCE_KERNEL __global__ __maxnreg__(Op::FITS_32_REGISTERS ? 40 : 64)

@@ -7,7 +7,6 @@ namespace harness {
 namespace {
 
 constexpr uint64_t probe_ns = 8000;
-constexpr unsigned poll_ns = 50000;
 constexpr unsigned largest_block = 1024;
 constexpr uintptr_t line_bytes = 128;
 
@@ -55,7 +54,7 @@ __device__ bool outlast(const Neighbour *neighbour, int order, uint64_t limit_ns
   while (neighbour->order == order) {
     if (global_ns() - start > limit_ns) return false;
 #if __CUDA_ARCH__ >= 700
-    __nanosleep(poll_ns);
+    __nanosleep(50000);
 #endif
   }
   return true;
