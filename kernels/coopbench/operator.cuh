@@ -69,8 +69,8 @@ struct Operator {
   // change how items are lifted, but not `combine`. It allows ProblemShape::steps above 1.
   static constexpr bool HAS_STEPS = false;
 
-  // Whether a reduction's kernel fits 32 registers a thread, so that an SM can run its full
-  // number of threads. The compiler spills to local memory if that is untrue.
+  // Whether a reduction's kernel fits 32 registers a thread, so that an SM can hold more
+  // threads. The compiler spills to local memory if that is untrue.
   static constexpr bool FITS_32_REGISTERS = false;
 };
 

@@ -7,14 +7,14 @@
 #include "coopbench/launch.cuh"
 
 // An SM has registers for 2,048 threads of 32 each, or 1,536 threads of 40. Code for GPUs before
-// Ampere would spill with so few.
+// Ampere would spill with either, and Blackwell's with 32. streaming_reduce_shape follows this.
 #if __CUDA_ARCH__ < 800
 #define CB_REDUCE_KERNEL __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1)
-#elif (__CUDA_ARCH__ > 800 && __CUDA_ARCH__ < 900) || __CUDA_ARCH__ == 1010 || __CUDA_ARCH__ >= 1100
-#define CB_REDUCE_KERNEL __global__ __maxnreg__(Op::FITS_32_REGISTERS ? 40 : 64)
-#else
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
 #define CB_REDUCE_KERNEL                                                                           \
   __global__ __launch_bounds__(MAX_BLOCK_THREADS, Op::FITS_32_REGISTERS ? 2 : 1)
+#else
+#define CB_REDUCE_KERNEL __global__ __maxnreg__(Op::FITS_32_REGISTERS ? 40 : 64)
 #endif
 
 namespace coopbench {

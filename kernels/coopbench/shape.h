@@ -92,11 +92,11 @@ struct GridLimit {
 inline GridLimit streaming_reduce_shape(const ProblemShape &problem, const GpuLimits &gpu,
                                         bool fits_32_registers) {
   const uint64_t bytes = row_view_bytes(problem);
-  const unsigned full_wave = gpu.sm_threads / LARGE_BLOCK * gpu.sm_count;
+  const int threads = gpu.cc > 90 ? std::min(gpu.sm_threads, 1536) : gpu.sm_threads;
+  const unsigned full_wave = threads / LARGE_BLOCK * gpu.sm_count;
   GridLimit shape{block_for(problem, bytes), full_wave};
   // An SM that holds only one block idles while that block finishes.
-  const bool holds_two =
-      fits_32_registers && gpu.cc >= 80 && gpu.sm_threads >= 2 * MAX_BLOCK_THREADS;
+  const bool holds_two = fits_32_registers && gpu.cc >= 80 && threads >= 2 * MAX_BLOCK_THREADS;
   if (bytes > 256 * MIB && !problem.block && holds_two) shape.block = MAX_BLOCK_THREADS;
   // Short-lived blocks sweep memory in order, which some cards' DRAM rewards by 2%. Long-lived
   // ones drift apart, but leave fewer partials.
