@@ -44,24 +44,12 @@ static int check_problem(const cb_problem *problem) {
   return cb_is_valid(problem, reason) ? CB_OK : invalid(reason);
 }
 
-static int describe_device(cb_device *device) {
+/* The strategies ask the device for its other limits themselves. */
+static int count_sms(int *sm_count) {
   int index = 0;
-  int major = 0;
-  int minor = 0;
-  int l2_bytes = 0;
-  const struct {
-    int *value;
-    enum cudaDeviceAttr attribute;
-  } queries[] = {{&major, cudaDevAttrComputeCapabilityMajor},
-                 {&minor, cudaDevAttrComputeCapabilityMinor},
-                 {&l2_bytes, cudaDevAttrL2CacheSize},
-                 {&device->sm_count, cudaDevAttrMultiProcessorCount}};
-  cudaError_t status = cudaGetDevice(&index);
-  for (size_t i = 0; status == cudaSuccess && i < sizeof queries / sizeof *queries; i++)
-    status = cudaDeviceGetAttribute(queries[i].value, queries[i].attribute, index);
-  device->cc = (10 * major) + minor;
-  device->l2_bytes = (size_t)l2_bytes;
-  return (int)status;
+  const cudaError_t status = cudaGetDevice(&index);
+  return (int)(status ? status
+                      : cudaDeviceGetAttribute(sm_count, cudaDevAttrMultiProcessorCount, index));
 }
 
 int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
@@ -77,7 +65,7 @@ int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype d
                               .size = sizeof problem};
   cb_device device = {.size = sizeof device};
   int status = check_problem(&problem);
-  if (status == CB_OK) status = describe_device(&device);
+  if (status == CB_OK) status = count_sms(&device.sm_count);
   if (status != CB_OK) return status;
 
   const Variant blank = {.problem = problem, .plan = {.size = sizeof blank.plan}};

@@ -21,12 +21,6 @@ void *__wrap_dlopen(const char *path, int flags) {
   return __real_dlopen(is_ours ? NULL : path, flags);
 }
 
-#define DRIVER_MAY_FAIL()                                                                          \
-  do {                                                                                             \
-    const cudaError_t injected = fake_call(__func__);                                              \
-    if (injected != cudaSuccess) return (CUresult)injected;                                        \
-  } while (0)
-
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   *device = ordinal;
   return (CUresult)fake_call(__func__);
@@ -60,7 +54,8 @@ CUresult cuDevResourceGenerateDesc(CUdevResourceDesc *phDesc, CUdevResource *res
 CUresult cuGreenCtxCreate(CUgreenCtx *phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned flags) {
   (void)dev;
   if (flags != CU_GREEN_CTX_DEFAULT_STREAM) return CUDA_ERROR_INVALID_VALUE;
-  DRIVER_MAY_FAIL();
+  const CUresult injected = (CUresult)fake_call(__func__);
+  if (injected != CUDA_SUCCESS) return injected;
   *phCtx = malloc(sizeof **phCtx);
   (*phCtx)->sm_count = (int)((const CUdevResource *)desc)->sm.smCount;
   return CUDA_SUCCESS;
