@@ -48,10 +48,10 @@ __global__ void hold_stream(Gate *gate, uint64_t deadline_ns) {
   }
 }
 
-// Returns whether the order changed in time. It polls seldom, so that it takes no bandwidth.
-__device__ bool outlast(const Neighbour *neighbour, int order, uint64_t limit_ns) {
+// Returns whether stays() turned false in time. It polls seldom, so that it takes no bandwidth.
+template <class Stays> __device__ bool outlast(Stays stays, uint64_t limit_ns) {
   const uint64_t start = global_ns();
-  while (neighbour->order == order) {
+  while (stays()) {
     if (global_ns() - start > limit_ns) return false;
 #if __CUDA_ARCH__ >= 700
     __nanosleep(50000);
@@ -60,15 +60,25 @@ __device__ bool outlast(const Neighbour *neighbour, int order, uint64_t limit_ns
   return true;
 }
 
-// The idle threads wait at the barrier, which keeps their places on the SM.
+__device__ volatile uint64_t first_block_left_ns;
+
+// Only the first block reads the host's orders, and the others follow it: reads of host memory from
+// dozens of SMs stall every kernel on the GPU. The idle threads wait at the barrier, which keeps
+// their places on the SM.
 __global__ __launch_bounds__(largest_block) void occupy_sms(Neighbour *neighbour,
                                                             uint64_t patience_ns,
                                                             uint64_t hold_ns) {
   if (threadIdx.x == 0) {
+    const uint64_t arrived_ns = global_ns();
     neighbour->holds[blockIdx.x] = 1;
     __threadfence_system();
-    if (outlast(neighbour, NEIGHBOUR_STAY, patience_ns))
-      outlast(neighbour, NEIGHBOUR_COUNT_DOWN, hold_ns);
+    if (blockIdx.x > 0) {
+      outlast([=] { return first_block_left_ns < arrived_ns; }, patience_ns + hold_ns);
+    } else {
+      if (outlast([=] { return neighbour->order == NEIGHBOUR_STAY; }, patience_ns))
+        outlast([=] { return neighbour->order == NEIGHBOUR_COUNT_DOWN; }, hold_ns);
+      first_block_left_ns = global_ns();
+    }
     neighbour->holds[blockIdx.x] = 0;
   }
   __syncthreads();
