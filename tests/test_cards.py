@@ -46,8 +46,8 @@ CARDS = {
     "B200": Card(100, 148, 126, 2048, 228),
     "RTX 5090": Card(120, 170, 96, 1536, 100),
 }
-PORTABLE = ["auto", "multi-launch", "grid-sync", "block-draining", "mailbox"]
-SCANS = ["pipeline", "ticket", "look-back"]
+PORTABLE = ["auto", "multi-launch", "grid-sync", "block-draining", "mailbox", "ticket"]
+SCANS = ["pipeline", "fallback", "look-back"]
 SIZES = [1, *(2**k + extra for k in range(8, 34) for extra in (0, 1))]
 
 
@@ -56,6 +56,7 @@ class Launch(NamedTuple):
     block: int
     grid: int
     shared_bytes: int
+    launches: int
     cooperative: bool
     lazy_loads: int
 
@@ -85,10 +86,9 @@ class PlanningGpu:
         assert strategy.plan(*map(ctypes.byref, (problem, device, plan))) == 0, (case, plan.note)
         arguments = [ctypes.byref(item) for item in (problem, plan, Buffers(IN, OUT, SCRATCH))]
         assert (strategy.prepare(*arguments), strategy.enqueue(*arguments)) == (0, 0), case
-        assert self.take("launches") > 0
         return Launch(
             plan.note.decode().removeprefix("picked "),
-            *map(self.take, ("last_block", "last_grid", "last_shared_bytes")),
+            *map(self.take, ("last_block", "last_grid", "last_shared_bytes", "launches")),
             self.take("cooperative_launches") > 0,
             self.take("lazy_loads"),
         )
@@ -115,35 +115,38 @@ def test_every_plan_launches_with_its_kernels_loaded(library, card, registers):
         *((name, "inclusive-scan", {"offset": 1}) for name in (*PORTABLE, *hopper, *SCANS)),
     ]
     for (name, algo, more), n, dtype in itertools.product(calls, SIZES, ("u8", "f32", "f64")):
-        assert gpu.launch(name, algo, n, dtype, **more).lazy_loads == 0, (name, algo, n)
+        launch = gpu.launch(name, algo, n, dtype, **more)
+        assert (launch.launches > 0, launch.lazy_loads) == (True, 0), (name, algo, n)
     for rows, length in itertools.product((2, 13, 5000), (3, 70_000)):
         assert gpu.launch("auto", "reduce", rows * length, segments=rows).lazy_loads == 0
 
 
-def test_auto_keeps_a_scan_on_the_chip_or_streams_it(library, card):
+def test_a_single_call_of_auto_is_one_plain_launch(library, card):
+    gpu = PlanningGpu(library, card)
+    for algo, n, dtype in itertools.product(("reduce", "inclusive-scan"), SIZES, ("u8", "f64")):
+        launch = gpu.launch("auto", algo, n, dtype)
+        assert (launch.launches, launch.cooperative) == (1, False), (algo, n, launch)
+        assert launch.picked != "cluster"
+
+
+def test_a_wave_of_fallback_fits_the_card_and_the_waves_hold_the_input(library, card):
     gpu = PlanningGpu(library, card)
     for n in SIZES:
-        launch = gpu.launch("auto", "inclusive-scan", n)
-        if launch.picked == "mailbox":
-            assert launch.grid * launch.block * 64 >= 4 * n, (n, launch)
-        if launch.picked == "grid-sync":
-            assert launch.grid * launch.shared_bytes >= 4 * n, (n, launch)
+        launch = gpu.launch("fallback", "inclusive-scan", n)
+        assert launch.grid <= 2 * card.sm_count
+        assert 2 * launch.shared_bytes < card.sm_shared_kib * KIB
+        # A fifth of it holds the vectors' carries.
+        assert launch.launches * launch.grid * launch.shared_bytes * 4 // 5 >= 4 * n
 
 
 @pytest.mark.parametrize(
-    ("name", "picks"),
-    [
-        ("H100", "block-draining cluster mailbox mailbox mailbox grid-sync pipeline"),
-        ("A100", "block-draining mailbox mailbox mailbox grid-sync pipeline pipeline"),
-        ("T4", "block-draining mailbox mailbox pipeline pipeline pipeline pipeline"),
-    ],
+    ("name", "most_mib"), [("H100", 16), ("H100 in 16 SMs", 2), ("A100", 13), ("T4", 1)]
 )
-def test_autos_scans_follow_what_the_card_holds(library, name, picks):
+def test_autos_scans_follow_what_the_card_holds(library, name, most_mib):
     gpu = PlanningGpu(library, CARDS[name])
-    sizes = [16 * KIB, 512 * KIB, 2 * MIB, 4 * MIB, 8 * MIB, 16 * MIB, 32 * MIB]
-    assert [
-        gpu.launch("auto", "inclusive-scan", size // 4).picked for size in sizes
-    ] == picks.split()
+    sizes = [16 * KIB, 32 * KIB, most_mib * MIB, (most_mib + 1) * MIB]
+    picks = [gpu.launch("auto", "inclusive-scan", size // 4).picked for size in sizes]
+    assert picks == ["block-draining", "fallback", "fallback", "ticket"]
 
 
 @pytest.mark.parametrize("n", [2**24, 10**8, 2**30])

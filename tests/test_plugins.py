@@ -78,7 +78,7 @@ def test_a_malformed_plugin_is_refused(coopbench, tmp_path, change, message):
     assert "bad.so" in error
 
 
-@pytest.mark.parametrize("name", ["ticket", "cub-atomic"])
+@pytest.mark.parametrize("name", ["ticket", "fallback", "cub-atomic"])
 def test_a_plugin_keeps_a_name_that_a_later_built_in_has_too(coopbench, tmp_path, name):
     plugin = compile_plugin(SOURCE.format(**SOUND | {"name": name}), tmp_path / "mine.so")
     [row] = coopbench.rows(*SMALL, "--plugin", plugin, "-s", name, status=3)

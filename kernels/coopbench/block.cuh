@@ -29,6 +29,14 @@ __device__ const AccumOf<Op> *share_between_warps(const Op &op, AccumOf<Op> valu
   return offered;
 }
 
+// Every thread gets the first thread's value. A barrier must come before the next call.
+template <class T> __device__ T from_first_thread(T value) {
+  __shared__ Uninitialised<T> storage;
+  if (threadIdx.x == 0) storage.get() = value;
+  __syncthreads();
+  return storage.get();
+}
+
 // Reduces one value from each warp.
 template <class Op> __device__ AccumOf<Op> reduce_warps(const Op &op, AccumOf<Op> value) {
   const AccumOf<Op> *offered = share_between_warps(op, value);
@@ -49,6 +57,27 @@ template <class Op> __device__ AccumOf<Op> reduce_warps(const Op &op, AccumOf<Op
 template <class Op> __device__ AccumOf<Op> block_reduce(const Op &op, AccumOf<Op> value) {
   return reduce_warps(op, warp_reduce(op, value));
 }
+
+// A block's reduction in two halves, for a kernel that knows its warps and has its own barrier to
+// put between them. It lives in shared memory.
+template <class Op, int WARPS> class WarpPartials {
+public:
+  __device__ void offer(const Op &op, AccumOf<Op> value) {
+    value = warp_reduce(op, value);
+    if (lane_id() == 0) partials.get()[warp_id()] = value;
+  }
+
+  template <int FIRST = 0, int COUNT = WARPS> __device__ AccumOf<Op> reduce(const Op &op) {
+    if constexpr (COUNT == 1)
+      return partials.get()[FIRST];
+    else
+      return op.combine(reduce<FIRST, COUNT / 2>(op),
+                        reduce<FIRST + (COUNT / 2), COUNT - (COUNT / 2)>(op));
+  }
+
+private:
+  alignas(VECTOR_BYTES) Uninitialised<AccumOf<Op>[WARPS]> partials;
+};
 
 // Reduces an array of partials, in an order that the count and the block size fix. Each warp
 // reduces a short array for itself, which is quicker than synchronising with the other warps.

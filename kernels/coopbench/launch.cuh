@@ -42,6 +42,7 @@ struct LaunchPlan {
   unsigned shared_tiles;   // the tiles that each block holds in shared memory
   unsigned cluster_blocks; // the blocks in a cluster
   unsigned row_lanes;      // the threads that share one of many independent rows
+  Stagger stagger;         // when the blocks start to load
   bool prefetches;         // whether the next tile is fetched into L2 early
 };
 

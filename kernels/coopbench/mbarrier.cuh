@@ -1,11 +1,12 @@
 // A reusable barrier in shared memory, at which some warps of a block arrive and others wait. A
-// phase completes when every expected warp has arrived, and arriving never blocks. From sm_90 it is
-// the hardware's mbarrier, on which bulk copies can also arrive. Before that it is a counter.
+// phase completes when every expected warp has arrived, and arriving never blocks. From sm_80 it is
+// the hardware's mbarrier, on which copies can also arrive. Before that it is a counter.
 #pragma once
 
 #include "coopbench/warp.cuh"
 
 #include <cuda/atomic>
+#include <cuda_pipeline_primitives.h>
 // The host's pass must see whatever device variables this declares.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
 #include <cuda/ptx>
@@ -13,13 +14,27 @@
 
 namespace coopbench {
 
-#if __CUDA_ARCH__ >= 900
-constexpr bool HAS_BULK_COPY = true;
+// A warp starts to copy whole warp tiles to shared memory, lane i the vectors i, i + 32 and so on.
+// From sm_80 they bypass the registers, and the warp goes on meanwhile.
+inline __device__ void start_warp_copy(void *to, const void *from, uint32_t bytes) {
+#pragma unroll 1
+  for (uint32_t tile = 0; tile < bytes; tile += WARP_TILE_BYTES) {
+#pragma unroll
+    for (int k = 0; k < THREAD_VECTORS; k++) {
+      const uint32_t at = tile + (((k * WARP_THREADS) + lane_id()) * VECTOR_BYTES);
+      __pipeline_memcpy_async(static_cast<char *>(to) + at, static_cast<const char *>(from) + at,
+                              VECTOR_BYTES);
+    }
+  }
+}
 
-// The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own
-// shared memory came with PTX 8.6, in CUDA 12.8.
-#define CB_HAS_PTX_86 ((100 * __CUDACC_VER_MAJOR__) + __CUDACC_VER_MINOR__ >= 1208)
+inline __device__ void finish_warp_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncwarp();
+}
 
+#if __CUDA_ARCH__ >= 800
 inline __device__ uint32_t shared_address(const void *address) {
   return __cvta_generic_to_shared(address);
 }
@@ -28,6 +43,14 @@ inline __device__ void init_mbarrier(uint64_t &state, uint32_t arrivals) {
   asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state)), "r"(arrivals)
                : "memory");
 }
+#endif
+
+#if __CUDA_ARCH__ >= 900
+constexpr bool HAS_ASYNC_COPY = true;
+
+// The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own
+// shared memory came with PTX 8.6, in CUDA 12.8.
+#define CB_HAS_PTX_86 ((100 * __CUDACC_VER_MAJOR__) + __CUDACC_VER_MINOR__ >= 1208)
 
 // The copy engine is not a thread: it needs this fence to see a thread's shared-memory accesses.
 inline __device__ void order_before_copies() {
@@ -81,8 +104,40 @@ private:
   uint64_t state;
 };
 
+#elif __CUDA_ARCH__ >= 800
+constexpr bool HAS_ASYNC_COPY = true;
+inline __device__ void order_before_copies() {}
+inline __device__ void prefetch_bulk(const void *, uint32_t) {}
+
+class Mbarrier {
+public:
+  __device__ void init(unsigned warps) { init_mbarrier(state, warps * WARP_THREADS); }
+  __device__ void arrive() {
+    asm volatile(
+        "{ .reg .b64 token; mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(shared_address(&state))
+        : "memory");
+  }
+  // CUDA's own __mbarrier_test_wait_parity traps before sm_90, though the instruction exists.
+  __device__ void wait(unsigned phase) {
+    for (uint32_t complete = 0; !complete;)
+      asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; "
+                   "selp.b32 %0, 1, 0, p; }"
+                   : "=r"(complete)
+                   : "r"(shared_address(&state)), "r"(phase % 2)
+                   : "memory");
+  }
+  __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
+    start_warp_copy(to, from, bytes);
+    __pipeline_arrive_on(&state);
+    arrive();
+  }
+
+private:
+  uint64_t state;
+};
+
 #else
-constexpr bool HAS_BULK_COPY = false;
+constexpr bool HAS_ASYNC_COPY = false;
 inline __device__ void order_before_copies() {}
 inline __device__ void prefetch_bulk(const void *, uint32_t) {}
 
@@ -101,7 +156,9 @@ public:
     while (BlockAtomic(arrivals).load(cuda::memory_order_acquire) < (phase + 1) * expected) {
     }
   }
-  __device__ void arrive_and_copy(void *, const void *, uint32_t) { __trap(); } // no copy engine
+  __device__ void arrive_and_copy(void *, const void *, uint32_t) {
+    __trap();
+  } // no asynchronous copy
 
 private:
   using BlockAtomic = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;

@@ -69,10 +69,9 @@ template <class Op> struct TileRing {
            (((turn.slot * warp_tiles) + own) * WARP_TILE_VECTORS);
   }
 
-  // The copy engine brings whole, aligned tiles. The reducers load the rest, and all before sm_90.
+  // The loader copies whole, aligned tiles. The reducers load the rest, and all before sm_80.
   __device__ bool comes_by_copy(uint64_t start) const {
-    return HAS_BULK_COPY && alignof(VectorOf<Op>) == VECTOR_BYTES &&
-           scan.in.holds(start, tile_size());
+    return HAS_ASYNC_COPY && scan.can_copy(start, tile_size());
   }
 
   template <class Stage>
@@ -134,18 +133,6 @@ template <class Op> struct TileRing {
   }
 };
 
-// Polls status(k) for each value that lacks the tag, all in one trip, until none does.
-template <class T, int COUNT, class Status>
-__device__ void poll_together(Tagged<T> (&seen)[COUNT], uint32_t tag, Status status) {
-  for (bool complete = false; !complete;) {
-#pragma unroll
-    for (int k = 0; k < COUNT; k++)
-      if (seen[k].tag != tag) seen[k] = status(k).poll();
-    complete = true;
-    for (const auto &value : seen) complete &= value.tag == tag;
-  }
-}
-
 template <class Roles> CB_KERNEL void ring_scan(Roles roles) {
   __shared__ Uninitialised<typename Roles::Stage[MAX_STAGES]> stages;
   auto *ring = stages.get();
@@ -160,9 +147,12 @@ template <class Roles> CB_KERNEL void ring_scan(Roles roles) {
 
   const unsigned warp = warp_id();
   const unsigned first_scanner = FIRST_REDUCER + roles.warp_tiles;
-  if (warp == LOADER)
+  if (warp == LOADER) {
     roles.run_loader(ring);
-  else if (warp == PUBLISHER)
+    finish_warp_copies();
+    return;
+  }
+  if (warp == PUBLISHER)
     roles.run_publisher(ring);
   else if (warp < FIRST_REDUCER)
     roles.run_gatherer(ring, warp - FIRST_GATHERER);
@@ -205,10 +195,6 @@ int plan_ring(Planning &planning, KernelAddress kernel, unsigned blocks_per_sm, 
   plan.grid = problem.grid ? problem.grid
                            : std::min<int64_t>(tile_count(problem, plan.block), gpu.sm_count);
   plan.shared_tiles = std::clamp<uint64_t>(budget / stage_bytes<Op>(plan), GATHERERS, MAX_STAGES);
-  // A prefetched tile must outlast several turns' traffic in L2. It does in an H200's 60 MiB,
-  // but in an H100's 50 MiB it is sometimes evicted and read twice.
-  plan.prefetches =
-      gpu.l2_bytes >= size_t{15} * MAX_WARP_TILES * WarpTileOf<Op>::BYTES * gpu.sm_count;
   return cudaSuccess;
 }
 

@@ -20,6 +20,8 @@ public:
   EqualRows(uint64_t length, uint64_t begin)
       : length(length), reciprocal(UINT64_MAX / length), shift(length - (begin % length)) {}
 
+  bool is_one_row() const { return length == 0; }
+
   // How many positions before this one are in its row.
   __device__ uint64_t column(uint64_t position) const {
     if (length == 0) return position;
@@ -109,6 +111,12 @@ template <class Op> struct PrefixScan {
     return load_warp_tile(in, start, filler(op));
   }
 
+  // Whether these positions are whole, aligned vectors, which can be copied without being looked
+  // at.
+  __device__ bool can_copy(uint64_t start, unsigned count) const {
+    return alignof(Vector<Item>) == VECTOR_BYTES && in.holds(start, count);
+  }
+
   // Every lane gets the aggregate of the warp tile at `start`.
   __device__ Accum aggregate(uint64_t start, const WarpTile<Item> &tile) const {
     return reduce_warp_tile(op, tile, rows.first_counted(start, start + WARP_ITEMS) - start);
@@ -121,20 +129,28 @@ template <class Op> struct PrefixScan {
   }
 
   __device__ void scan_and_store(uint64_t start, WarpTile<Item> tile, Accum carry) const {
+    scan_and_store(start, tile, carry, [&](auto use) { find_vector_carries(tile, carry, use); });
+  }
+
+  // For a caller that has a quicker find_vector_carries. It is used only if no row begins here.
+  template <class FindCarries>
+  __device__ void scan_and_store(uint64_t start, WarpTile<Item> &tile, Accum carry,
+                                 FindCarries find_carries) const {
     if (rows.any_begins(start, WARP_ITEMS)) {
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
         scan_with_restarts(tile.vector[k], carry, start + tile.item_offset(k));
     } else {
-      scan_within_row(tile, carry);
+      find_carries([&](int k, Accum before) {
+        tile.vector[k] = scan_vector(tile.vector[k].repacked(), before);
+      });
     }
     store_warp_tile(in, out, start, tile);
   }
 
-private:
-  static constexpr int ITEMS = Vector<Item>::ITEMS;
-
-  __device__ void scan_within_row(WarpTile<Item> &tile, Accum carry) const {
+  // Calls use(k, the carry into this lane's vector k), for a warp tile within one row.
+  template <class Use>
+  __device__ void find_vector_carries(const WarpTile<Item> &tile, Accum carry, Use use) const {
     Accum through[THREAD_VECTORS];
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++) through[k] = vector_reduce(op, tile.vector[k]);
@@ -143,9 +159,12 @@ private:
     for (int k = 0; k < THREAD_VECTORS; k++) {
       const Accum before = op.combine(carry, from_previous_lane(through[k], op.identity()));
       carry = op.combine(carry, from_last_lane(through[k]));
-      tile.vector[k] = scan_vector(tile.vector[k].repacked(), before);
+      use(k, before);
     }
   }
+
+private:
+  static constexpr int ITEMS = Vector<Item>::ITEMS;
 
   __device__ Vector<Item> scan_vector(const Vector<Item> &vector, Accum before) const {
     Accum running = before;

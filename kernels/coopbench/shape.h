@@ -10,6 +10,7 @@ namespace coopbench {
 
 constexpr int WARP_THREADS = 32;
 constexpr int MAX_BLOCK_THREADS = 1024;
+constexpr int SMALL_BLOCK = 256;
 constexpr int LARGE_BLOCK = 512; // whole blocks of it fill any GPU's SM
 constexpr int VECTOR_BYTES = 16; // the widest load that a thread can make
 constexpr int LINE_BYTES = 128;
@@ -59,7 +60,7 @@ inline uint64_t row_view_bytes(const ProblemShape &problem) {
 inline int block_for(const ProblemShape &problem, uint64_t bytes) {
   if (problem.block) return problem.block;
   if (bytes <= ONE_BLOCK_BYTES) return round_up(divide_up(bytes, THREAD_BYTES), WARP_THREADS);
-  return bytes <= 2 * MIB ? 256 : LARGE_BLOCK;
+  return bytes <= 2 * MIB ? SMALL_BLOCK : LARGE_BLOCK;
 }
 
 // Spreads the data over a cluster's 16 SMs, one tile each if that is enough.
@@ -103,6 +104,60 @@ inline GridLimit streaming_reduce_shape(const ProblemShape &problem, const GpuLi
   if (view_bytes(problem) > 512 * MIB)
     shape.most_blocks = std::min<uint64_t>(view_bytes(problem) / (128 * KIB), 65536);
   return shape;
+}
+
+// For a reduction whose blocks end cheaply. Up to 256 KiB for each SM, few blocks finish soonest.
+// Beyond that, many short ones even out over whichever SMs are free. But few SMs are themselves the
+// limit, and there starting a block takes time from its loads.
+inline GridLimit ticket_reduce_shape(const ProblemShape &problem, const GpuLimits &gpu) {
+  const uint64_t bytes = view_bytes(problem);
+  const uint64_t sms = gpu.sm_count;
+  const int block = problem.block              ? problem.block
+                    : bytes <= 128 * KIB * sms ? SMALL_BLOCK
+                                               : LARGE_BLOCK;
+  uint64_t most = std::max(std::min(bytes / (128 * KIB), sms * sms), 2 * sms);
+  if (block == SMALL_BLOCK && bytes <= 128 * KIB * sms) most = std::min<uint64_t>(most, block);
+  const uint64_t tiles = divide_up(row_view_bytes(problem), tile_bytes(block));
+  const uint64_t each = divide_up(tiles, std::max<uint64_t>(most / problem.rows, 1));
+  return {block, static_cast<unsigned>(divide_up(tiles, each) * problem.rows)};
+}
+
+// If all tiles were loaded at once, the first could arrive last and hold up every store. So only
+// the first few are, and each later one starts some cycles after the one before.
+struct Stagger {
+  unsigned at_once, cycles;
+};
+
+// One block stores its tile while the other's arrives.
+constexpr unsigned WAVE_BLOCKS_PER_SM = 2;
+constexpr int WAVE_DATA_WARPS = 8; // at most, beside the one that exchanges
+constexpr int LARGEST_WAVE_BLOCK = (1 + WAVE_DATA_WARPS) * WARP_THREADS;
+
+struct WaveShape {
+  int block, grid;
+  unsigned warp_tiles; // in each block's tile
+  uint64_t waves;
+  Stagger stagger;
+};
+
+// For a scan whose blocks each hold one tile, of at most `fitting` warp tiles.
+inline WaveShape wave_shape(const ProblemShape &problem, const GpuLimits &gpu, uint64_t fitting) {
+  constexpr uint64_t AT_ONCE_BYTES = 16 * KIB, BYTES_PER_CYCLE = 24; // for each SM
+  const uint64_t all = divide_up(view_bytes(problem), WARP_TILE_BYTES);
+  const uint64_t blocks = uint64_t{WAVE_BLOCKS_PER_SM} * gpu.sm_count;
+  const uint64_t largest = std::min<uint64_t>(fitting, WARP_THREADS);
+  const uint64_t waves = divide_up(all, blocks * largest);
+  const uint64_t in_wave = divide_up(all, waves);
+  // A warp for each of the SM's four schedulers costs no more time than one.
+  const uint64_t each = std::max(divide_up(in_wave, blocks), std::min({all, largest, uint64_t{4}}));
+  const uint64_t warps = divide_up(each, divide_up(each, WAVE_DATA_WARPS));
+  const uint64_t tile = each * WARP_TILE_BYTES;
+  return {static_cast<int>((1 + warps) * WARP_THREADS),
+          static_cast<int>(divide_up(in_wave, each)),
+          static_cast<unsigned>(each),
+          waves,
+          {static_cast<unsigned>(AT_ONCE_BYTES * gpu.sm_count / tile),
+           static_cast<unsigned>(tile / (BYTES_PER_CYCLE * gpu.sm_count))}};
 }
 
 // For a scan whose blocks need not be co-resident.

@@ -93,7 +93,7 @@ const cb_strategy cb_cub = {
     enqueue<call_cub>,
 };
 
-// With an older CUB it admits no algorithm, so only a race that names it gets a row for it.
+// With an older CUB these admit no algorithm, so only a race that names one gets a row for it.
 const cb_strategy cb_cub_reproducible = {
     "cub-reproducible",
     "CUB's run-to-run reproducible float scan (needs a build with CUB 3.5 or later)",
@@ -106,7 +106,7 @@ const cb_strategy cb_cub_reproducible = {
 const cb_strategy cb_cub_atomic = {
     "cub-atomic",
     "CUB's sum with determinism not required (needs a build with CUB 3.5 or later)",
-    CB_CAN_REDUCE | CB_ONLY_BY_NAME,
+    CB_CUB_HAS_DETERMINISM ? CB_CAN_REDUCE : 0,
     plan_atomic,
     nullptr,
     enqueue<cub_atomic_sum>,

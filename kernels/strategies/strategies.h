@@ -9,7 +9,7 @@ extern "C" {
 
 extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cub, cb_pipeline,
     cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_single_block, cb_auto,
-    cb_cub_reproducible, cb_ticket, cb_cub_atomic;
+    cb_cub_reproducible, cb_ticket, cb_fallback, cb_cub_atomic;
 
 /* Not in the table: every strategy hands it the reductions whose rows need no grid-wide barrier. */
 extern const cb_strategy cb_independent_rows;

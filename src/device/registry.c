@@ -61,7 +61,7 @@ static bool is_plain_name(const char *name) {
 
 /* Plugins could have these names before the built-in strategies did, and so they still can. */
 static bool yields_to_plugins(const char *name) {
-  return same_name(name, "ticket") || same_name(name, "cub-atomic");
+  return same_name(name, "ticket") || same_name(name, "fallback") || same_name(name, "cub-atomic");
 }
 
 static void withdraw(Roster *roster, const cb_strategy *strategy) {

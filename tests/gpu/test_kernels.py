@@ -11,7 +11,7 @@ from support.program import parse_csv
 QUICK = ("--reps", 1, "--cache", "warm", "--no-baseline", "--no-tuning")
 SUM_TYPES = "i32,u32,i64,f32,f64"
 ONE_OF_EACH_WIDTH = "i8,f16,f32,u64"
-PORTABLE = {"multi-launch", "grid-sync", "block-draining", "auto"}
+PORTABLE = {"multi-launch", "grid-sync", "block-draining", "ticket", "auto"}
 SIZES = {"i8": 1, "f16": 2, "f32": 4, "u64": 8}
 VECTOR, WARP_TILE, KIB = 16, 2048, 1024
 
@@ -35,8 +35,7 @@ def assert_right(rows, expected=PORTABLE):
 
 
 def race(coopbench, *flags, expected=PORTABLE):
-    everyone = () if "-s" in flags else ("-s", "all,ticket")
-    rows = coopbench.rows(*QUICK, *everyone, *flags, status=None)
+    rows = coopbench.rows(*QUICK, *flags, status=None)
     assert_right(rows, expected)
     return rows
 
@@ -51,10 +50,10 @@ def test_every_type_and_operator(coopbench):
 
 @pytest.mark.parametrize("dtype", SIZES)
 def test_tile_edges(coopbench, dtype):
-    """Vectors, warp tiles, tiles, one cluster, and one, two and a ring of pipeline rounds."""
+    """Vectors, warp tiles, tiles, one cluster, one, two and a ring of rounds, and a wave."""
     sms = int(coopbench.rows(*QUICK, "-s", "auto", "-n", 1)[0]["sm_count"])
     tiles = [16 * KIB, 28 * KIB, 32 * KIB, 64 * KIB, 512 * KIB, KIB * KIB]
-    rounds = [count * sms * 28 * KIB for count in (1, 2, 8)]
+    rounds = [count * sms * 28 * KIB for count in (1, 2, 8)] + [sms * 128 * KIB]
     edges = around(*(size // SIZES[dtype] for size in (VECTOR, WARP_TILE, *tiles, *rounds)))
     race(coopbench, "-a", "all", "-t", dtype, "-n", edges, "--offset", "0,1")
 
@@ -100,7 +99,7 @@ def test_a_thousand_calls_on_changing_data(coopbench):
 
 
 def test_floats_have_the_same_bits_in_every_process(coopbench):
-    flags = ("-s", "multi-launch,grid-sync,block-draining,auto", "-a", "reduce,scan", "-n", "3e7")
+    flags = ("-s", ",".join(sorted(PORTABLE)), "-a", "reduce,scan", "-n", "1e6,3e7")
     first, second = ([row["result"] for row in race(coopbench, *flags)] for _ in range(2))
     assert first == second
 

@@ -1,5 +1,6 @@
 """libcoopbench against PyTorch, on PyTorch's own buffers, streams and graphs."""
 
+import ctypes
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +18,7 @@ from support.library import (
     MIN,
     REDUCE,
     SUM,
+    U32,
     blank_plan,
     load_library,
 )
@@ -59,7 +61,7 @@ def integers(torch, n):
     return torch.randint(-(2**40), 2**40, (n,), device="cuda")
 
 
-@pytest.mark.parametrize("n", [1, 2048, 50_001, 5_000_003])
+@pytest.mark.parametrize("n", [1, 2048, 50_001, 1_000_003, 5_000_003])
 def test_scans_at_any_pair_of_alignments(torch, planned, n):
     scan = planned(INCLUSIVE_SCAN, SUM, I64, n)
     for in_shift, out_shift in [(0, 0), (15, 15), (1, 0), (0, 3), (0, 0)]:
@@ -117,6 +119,61 @@ def test_threads_with_their_own_scratch(torch, planned):
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(work, range(8)))
+
+
+SIZES_OF_EACH_KERNEL = [1000, 50_001, 1_000_001, 40_000_001]
+
+
+@pytest.mark.parametrize("n", SIZES_OF_EACH_KERNEL)
+def test_no_call_waits_for_another_stream(torch, planned, n):
+    """No other test runs these kernels on u32, so each call here is also a first one."""
+    source = torch.ones(n, dtype=torch.int32, device="cuda")
+    scanned, total = torch.empty_like(source), source.new_empty(1)
+    scan, reduce = planned(INCLUSIVE_SCAN, SUM, U32, n), planned(REDUCE, SUM, U32, n)
+    torch.cuda.synchronize()
+    ours, other = torch.cuda.Stream(), torch.cuda.Stream()
+    with torch.cuda.stream(other):
+        torch.cuda._sleep(10**9)
+    with torch.cuda.stream(ours):
+        scan(source, scanned)
+        reduce(source, total)
+    ours.synchronize()
+    assert not other.query()
+    other.synchronize()
+    assert scanned[-1].item() == total.item() == n
+
+
+@pytest.fixture
+def green_stream(torch):
+    """A stream of the fewest SMs that can be split off, of which no plan is told."""
+    torch.zeros(1, device="cuda")
+    driver = ctypes.CDLL("libcuda.so.1")
+    if not hasattr(driver, "cuGreenCtxStreamCreate"):
+        pytest.skip("the driver lacks green contexts")
+    whole, part = (ctypes.create_string_buffer(4096) for _ in range(2))
+    description, context, stream = (ctypes.c_void_p() for _ in range(3))
+    one, out = ctypes.c_uint(1), ctypes.byref
+    assert driver.cuDeviceGetDevResource(0, whole, 1) == 0
+    assert driver.cuDevSmResourceSplitByCount(part, out(one), whole, None, 0, 1) == 0
+    assert driver.cuDevResourceGenerateDesc(out(description), part, 1) == 0
+    assert driver.cuGreenCtxCreate(out(context), description, 0, 1) == 0
+    assert driver.cuGreenCtxStreamCreate(out(stream), context, 1, 0) == 0
+    yield torch.cuda.ExternalStream(stream.value)
+    assert driver.cuStreamDestroy_v2(stream) == driver.cuGreenCtxDestroy(context) == 0
+
+
+@pytest.mark.parametrize("n", SIZES_OF_EACH_KERNEL)
+def test_calls_work_in_a_green_context(torch, planned, green_stream, n):
+    source = integers(torch, n)
+    scanned, total = torch.empty_like(source), source.new_empty(1)
+    scan, reduce = planned(INCLUSIVE_SCAN, SUM, I64, n), planned(REDUCE, SUM, I64, n)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(green_stream):
+        scan(source, scanned)
+        reduce(source, total)
+    green_stream.synchronize()
+    assert torch.equal(scanned, source.cumsum(0))
+    assert total.item() == source.sum().item()
 
 
 def test_bad_arguments_name_their_cause(library):

@@ -7,10 +7,11 @@ import pytest
 
 from support.program import BUILD, Program, built
 
-REDUCE_AND_SCAN = ("multi-launch", "block-draining", "grid-sync", "mailbox")
+REDUCE_AND_SCAN = ("multi-launch", "block-draining", "grid-sync", "mailbox", "ticket")
 KEEP_ORDER = {
     *(f"{name} reduce" for name in (*REDUCE_AND_SCAN, "single-block", "independent-rows")),
-    *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline", "ticket")),
+    *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline", "fallback")),
+    "backwards fallback scan",
 }
 NEED_HOPPER = ("cluster", "dependent-launch")
 

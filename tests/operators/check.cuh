@@ -5,6 +5,7 @@
 #include "coopbench/algorithms/atomic.cuh"
 #include "coopbench/algorithms/block_draining.cuh"
 #include "coopbench/algorithms/cluster.cuh"
+#include "coopbench/algorithms/fallback.cuh"
 #include "coopbench/algorithms/grid_sync.cuh"
 #include "coopbench/algorithms/independent_rows.cuh"
 #include "coopbench/algorithms/look_back.cuh"
@@ -125,7 +126,11 @@ public:
     const GuardedArray<Item> out(problem.n, which.out_offset);
     call_twice<Algorithm<Op>>(
         name + " scan", out, {&inclusive, &exclusive}, [&](const CallContext &context, int call) {
-          return ScanCall<Op>{context, Op{}, in.data(), out.data(), call == 1};
+          const bool in_place = call == 1 && which.in_offset == which.out_offset;
+          if (in_place)
+            require(cudaMemcpy(out.data(), in.data(), problem.n * sizeof(Item), cudaMemcpyDefault));
+          return ScanCall<Op>{context, Op{}, in_place ? out.data() : in.data(), out.data(),
+                              call == 1};
         });
   }
 
@@ -183,6 +188,29 @@ private:
   std::vector<Item> inclusive, exclusive;
 };
 
+template <class Op>
+__global__ __launch_bounds__(LARGEST_WAVE_BLOCK,
+                             WAVE_BLOCKS_PER_SM) void scan_backwards(FallbackWave<Op> wave) {
+  wave.run(gridDim.x - 1 - blockIdx.x);
+}
+
+// No GPU is known to start blocks out of order. This one starts the last tiles first, in a wave
+// larger than the GPU holds, so it hangs unless blocks fall back.
+template <class Op> struct BackwardsFallbackScan : FallbackScan<Op> {
+  static int plan(Planning &planning) {
+    GpuLimits larger = planning.gpu;
+    larger.sm_count *= 3;
+    Planning on_larger{planning.problem, larger};
+    CB_TRY(FallbackScan<Op>::plan(on_larger));
+    planning.plan = on_larger.plan;
+    size_t budget = 0;
+    return shared_budget(scan_backwards<Op>, 1, budget);
+  }
+  static int enqueue(const ScanCall<Op> &call) {
+    return FallbackScan<Op>::enqueue_with(call, scan_backwards<Op>);
+  }
+};
+
 template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
   checker.template check_reduce<SingleBlockReduce>("single-block");
   checker.template check_reduce<IndependentRowsReduce>("independent-rows");
@@ -192,6 +220,7 @@ template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
   checker.template check_reduce<GridSyncReduce>("grid-sync");
   checker.template check_reduce<MailboxReduce>("mailbox");
   checker.template check_reduce<ClusterReduce>("cluster");
+  checker.template check_reduce<TicketReduce>("ticket");
   if constexpr (Op::HAS_ATOMIC) checker.template check_reduce<AtomicReduce>("atomic");
 
   checker.template check_scan<MultiLaunchScan>("multi-launch");
@@ -203,6 +232,8 @@ template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
   checker.template check_scan<LookBackScan>("look-back");
   checker.template check_scan<PipelineScan>("pipeline");
   checker.template check_scan<TicketScan>("ticket");
+  checker.template check_scan<FallbackScan>("fallback");
+  checker.template check_scan<BackwardsFallbackScan>("backwards fallback");
 }
 
 inline void print_header() { puts("operator,algorithm,right,wrong"); }

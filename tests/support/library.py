@@ -6,7 +6,7 @@ from support.program import BUILD, built
 
 REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN = range(3)
 SUM, MIN, MAX, ARGMIN, ARGMAX = range(5)
-F32, U8, I64 = 0, 5, 10
+F32, U8, U32, I64 = 0, 5, 9, 10
 INVALID = -1
 
 

@@ -22,13 +22,6 @@ template <class Op> struct LookBackState {
 inline __device__ uint32_t aggregate_tag(uint32_t call) { return tag_of(call); }
 inline __device__ uint32_t prefix_tag(uint32_t call) { return tag_of(call) + 1; }
 
-inline __device__ uint64_t take_ticket(unsigned *tickets) {
-  __shared__ uint64_t ticket;
-  if (threadIdx.x == 0) ticket = draw_ticket(tickets);
-  __syncthreads();
-  return ticket;
-}
-
 // One warp finds the carry into a chunk. It looks at 32 chunks at a time, lane 0 at the nearest.
 template <class Op>
 __device__ AccumOf<Op> look_back(const Op &op, const LookBackState<Op> &state, unsigned chunk,
@@ -53,12 +46,11 @@ template <class Op>
 CB_KERNEL void look_back_scan(PrefixScan<Op> scan, LookBackState<Op> state, unsigned chunk_tiles) {
   __shared__ Uninitialised<AccumOf<Op>> chunk_carry;
   const unsigned chunk = chunk_tiles * tile_items<Op>();
-  const uint64_t first_ticket = take_ticket(state.tickets);
-  const TicketedCall ticketed(first_ticket, state.chunks);
-  const uint32_t call = ticketed.number;
-
-  for (uint32_t index = ticketed.index_of(first_ticket); index < state.chunks;
-       index = ticketed.index_of(take_ticket(state.tickets))) {
+  for (;;) {
+    // Each block stops at its first ticket past the last chunk.
+    const auto [index, call] = from_first_thread(
+        threadIdx.x == 0 ? draw_ticket(state.tickets, state.chunks + gridDim.x) : Ticket{});
+    if (index >= state.chunks) return;
     const uint64_t start = uint64_t{index} * chunk;
     const auto aggregate = reduce_and_keep(scan, start, start + chunk, chunk_tiles);
     if (warp_id() == 0) {

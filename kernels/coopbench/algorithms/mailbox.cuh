@@ -56,12 +56,7 @@ public:
 private:
   // A poll that comes too soon misses, and the next one is a whole trip to L2 later. Waiting about
   // as long as a status takes to arrive is quicker than asking twice.
-  static __device__ void pause_before_polling() {
-    constexpr uint32_t CYCLES = 400;
-    const uint32_t start = clock();
-    while (static_cast<uint32_t>(clock()) - start < CYCLES) {
-    }
-  }
+  static __device__ void pause_before_polling() { pause_for(400); }
 
   __device__ unsigned &counter() const {
     return scratch.counters[(blockIdx.y * gridDim.x) + blockIdx.x];

@@ -112,8 +112,11 @@ template <class Op> struct PipelineRoles : TileRing<Op> {
 #pragma unroll
       for (int k = 0; k < IN_FLIGHT; k++)
         seen[k] = {op.identity(), first + (k * share.step) < share.end ? tag + 1 : tag};
-      poll_together(seen, tag,
-                    [&](int k) -> auto & { return statuses(round)[first + (k * share.step)]; });
+      const auto status = [&](int k) -> auto & {
+        return statuses(round)[first + (k * share.step)];
+      };
+      while (!poll_together(seen, tag, status)) {
+      }
 #pragma unroll
       for (int k = 0; k < IN_FLIGHT; k++) {
         const unsigned tile = first + (k * share.step);
@@ -159,6 +162,10 @@ template <class Op> struct PipelineScan : NeedsZeroedScratch {
     unsigned resident = 0;
     CB_TRY(
         co_resident_blocks(planning, kernel, plan.shared_tiles * stage_bytes<Op>(plan), resident));
+    // A prefetched tile must outlast several turns' traffic in L2. It does in an H200's 60 MiB,
+    // but in an H100's 50 MiB it is sometimes evicted and read twice.
+    plan.prefetches =
+        gpu.l2_bytes >= size_t{15} * MAX_WARP_TILES * WarpTileOf<Op>::BYTES * gpu.sm_count;
     plan.scratch_bytes = StatusScratch<Op>::bytes(plan.grid, size_t{STATUS_ROUNDS} * plan.grid);
     return cudaSuccess;
   }

@@ -1,187 +1,106 @@
-// ticket: pipeline's single-pass scan under a plain launch, so that it runs on whatever SMs are
+// ticket: blocks that wait for one another under a plain launch, and so run on whatever SMs are
 // free.
 //
-// Blocks draw tiles from an atomic counter, so a block only ever waits for tiles that running
-// blocks hold. Tiles form groups. A tile's carry is the carry into the group before its own, then
-// that group's aggregates, then the earlier aggregates of its own group, all fetched in one trip.
-// The order of adding therefore depends on the tile's number alone, and not on the grid. The price
-// is a trip to the counter before the first load, and a tile status for every tile.
+// Each block draws a ticket from an atomic counter as it starts, and waits only for blocks with
+// earlier tickets, which are sure to be running. Partials travel as in mailbox. The price is the
+// trip to the counter, which a reduction hides behind its loads. The scan is in ticket_scan.cuh.
 #pragma once
 
-#include "coopbench/ring.cuh"
+#include "coopbench/algorithms/ticket_scan.cuh"
+#include "coopbench/reduce.cuh"
 
 namespace coopbench {
-namespace ring {
 
-// The scratch holds the ticket counter, then each tile's aggregate, then the carry into each group.
-template <class Op> struct TicketRoles : TileRing<Op> {
-  using Accum = AccumOf<Op>;
-  using TileRing<Op>::scan, TileRing<Op>::scratch, TileRing<Op>::stages, TileRing<Op>::tile_size;
+// One thread calls it before the block's work. The block with a row's last ticket collects the
+// partials, and tends to be among the last to finish.
+template <class Op>
+__device__ unsigned draw_start_ticket(const StatusScratch<Op> &scratch, unsigned row) {
+  prefetch(scratch.values + (row * gridDim.x) + blockIdx.x);
+  return atomicInc(scratch.counters + row, gridDim.x - 1); // the last one leaves it at 0
+}
 
-  // Each lane polls this many tiles of a group. Many large accumulators would not fit the
-  // registers.
-  static constexpr int LANE_TILES = sizeof(Accum) <= 8 ? 4 : 2;
-  // About one tile for each SM, so that a group's carry is known a turn before it is needed.
-  static constexpr unsigned GROUP_TILES = LANE_TILES * WARP_THREADS;
+// The collector clears each status for the next call, so one tag is enough.
+inline __device__ uint32_t partial_tag() { return tag_of(0); }
 
-  struct Stage : RingStage<Accum> {
-    unsigned tile; // past the last one, it ends the role that reads it
-    uint32_t tag;
-    Accum carry;
-  };
+// One row, in no more blocks than a block has threads. Such a call is all latency, and a kernel
+// that knows its block size has half the instructions to get through.
+template <class Op>
+__global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
+                                                                   SplitArray<ItemOf<Op>> row,
+                                                                   ResultOf<Op> *out,
+                                                                   StatusScratch<Op> scratch) {
+  __shared__ WarpPartials<Op, SMALL_BLOCK / WARP_THREADS> of_items, of_blocks;
+  const unsigned ticket = threadIdx.x == 0 ? draw_start_ticket<Op>(scratch, 0) : gridDim.x;
+  const ThreadTeam team{threadIdx.x, SMALL_BLOCK, blockIdx.x, gridDim.x};
+  of_items.offer(op, thread_reduce(op, row, team));
+  const bool collects = __syncthreads_or(ticket == gridDim.x - 1);
+  if (threadIdx.x == 0) scratch.values[blockIdx.x].publish(of_items.reduce(op), partial_tag());
+  if (!collects) return;
 
-  unsigned tiles;
-  bool prefetches;
-
-  explicit TicketRoles(const ScanCall<Op> &call)
-      : TileRing<Op>(call, TICKET_COUNTERS), tiles(tile_count(call.problem, call.plan.block)),
-        prefetches(call.plan.prefetches) {}
-
-  __device__ uint64_t tile_start(unsigned tile) const { return uint64_t{tile} * tile_size(); }
-  __device__ TileStatus<Accum> &aggregate_of(unsigned tile) const { return scratch.values[tile]; }
-  __device__ TileStatus<Accum> &carry_into(unsigned group) const {
-    return scratch.values[tiles + group];
+  AccumOf<Op> partial = op.identity();
+  if (threadIdx.x < gridDim.x) {
+    partial = scratch.values[threadIdx.x].wait_for(partial_tag());
+    scratch.values[threadIdx.x] = {};
   }
+  of_blocks.offer(op, partial);
+  __syncthreads();
+  if (threadIdx.x == 0) *out = op.finish(of_blocks.reduce(op));
+}
 
-  __device__ uint64_t take_ticket() const {
-    return shuffle(lane_id() == 0 ? draw_ticket(scratch.counters) : 0, 0);
+// A reduction's few registers hold 32 bytes of statuses.
+template <class Op>
+using PartialBatch = StatusBatch<Op, std::max<int>(32 / sizeof(TileStatus<AccumOf<Op>>), 1)>;
+
+// Any rows, steps and shape. Each warp of the collector takes `warp_share` partials.
+template <class Op>
+CB_REDUCE_KERNEL void ticket_reduce(Reduction<Op> reduction, StatusScratch<Op> scratch,
+                                    unsigned warp_share) {
+  const Op &op = reduction.op;
+  const unsigned parts = gridDim.x;
+  const unsigned ticket =
+      threadIdx.x == 0 && parts > 1 ? draw_start_ticket<Op>(scratch, blockIdx.y) : parts;
+  const auto partial = reduction.reduce_part();
+  if (parts == 1) return reduction.write_result(partial);
+  auto *statuses = scratch.values + (blockIdx.y * parts);
+  if (threadIdx.x == 0) statuses[blockIdx.x].publish(partial, partial_tag());
+  if (!__syncthreads_or(ticket == parts - 1)) return;
+
+  AccumOf<Op> aggregate = op.identity();
+  const unsigned end = min((warp_id() + 1) * warp_share, parts);
+#pragma unroll 1
+  for (unsigned first = warp_id() * warp_share; first < end; first += PartialBatch<Op>::SIZE) {
+    PartialBatch<Op> batch(op, statuses, first, end, partial_tag());
+    aggregate = op.combine(aggregate, batch.wait().reduce([](unsigned) { return true; }));
+    batch.clear(end);
   }
+  reduction.write_result(reduce_warps(op, aggregate));
+}
 
-  __device__ void run_loader(Stage *ring) const {
-    // The first tickets go to the first tiles, so DRAM can start while the counter answers.
-    this->prefetch_tile(tile_start(blockIdx.x));
-    const uint64_t first_ticket = take_ticket();
-    const TicketedCall call(first_ticket, tiles);
-    unsigned tile = call.index_of(first_ticket);
-    Turn oldest_in_flight;
-    // Each gatherer sees only its own turns, so each needs to be told the end.
-    unsigned ends = 0;
-    for (Turn turn; ends < GATHERERS; turn.advance(stages)) {
-      Stage &stage = ring[turn.slot];
-      this->wait_for_room(ring, turn, oldest_in_flight);
-      if (lane_id() == 0) {
-        stage.tile = tile;
-        stage.tag = tag_of(call.number);
-      }
-      this->load(stage, turn, tile_start(tile));
-      if (tile >= tiles) {
-        ends++;
-        continue;
-      }
-      tile = call.index_of(take_ticket());
-      if (prefetches && turn.number + 1 >= stages) this->prefetch_tile(tile_start(tile));
-    }
-  }
-
-  // Calls work(stage, turn) for every `step`th tile of this block, once it is loaded.
-  template <class Work>
-  __device__ void for_each_tile(Stage *ring, Work work, unsigned first = 0,
-                                unsigned step = 1) const {
-    for (Turn turn;; turn.advance(stages)) {
-      if (turn.number % step != first) continue;
-      Stage &stage = ring[turn.slot];
-      stage.loaded.wait(turn.lap);
-      if (stage.tile >= tiles) return;
-      work(stage, turn);
-    }
-  }
-
-  __device__ void run_reducer(Stage *ring, unsigned own) const {
-    for_each_tile(ring, [&](Stage &stage, Turn turn) {
-      this->reduce(stage, turn, tile_start(stage.tile), own);
-    });
-  }
-
-  __device__ void run_publisher(Stage *ring) const {
-    for_each_tile(ring, [&](Stage &stage, Turn turn) {
-      stage.reduced.wait(turn.lap);
-      this->publish(stage, tile_start(stage.tile), [&](Accum aggregate) {
-        aggregate_of(stage.tile).publish(aggregate, stage.tag);
-      });
-    });
-  }
-
-  __device__ void run_gatherer(Stage *ring, unsigned own) const {
-    const auto find_carry = [&](Stage &stage, Turn turn) {
-      stage.reduced.wait(turn.lap); // the earlier tiles are about as far, so polling can start
-      const Accum carry = gather(stage.tile, stage.tag);
-      if (lane_id() == 0) stage.carry = carry;
-      stage.carried.arrive();
-    };
-    for_each_tile(ring, find_carry, own, GATHERERS);
-  }
-
-  // Returns the carry into the tile. A group's first tile also publishes it, for the next group.
-  __device__ Accum gather(unsigned tile, uint32_t tag) const {
-    constexpr int OLDER_CARRY = 2 * LANE_TILES;
-    const Op &op = scan.op;
-    const unsigned group = tile / GROUP_TILES;
-    const unsigned first_tile = group * GROUP_TILES;
-    const auto share = thread_share<Op, int>(GROUP_TILES, lane_id(), WARP_THREADS);
-    const auto place = [&](int k) { return share.first + (k % LANE_TILES * share.step); };
-    // The first half of a lane's tiles are in the group before, and the rest in this one.
-    const auto is_needed = [&](int k) {
-      return k < LANE_TILES ? group > 0 : first_tile + place(k) < tile;
-    };
-    const auto status = [&](int k) -> auto & {
-      if (k == OLDER_CARRY) return carry_into(group - 1);
-      return (&aggregate_of(first_tile) - (k < LANE_TILES ? GROUP_TILES : 0))[place(k)];
-    };
-
-    // What is not needed starts with the right tag, and so is never polled.
-    Tagged<Accum> seen[OLDER_CARRY + 1];
-#pragma unroll
-    for (int k = 0; k < OLDER_CARRY; k++) seen[k] = {op.identity(), is_needed(k) ? tag + 1 : tag};
-    seen[OLDER_CARRY] = {op.identity(), group >= 2 ? tag + 1 : tag};
-    poll_together(seen, tag, status);
-
-    const auto carry_past = [&](Accum carry, unsigned from, unsigned count, int first_k) {
-      const RowReach reach(scan.rows, tile_start(from), tile_size(), count);
-      Accum partial = op.identity();
-#pragma unroll
-      for (int k = first_k; k < first_k + LANE_TILES; k++)
-        if (reach.includes(place(k))) partial = op.combine(partial, seen[k].value);
-      return reach.carry_out(op, carry, warp_reduce(op, partial));
-    };
-    Accum into_group = op.identity();
-    if (group > 0)
-      into_group = carry_past(seen[OLDER_CARRY].value, first_tile - GROUP_TILES, GROUP_TILES, 0);
-    if (tile == first_tile && lane_id() == 0) carry_into(group).publish(into_group, tag);
-    return carry_past(into_group, first_tile, tile - first_tile, LANE_TILES);
-  }
-
-  __device__ void run_scanner(Stage *ring, unsigned own) const {
-    for_each_tile(ring, [&](Stage &stage, Turn turn) {
-      stage.carried.wait(turn.lap);
-      this->scan_and_store(stage, turn, tile_start(stage.tile), own, [&] { return stage.carry; });
-    });
-  }
-};
-
-template <class Op> struct TicketScan : NeedsZeroedScratch {
+template <class Op> struct TicketReduce : NeedsZeroedScratch {
   static int plan(Planning &planning) {
     auto &[problem, gpu, plan, refusal] = planning;
-    size_t budget = 0;
-    CB_TRY(plan_ring<Op>(planning, ring_scan<TicketRoles<Op>>, 1, budget));
-    const uint64_t tiles = tile_count(problem, plan.block);
-    if (tiles > INT32_MAX)
-      return refuse(planning, "blocks of %d threads cut it into too many tiles", plan.block);
-    plan.shared_tiles = std::clamp<uint64_t>(tiles, GATHERERS, plan.shared_tiles);
-    CB_TRY(require_ring_to_fit<Op>(planning, budget));
-    const uint64_t groups = divide_up(tiles, TicketRoles<Op>::GROUP_TILES);
-    plan.scratch_bytes = StatusScratch<Op>::bytes(TICKET_COUNTERS, tiles + groups);
-    return cudaSuccess;
+    const GridLimit shape = ticket_reduce_shape(problem, gpu);
+    plan.block = shape.block;
+    plan.grid = reduce_grid_for(problem, plan.block, shape.most_blocks);
+    plan.scratch_bytes = StatusScratch<Op>::bytes(problem.rows, plan.grid);
+    return load_kernels({ticket_reduce_small<Op>, ticket_reduce<Op>});
   }
 
-  static int enqueue(const ScanCall<Op> &call) {
-    return KernelLaunch(call, call.plan.grid)
-        .shared(call.plan.shared_tiles * stage_bytes<Op>(call.plan))(ring_scan<TicketRoles<Op>>,
-                                                                     TicketRoles<Op>(call));
+  static int enqueue(const ReduceCall<Op> &call) {
+    const StatusScratch<Op> scratch(call, call.problem.rows);
+    const ProblemShape &problem = call.problem;
+    const int grid = call.plan.grid;
+    if (problem.rows == 1 && problem.steps == 1 && call.plan.block == SMALL_BLOCK && grid > 1 &&
+        grid <= SMALL_BLOCK)
+      return KernelLaunch(call, grid)(ticket_reduce_small<Op>, call.op,
+                                      SplitArray(call.in, problem.n, LINE_BYTES), call.out,
+                                      scratch);
+    const unsigned warp_share =
+        round_up(divide_up(call.grid().x, call.plan.block / WARP_THREADS), PartialBatch<Op>::SIZE);
+    return for_each_step(call, [&](const Reduction<Op> &reduction) {
+      return KernelLaunch(call, call.grid())(ticket_reduce<Op>, reduction, scratch, warp_share);
+    });
   }
 };
-
-} // namespace ring
-
-using ring::TicketScan;
 
 } // namespace coopbench

@@ -27,6 +27,7 @@ STRATEGY_LOOKS = {
     "block-draining": Look("#009E73", "v"),
     "pipeline": Look("#882255", "P"),
     "ticket": Look("#44AA99", "8"),
+    "fallback": Look("#AA3377", "d"),
     "look-back": Look("#E69F00", "X"),
     "dependent-launch": Look("#332288", "<"),
     "atomic": Look("#999933", ">"),
