@@ -67,15 +67,23 @@ public:
     if (lane_id() == 0) partials.get()[warp_id()] = value;
   }
 
-  template <int FIRST = 0, int COUNT = WARPS> __device__ AccumOf<Op> reduce(const Op &op) {
-    if constexpr (COUNT == 1)
-      return partials.get()[FIRST];
+  // A whole warp calls it.
+  __device__ AccumOf<Op> reduce(const Op &op) {
+    if constexpr (sizeof(AccumOf<Op>) > 8)
+      return warp_reduce(op, lane_id() < WARPS ? partials.get()[lane_id()] : op.identity());
     else
-      return op.combine(reduce<FIRST, COUNT / 2>(op),
-                        reduce<FIRST + (COUNT / 2), COUNT - (COUNT / 2)>(op));
+      return tree<0, WARPS>(op);
   }
 
 private:
+  template <int FIRST, int COUNT> __device__ AccumOf<Op> tree(const Op &op) {
+    if constexpr (COUNT == 1)
+      return partials.get()[FIRST];
+    else
+      return op.combine(tree<FIRST, COUNT / 2>(op),
+                        tree<FIRST + (COUNT / 2), COUNT - (COUNT / 2)>(op));
+  }
+
   alignas(VECTOR_BYTES) Uninitialised<AccumOf<Op>[WARPS]> partials;
 };
 

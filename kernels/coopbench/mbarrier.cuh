@@ -119,12 +119,15 @@ public:
   }
   // CUDA's own __mbarrier_test_wait_parity traps before sm_90, though the instruction exists.
   __device__ void wait(unsigned phase) {
-    for (uint32_t complete = 0; !complete;)
+    for (;; __nanosleep(40)) { // this test does not suspend the warp, and others need the SM
+      uint32_t complete;
       asm volatile("{ .reg .pred p; mbarrier.test_wait.parity.shared.b64 p, [%1], %2; "
                    "selp.b32 %0, 1, 0, p; }"
                    : "=r"(complete)
                    : "r"(shared_address(&state)), "r"(phase % 2)
                    : "memory");
+      if (complete) return;
+    }
   }
   __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
     start_warp_copy(to, from, bytes);

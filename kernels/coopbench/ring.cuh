@@ -10,9 +10,9 @@
 // An algorithm derives from TileRing, and adds a `Stage` type and a loop for each role.
 #pragma once
 
-#include "coopbench/grid.cuh"
 #include "coopbench/mbarrier.cuh"
 #include "coopbench/scan.cuh"
+#include "coopbench/tile_status.cuh"
 
 namespace coopbench::ring {
 

@@ -32,6 +32,7 @@ public:
 
   // Where the items that count towards the aggregate of [start, end) begin.
   __device__ uint64_t first_counted(uint64_t start, uint64_t end) const {
+    if (length == 0) return start;
     const uint64_t reach = column(end);
     return reach < end - start ? end - reach : start;
   }
@@ -192,6 +193,9 @@ private:
     running = from_previous_lane(through, carry);
     carry = from_last_lane(through);
 
+    // Bytes are unpacked afresh, as keeping them would spill.
+    if constexpr (ITEMS == 16)
+      for (uint32_t &word : vector.word) word = opaque(word);
     Vector<Item> scanned{};
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {

@@ -106,18 +106,21 @@ inline GridLimit streaming_reduce_shape(const ProblemShape &problem, const GpuLi
   return shape;
 }
 
-// For a reduction whose blocks end cheaply. Up to 256 KiB for each SM, few blocks finish soonest.
-// Beyond that, many short ones even out over whichever SMs are free. But few SMs are themselves the
-// limit, and there starting a block takes time from its loads.
-inline GridLimit ticket_reduce_shape(const ProblemShape &problem, const GpuLimits &gpu) {
+// For a reduction whose blocks end cheaply, and of whose partials each thread of one block polls
+// `in_flight` in a trip.
+inline GridLimit ticket_reduce_shape(const ProblemShape &problem, const GpuLimits &gpu,
+                                     unsigned in_flight) {
   const uint64_t bytes = view_bytes(problem);
   const uint64_t sms = gpu.sm_count;
-  const int block = problem.block              ? problem.block
-                    : bytes <= 128 * KIB * sms ? SMALL_BLOCK
-                                               : LARGE_BLOCK;
-  uint64_t most = std::max(std::min(bytes / (128 * KIB), sms * sms), 2 * sms);
-  if (block == SMALL_BLOCK && bytes <= 128 * KIB * sms) most = std::min<uint64_t>(most, block);
+  const bool small = bytes <= 128 * KIB * sms;
+  const int block = problem.block ? problem.block : small ? SMALL_BLOCK : LARGE_BLOCK;
   const uint64_t tiles = divide_up(row_view_bytes(problem), tile_bytes(block));
+  // Many short blocks even out over whichever SMs are free. But on few SMs, starting a block takes
+  // time from its loads, and it takes a gibibyte to make up for another trip.
+  const uint64_t trips = 1 + (bytes >> 30);
+  uint64_t most =
+      std::min({divide_up(bytes, 128 * KIB), sms * sms, trips * in_flight * block * problem.rows});
+  most = small ? std::min<uint64_t>(2 * sms, SMALL_BLOCK) : std::max(most, 2 * sms);
   const uint64_t each = divide_up(tiles, std::max<uint64_t>(most / problem.rows, 1));
   return {block, static_cast<unsigned>(divide_up(tiles, each) * problem.rows)};
 }
@@ -142,7 +145,7 @@ struct WaveShape {
 
 // For a scan whose blocks each hold one tile, of at most `fitting` warp tiles.
 inline WaveShape wave_shape(const ProblemShape &problem, const GpuLimits &gpu, uint64_t fitting) {
-  constexpr uint64_t AT_ONCE_BYTES = 16 * KIB, BYTES_PER_CYCLE = 24; // for each SM
+  constexpr uint64_t AT_ONCE_BYTES = 8 * KIB, BYTES_PER_CYCLE = 17; // for each SM
   const uint64_t all = divide_up(view_bytes(problem), WARP_TILE_BYTES);
   const uint64_t blocks = uint64_t{WAVE_BLOCKS_PER_SM} * gpu.sm_count;
   const uint64_t largest = std::min<uint64_t>(fitting, WARP_THREADS);

@@ -23,11 +23,17 @@ template <class To, class From> __host__ __device__ To bit_cast(From from) {
   return to;
 }
 
-// Hides where a value came from. Blackwell's compiler would otherwise move a warp tile to local
-// memory, by merging stores at constant indices or by keeping items that are cheap to unpack again.
+// Hides where a value came from.
+inline __device__ uint32_t opaque(uint32_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// Blackwell's compiler would otherwise move a warp tile to local memory, by merging stores at
+// constant indices or by keeping items that are cheap to unpack again.
 inline __device__ uint32_t opaque_on_blackwell(uint32_t value) {
 #if __CUDA_ARCH__ >= 1000
-  asm volatile("" : "+r"(value));
+  value = opaque(value);
 #endif
   return value;
 }

@@ -17,6 +17,10 @@ bool tiny_reduction(const cb_problem &problem, const LaunchPlan &) {
 }
 bool tiny_scan(const cb_problem &problem, const LaunchPlan &) { return bytes(problem) <= 16 * KIB; }
 bool one_wave(const cb_problem &, const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
+// Every block polls every other, and beyond this size two words from each cost more than a barrier.
+bool cheap_polls(const cb_problem &problem, const LaunchPlan &) {
+  return cb_dtype_size(problem.dtype) <= 4 || bytes(problem) <= 4 * MIB;
+}
 bool always(const cb_problem &, const LaunchPlan &) { return true; }
 
 // The first rule wins whose strategy has a plan for this GPU, and one that suits.
@@ -26,7 +30,7 @@ struct AutoRule {
 };
 
 const AutoRule REDUCE_RULES[] = {{&cb_single_block, tiny_reduction}, {&cb_ticket}};
-const AutoRule STEPS_RULES[] = {{&cb_mailbox}, {&cb_ticket}};
+const AutoRule STEPS_RULES[] = {{&cb_mailbox, cheap_polls}, {&cb_grid_sync}, {&cb_ticket}};
 const AutoRule SCAN_RULES[] = {
     {&cb_block_draining, tiny_scan}, // as one block
     {&cb_fallback, one_wave},

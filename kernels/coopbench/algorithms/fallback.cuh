@@ -7,9 +7,9 @@
 // than one wave of blocks can hold therefore takes a launch for each wave.
 #pragma once
 
-#include "coopbench/grid.cuh"
 #include "coopbench/mbarrier.cuh"
 #include "coopbench/scan.cuh"
+#include "coopbench/tile_status.cuh"
 
 namespace coopbench {
 
@@ -21,8 +21,10 @@ template <class Op> struct FallbackWave {
   struct alignas(VECTOR_BYTES) VectorCarries {
     Accum into[THREAD_VECTORS];
   };
+  // Every block polls every earlier status, so each has a sector to itself and they spread over L2.
+  struct alignas(32) Status : TileStatus<Accum> {};
   // Eight cover a wave in one trip. Eight large accumulators would not fit the registers.
-  using Batch = StatusBatch<Op, sizeof(Accum) <= 8 ? 8 : 2>;
+  using Batch = StatusBatch<Op, sizeof(Accum) <= 8 ? 8 : 2, Status>;
   static constexpr unsigned WARP_ITEMS = WarpTileOf<Op>::ITEMS;
   // The shared memory for each warp tile.
   static constexpr unsigned STORED_BYTES =
@@ -35,7 +37,7 @@ template <class Op> struct FallbackWave {
   };
 
   PrefixScan<Op> scan;
-  TileStatus<Accum> *statuses;
+  Status *statuses;
   unsigned warp_tiles; // in a tile
   Stagger stagger;
   uint64_t start = 0;
@@ -44,7 +46,7 @@ template <class Op> struct FallbackWave {
   Accum *carry_out = nullptr;
 
   explicit FallbackWave(const ScanCall<Op> &call)
-      : scan(call), statuses(static_cast<TileStatus<Accum> *>(call.scratch)),
+      : scan(call), statuses(static_cast<Status *>(call.scratch)),
         warp_tiles(call.plan.shared_tiles), stagger(call.plan.stagger) {}
 
   __device__ void run(unsigned tile) const {
@@ -83,6 +85,9 @@ private:
     extern __shared__ uint4 fallback_tile[];
     return reinterpret_cast<char *>(fallback_tile) + (warp_tile * STORED_BYTES);
   }
+  static __device__ WarpTileOf<Op> stored_items(unsigned warp_tile) {
+    return WarpTileOf<Op>::read(stored(warp_tile));
+  }
   static __device__ VectorCarries &stored_carries(unsigned warp_tile) {
     return reinterpret_cast<VectorCarries *>(stored(warp_tile) + WarpTileOf<Op>::BYTES)[lane_id()];
   }
@@ -107,25 +112,39 @@ private:
     });
   }
 
+  // Every later tile waits for this, so it takes two warp tiles at a time and their shuffles
+  // overlap.
+  __device__ void reduce_own(Shared &shared, unsigned tile) const {
+    const auto aggregate = [&](unsigned i) {
+      return scan.aggregate(start_of(tile, i), stored_items(i));
+    };
+    const unsigned step = warp_count() - 1;
+    unsigned i = warp_id() - 1;
+#pragma unroll 1
+    for (; i + step < warp_tiles; i += 2 * step) {
+      const Accum two[] = {aggregate(i), aggregate(i + step)};
+      if (lane_id() < 2) shared.values[i + (lane_id() * step)] = lane_id() ? two[1] : two[0];
+    }
+    if (i >= warp_tiles) return;
+    const Accum last = aggregate(i);
+    if (lane_id() == 0) shared.values[i] = last;
+  }
+
   __device__ void reduce_and_scan(Shared &shared, unsigned tile) const {
-    const auto own = [](unsigned i) { return WarpTileOf<Op>::read(stored(i)); };
     finish_warp_copies();
-    for_each_own([&](unsigned i) {
-      const Accum aggregate = scan.aggregate(start_of(tile, i), own(i));
-      if (lane_id() == 0) shared.values[i] = aggregate;
-    });
+    reduce_own(shared, tile);
     shared.reduced.arrive();
     // The warp scans need no carry, so they fill the wait for it.
     for_each_own([&](unsigned i) {
       VectorCarries carries;
-      scan.find_vector_carries(own(i), scan.op.identity(),
+      scan.find_vector_carries(stored_items(i), scan.op.identity(),
                                [&](int k, Accum before) { carries.into[k] = before; });
       stored_carries(i) = carries;
     });
     shared.carried.wait(0);
     for_each_own([&](unsigned i) {
       const Accum carry = shared.values[i];
-      WarpTileOf<Op> warp_tile = own(i);
+      WarpTileOf<Op> warp_tile = stored_items(i);
       scan.scan_and_store(start_of(tile, i), warp_tile, carry, [&](auto use) {
         const VectorCarries carries = stored_carries(i);
 #pragma unroll
@@ -194,13 +213,10 @@ private:
   }
 };
 
-// A kernel that knows there is one row saves a tenth of a microsecond. Rows of narrow items need
-// more registers than two blocks on an SM leave.
+// A kernel that knows there is one row saves a tenth of a microsecond.
 template <class Op, bool ONE_ROW>
 __global__ __launch_bounds__(LARGEST_WAVE_BLOCK,
-                             ONE_ROW || sizeof(ItemOf<Op>) >= 4
-                                 ? WAVE_BLOCKS_PER_SM
-                                 : 1) void fallback_scan(FallbackWave<Op> wave) {
+                             WAVE_BLOCKS_PER_SM) void fallback_scan(FallbackWave<Op> wave) {
   if (ONE_ROW) wave.scan.rows = {};
   wave.run(blockIdx.x);
 }
@@ -223,7 +239,7 @@ template <class Op> struct FallbackScan : NeedsZeroedScratch {
     plan.shared_tiles = shape.warp_tiles;
     plan.chunk_tiles = shape.waves;
     plan.stagger = shape.stagger;
-    plan.scratch_bytes = (plan.grid + 2) * sizeof(TileStatus<AccumOf<Op>>);
+    plan.scratch_bytes = (plan.grid + 2) * sizeof(typename Wave::Status);
     return cudaSuccess;
   }
 

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "coopbench/chunk.cuh"
-#include "coopbench/grid.cuh"
+#include "coopbench/tile_status.cuh"
 
 namespace coopbench {
 
@@ -48,8 +48,10 @@ CB_KERNEL void look_back_scan(PrefixScan<Op> scan, LookBackState<Op> state, unsi
   const unsigned chunk = chunk_tiles * tile_items<Op>();
   for (;;) {
     // Each block stops at its first ticket past the last chunk.
-    const auto [index, call] = from_first_thread(
-        threadIdx.x == 0 ? draw_ticket(state.tickets, state.chunks + gridDim.x) : Ticket{});
+    Ticket ticket{};
+    if (threadIdx.x == 0)
+      ticket = accept_ticket(state.tickets, draw_ticket(state.tickets), state.chunks + gridDim.x);
+    const auto [index, call] = from_first_thread(ticket);
     if (index >= state.chunks) return;
     const uint64_t start = uint64_t{index} * chunk;
     const auto aggregate = reduce_and_keep(scan, start, start + chunk, chunk_tiles);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "coopbench/exchange.cuh"
-#include "coopbench/grid.cuh"
+#include "coopbench/tile_status.cuh"
 
 namespace coopbench {
 

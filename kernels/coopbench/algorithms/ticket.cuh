@@ -30,21 +30,28 @@ __global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
                                                                    ResultOf<Op> *out,
                                                                    StatusScratch<Op> scratch) {
   __shared__ WarpPartials<Op, SMALL_BLOCK / WARP_THREADS> of_items, of_blocks;
-  const unsigned ticket = threadIdx.x == 0 ? draw_start_ticket<Op>(scratch, 0) : gridDim.x;
-  const ThreadTeam team{threadIdx.x, SMALL_BLOCK, blockIdx.x, gridDim.x};
-  of_items.offer(op, thread_reduce(op, row, team));
-  const bool collects = __syncthreads_or(ticket == gridDim.x - 1);
-  if (threadIdx.x == 0) scratch.values[blockIdx.x].publish(of_items.reduce(op), partial_tag());
+  const unsigned parts = gridDim.x;
+  const unsigned ticket = threadIdx.x == 0 && parts > 1 ? draw_start_ticket<Op>(scratch, 0) : parts;
+  of_items.offer(op,
+                 thread_reduce(op, row, ThreadTeam{threadIdx.x, SMALL_BLOCK, blockIdx.x, parts}));
+  const bool collects = __syncthreads_or(ticket == parts - 1);
+  if (warp_id() == 0) {
+    const AccumOf<Op> own = of_items.reduce(op);
+    if (threadIdx.x == 0 && parts == 1) *out = op.finish(own);
+    if (threadIdx.x == 0 && parts > 1) scratch.values[blockIdx.x].publish(own, partial_tag());
+  }
   if (!collects) return;
 
   AccumOf<Op> partial = op.identity();
-  if (threadIdx.x < gridDim.x) {
+  if (threadIdx.x < parts) {
     partial = scratch.values[threadIdx.x].wait_for(partial_tag());
     scratch.values[threadIdx.x] = {};
   }
   of_blocks.offer(op, partial);
   __syncthreads();
-  if (threadIdx.x == 0) *out = op.finish(of_blocks.reduce(op));
+  if (warp_id() > 0) return;
+  const AccumOf<Op> aggregate = of_blocks.reduce(op);
+  if (threadIdx.x == 0) *out = op.finish(aggregate);
 }
 
 // A reduction's few registers hold 32 bytes of statuses.
@@ -79,7 +86,8 @@ CB_REDUCE_KERNEL void ticket_reduce(Reduction<Op> reduction, StatusScratch<Op> s
 template <class Op> struct TicketReduce : NeedsZeroedScratch {
   static int plan(Planning &planning) {
     auto &[problem, gpu, plan, refusal] = planning;
-    const GridLimit shape = ticket_reduce_shape(problem, gpu);
+    const GridLimit shape =
+        ticket_reduce_shape(problem, gpu, PartialBatch<Op>::SIZE / WARP_THREADS);
     plan.block = shape.block;
     plan.grid = reduce_grid_for(problem, plan.block, shape.most_blocks);
     plan.scratch_bytes = StatusScratch<Op>::bytes(problem.rows, plan.grid);
@@ -90,7 +98,7 @@ template <class Op> struct TicketReduce : NeedsZeroedScratch {
     const StatusScratch<Op> scratch(call, call.problem.rows);
     const ProblemShape &problem = call.problem;
     const int grid = call.plan.grid;
-    if (problem.rows == 1 && problem.steps == 1 && call.plan.block == SMALL_BLOCK && grid > 1 &&
+    if (problem.rows == 1 && problem.steps == 1 && call.plan.block == SMALL_BLOCK &&
         grid <= SMALL_BLOCK)
       return KernelLaunch(call, grid)(ticket_reduce_small<Op>, call.op,
                                       SplitArray(call.in, problem.n, LINE_BYTES), call.out,

@@ -40,15 +40,19 @@ template <class Op> struct TicketRoles : TileRing<Op> {
     return scratch.values[tiles + group];
   }
 
+  __device__ Ticket draw() const {
+    return lane_id() == 0 ? draw_ticket(scratch.counters) : Ticket{};
+  }
   // Each block stops at its first ticket past the last tile.
-  __device__ Ticket take_ticket() const {
-    return shuffle(lane_id() == 0 ? draw_ticket(scratch.counters, tiles + gridDim.x) : Ticket{}, 0);
+  __device__ Ticket accept(Ticket drawn) const {
+    if (lane_id() == 0) accept_ticket(scratch.counters, drawn, tiles + gridDim.x);
+    return shuffle(drawn, 0);
   }
 
   __device__ void run_loader(Stage *ring) const {
     // The first tickets go to the first tiles, so DRAM can start while the counter answers.
     this->prefetch_tile(tile_start(blockIdx.x));
-    Ticket ticket = take_ticket();
+    Ticket ticket = accept(draw());
     Turn oldest_in_flight;
     // Each gatherer sees only its own turns, so each needs to be told the end.
     unsigned ends = 0;
@@ -59,11 +63,15 @@ template <class Op> struct TicketRoles : TileRing<Op> {
         stage.tile = ticket.index;
         stage.tag = tag_of(ticket.call);
       }
-      this->load(stage, turn, tile_start(ticket.index));
-      if (ticket.index < tiles)
-        ticket = take_ticket();
-      else
+      if (ticket.index >= tiles) {
+        stage.loaded.arrive();
         ends++;
+        continue;
+      }
+      // Drawn first, or on Ampere its answer would queue behind the whole tile.
+      const Ticket next = draw();
+      this->load(stage, turn, tile_start(ticket.index));
+      ticket = accept(next);
     }
   }
 
@@ -107,7 +115,6 @@ template <class Op> struct TicketRoles : TileRing<Op> {
 
   // Returns the carry into the tile. A group's first tile also publishes it, for the next group.
   __device__ Accum gather(unsigned tile, uint32_t tag) const {
-    constexpr int OLDER_CARRY = 2 * LANE_TILES;
     const Op &op = scan.op;
     const unsigned group = tile / GROUP_TILES;
     const unsigned first_tile = group * GROUP_TILES;
@@ -118,31 +125,41 @@ template <class Op> struct TicketRoles : TileRing<Op> {
       return k < LANE_TILES ? group > 0 : first_tile + place(k) < tile;
     };
     const auto status = [&](int k) -> auto & {
-      if (k == OLDER_CARRY) return carry_into(group - 1);
       return (&aggregate_of(first_tile) - (k < LANE_TILES ? GROUP_TILES : 0))[place(k)];
     };
 
     // What is not needed starts with the right tag, and so is never polled.
-    Tagged<Accum> seen[OLDER_CARRY + 1];
+    Tagged<Accum> seen[2 * LANE_TILES];
 #pragma unroll
-    for (int k = 0; k < OLDER_CARRY; k++) seen[k] = {op.identity(), is_needed(k) ? tag + 1 : tag};
-    seen[OLDER_CARRY] = {op.identity(), group >= 2 ? tag + 1 : tag};
-    while (!poll_together(seen, tag, status)) {
-    }
+    for (int k = 0; k < 2 * LANE_TILES; k++)
+      seen[k] = {op.identity(), is_needed(k) ? tag + 1 : tag};
+    Tagged<Accum> older[] = {{op.identity(), group >= 2 ? tag + 1 : tag}};
+    const auto poll_older = [&] {
+      return poll_together(older, tag, [&](int) -> auto & { return carry_into(group - 1); });
+    };
+    do poll_older();
+    while (!poll_together(seen, tag, status));
 
-    const auto carry_past = [&](Accum carry, unsigned from, unsigned count, int first_k) {
-      const RowReach reach(scan.rows, tile_start(from), tile_size(), count);
+    const auto reduce_within = [&](const RowReach<unsigned> &reach, int first_k) {
       Accum partial = op.identity();
 #pragma unroll
       for (int k = first_k; k < first_k + LANE_TILES; k++)
         if (reach.includes(place(k))) partial = op.combine(partial, seen[k].value);
-      return reach.carry_out(op, carry, warp_reduce(op, partial));
+      return warp_reduce(op, partial);
     };
     Accum into_group = op.identity();
-    if (group > 0)
-      into_group = carry_past(seen[OLDER_CARRY].value, first_tile - GROUP_TILES, GROUP_TILES, 0);
+    if (group > 0) {
+      const RowReach before(scan.rows, tile_start(first_tile - GROUP_TILES), tile_size(),
+                            GROUP_TILES);
+      const Accum aggregate = reduce_within(before, 0);
+      // Each group's carry waits for the one before, so as little as possible comes after that.
+      while (!poll_older()) {
+      }
+      into_group = before.carry_out(op, older[0].value, aggregate);
+    }
     if (tile == first_tile && lane_id() == 0) carry_into(group).publish(into_group, tag);
-    return carry_past(into_group, first_tile, tile - first_tile, LANE_TILES);
+    const RowReach own(scan.rows, tile_start(first_tile), tile_size(), tile - first_tile);
+    return own.carry_out(op, into_group, reduce_within(own, LANE_TILES));
   }
 
   __device__ void run_scanner(Stage *ring, unsigned own) const {
