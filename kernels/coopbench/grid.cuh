@@ -3,6 +3,7 @@
 #pragma once
 
 #include "coopbench/launch.cuh"
+#include "coopbench/warp.cuh"
 
 #include <cuda/atomic>
 
@@ -54,19 +55,24 @@ struct Ticket {
   uint32_t index, call;
 };
 
-// For a warp's first lane. It does not wait for the answer until the ticket is used. The lane's
-// number hides from ptxas that the address is uniform, or it would merge the lanes' atomics and
-// wait to share the answer.
+// A whole warp calls it, and does not wait for the answer. In C++ it would: ptxas merges the lanes'
+// atomics on an address that it knows to be uniform, and copies a branch's result at once.
 inline __device__ Ticket draw_ticket(unsigned *counters) {
-  unsigned lane;
-  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return bit_cast<Ticket>(atomicAdd(reinterpret_cast<unsigned long long *>(counters) + lane, 1));
+  uint64_t drawn = 0;
+  asm volatile("{ .reg .pred first; .reg .u32 lane; .reg .u64 address; mov.u32 lane, %%laneid; "
+               "setp.eq.u32 first, lane, 0; mad.wide.u32 address, lane, 8, %1; "
+               "@first atom.global.add.u64 %0, [address], 1; }"
+               : "+l"(drawn)
+               : "l"(__cvta_generic_to_global(counters))
+               : "memory");
+  return bit_cast<Ticket>(drawn);
 }
 
-// Every call must draw `per_call` tickets and pass each through this. The last one moves the
-// counter on to the next call.
-inline __device__ Ticket accept_ticket(unsigned *counters, Ticket ticket, unsigned per_call) {
-  if (ticket.index == per_call - 1)
+// Gives every lane the ticket that was drawn. Every call must draw and accept `per_call` tickets.
+// The last one moves the counter on to the next call.
+inline __device__ Ticket accept_ticket(unsigned *counters, Ticket drawn, unsigned per_call) {
+  const Ticket ticket = shuffle(drawn, 0);
+  if (ticket.index == per_call - 1 && lane_id() == 0)
     atomicExch(reinterpret_cast<unsigned long long *>(counters),
                bit_cast<uint64_t>(Ticket{0, ticket.call + 1}));
   return ticket;

@@ -17,14 +17,16 @@ namespace coopbench {
 // A warp starts to copy whole warp tiles to shared memory, lane i the vectors i, i + 32 and so on.
 // From sm_80 they bypass the registers, and the warp goes on meanwhile.
 inline __device__ void start_warp_copy(void *to, const void *from, uint32_t bytes) {
-#pragma unroll 1
-  for (uint32_t tile = 0; tile < bytes; tile += WARP_TILE_BYTES) {
+  using Lanes = uint4[WARP_THREADS];
+  auto *target = static_cast<Lanes *>(to);
+  const auto *source = static_cast<const Lanes *>(from);
+#pragma unroll 2
+  for (uint32_t left = bytes / WARP_TILE_BYTES; left > 0; left--) {
 #pragma unroll
-    for (int k = 0; k < THREAD_VECTORS; k++) {
-      const uint32_t at = tile + (((k * WARP_THREADS) + lane_id()) * VECTOR_BYTES);
-      __pipeline_memcpy_async(static_cast<char *>(to) + at, static_cast<const char *>(from) + at,
-                              VECTOR_BYTES);
-    }
+    for (int k = 0; k < THREAD_VECTORS; k++)
+      __pipeline_memcpy_async(&target[k][lane_id()], &source[k][lane_id()], VECTOR_BYTES);
+    target += THREAD_VECTORS;
+    source += THREAD_VECTORS;
   }
 }
 

@@ -145,7 +145,7 @@ struct WaveShape {
 
 // For a scan whose blocks each hold one tile, of at most `fitting` warp tiles.
 inline WaveShape wave_shape(const ProblemShape &problem, const GpuLimits &gpu, uint64_t fitting) {
-  constexpr uint64_t AT_ONCE_BYTES = 8 * KIB, BYTES_PER_CYCLE = 17; // for each SM
+  constexpr uint64_t AT_ONCE_BYTES = 8 * KIB, BYTES_PER_CYCLE = 32; // for each SM
   const uint64_t all = divide_up(view_bytes(problem), WARP_TILE_BYTES);
   const uint64_t blocks = uint64_t{WAVE_BLOCKS_PER_SM} * gpu.sm_count;
   const uint64_t largest = std::min<uint64_t>(fitting, WARP_THREADS);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "coopbench/grid.cuh"
-#include "coopbench/warp.cuh"
 
 namespace coopbench {
 
@@ -25,64 +24,84 @@ inline __device__ void load_pair(const uint64_t *from, uint64_t &first, uint64_t
                : "memory");
 }
 
+// A value as it travels. Each 32 bits of it share an atomic word with a tag, so a reader that sees
+// the tag it expects in every word has the value too.
 template <class T> struct Tagged {
-  T value;
-  uint32_t tag;
-};
-
-// Passes a value of any size between running blocks with no fence. Each 32 bits of it travel in one
-// atomic word with a tag, so a reader that sees the tag it expects has the value too. It orders no
-// other memory.
-template <class T> class TileStatus {
   static constexpr int COUNT = Words<T>::COUNT;
   // Several words go in pairs, which halves the traffic to a line that every block polls.
   static constexpr int WORDS = COUNT == 1 ? 1 : COUNT + (COUNT % 2);
+  uint64_t word[WORDS];
+
+  static __device__ Tagged of(T value, uint32_t tag) {
+    const auto payload = Words<T>::of(value);
+    Tagged tagged;
+#pragma unroll
+    for (int i = 0; i < WORDS; i++) tagged.word[i] = uint64_t{tag} << 32 | payload.word[i % COUNT];
+    return tagged;
+  }
+
+  // The first word's. The others differ only while a writer is half done.
+  __device__ uint32_t tag() const { return word[0] >> 32; }
+  __device__ bool has(uint32_t tag) const {
+    bool all = true;
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) all &= static_cast<uint32_t>(word[i] >> 32) == tag;
+    return all;
+  }
+  __device__ T value() const {
+    Words<T> payload;
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) payload.word[i] = static_cast<uint32_t>(word[i]);
+    return payload.value();
+  }
+};
+
+// Passes a value of any size between running blocks with no fence. It orders no other memory.
+template <class T> class TileStatus {
+  static constexpr int WORDS = Tagged<T>::WORDS;
 
 public:
   __device__ void publish(T value, uint32_t tag) {
-    const auto payload = Words<T>::of(value);
-    const auto tagged = [&](int i) { return uint64_t{tag} << 32 | payload.word[i % COUNT]; };
+    const auto sent = Tagged<T>::of(value, tag);
     if constexpr (WORDS == 1)
-      DeviceAtomic<uint64_t>(words[0]).store(tagged(0), cuda::memory_order_relaxed);
+      DeviceAtomic<uint64_t>(words[0]).store(sent.word[0], cuda::memory_order_relaxed);
 #pragma unroll
-    for (int i = 0; i + 1 < WORDS; i += 2) store_pair(words + i, tagged(i), tagged(i + 1));
+    for (int i = 0; i + 1 < WORDS; i += 2) store_pair(words + i, sent.word[i], sent.word[i + 1]);
   }
 
-  // The tag is 0 if nothing is published, or if the words disagree because a writer is half done.
+  // It does not look at what it reads, so several polls can be in flight together.
   __device__ Tagged<T> poll() {
-    uint64_t seen[WORDS];
+    Tagged<T> seen;
     if constexpr (WORDS == 1)
-      seen[0] = DeviceAtomic<uint64_t>(words[0]).load(cuda::memory_order_relaxed);
+      seen.word[0] = DeviceAtomic<uint64_t>(words[0]).load(cuda::memory_order_relaxed);
 #pragma unroll
-    for (int i = 0; i + 1 < WORDS; i += 2) load_pair(words + i, seen[i], seen[i + 1]);
-    Words<T> payload;
-    uint32_t tag = 0;
-#pragma unroll
-    for (int i = 0; i < COUNT; i++) {
-      payload.word[i] = static_cast<uint32_t>(seen[i]);
-      tag = i == 0 || seen[i] >> 32 == tag ? seen[i] >> 32 : 0;
-    }
-    return {payload.value(), tag};
+    for (int i = 0; i + 1 < WORDS; i += 2) load_pair(words + i, seen.word[i], seen.word[i + 1]);
+    return seen;
   }
 
   __device__ T wait_for(uint32_t tag) {
     Tagged<T> seen = poll();
-    while (seen.tag != tag) seen = poll();
-    return seen.value;
+    while (!seen.has(tag)) seen = poll();
+    return seen.value();
   }
 
 private:
   alignas(WORDS == 1 ? 8 : 16) uint64_t words[WORDS];
 };
 
+// What a poller starts with. A status that is not needed has the tag already, so is never polled.
+template <class Op> __device__ Tagged<AccumOf<Op>> unseen(const Op &op, bool needed, uint32_t tag) {
+  return Tagged<AccumOf<Op>>::of(op.identity(), needed ? tag + 1 : tag);
+}
+
 // Polls status(k) for each value that lacks the tag, all in one trip. Returns whether all have it.
 template <class T, int COUNT, class Status>
 __device__ bool poll_together(Tagged<T> (&seen)[COUNT], uint32_t tag, Status status) {
 #pragma unroll
   for (int k = 0; k < COUNT; k++)
-    if (seen[k].tag != tag) seen[k] = status(k).poll();
+    if (!seen[k].has(tag)) seen[k] = status(k).poll();
   bool complete = true;
-  for (const auto &value : seen) complete &= value.tag == tag;
+  for (const auto &value : seen) complete &= value.has(tag);
   return complete;
 }
 
@@ -95,9 +114,8 @@ public:
   __device__ StatusBatch(const Op &op, Status *statuses, unsigned first, unsigned end, uint32_t tag)
       : op(op), own(first + (lane_id() * (Op::COMMUTATIVE ? 1 : EACH))), tag(tag),
         statuses(statuses + own) {
-    // A status past the end starts with the right tag, and so is never polled.
 #pragma unroll
-    for (int k = 0; k < EACH; k++) seen[k] = {op.identity(), index(k) < end ? tag + 1 : tag};
+    for (int k = 0; k < EACH; k++) seen[k] = unseen(op, index(k) < end, tag);
   }
 
   __device__ const StatusBatch &wait() {
@@ -120,7 +138,8 @@ public:
   // Gives status i a value that was found in another way.
   __device__ void set(unsigned i, AccumOf<Op> value) {
 #pragma unroll
-    for (int k = 0; k < EACH; k++) seen[k].value = index(k) == i ? value : seen[k].value;
+    for (int k = 0; k < EACH; k++)
+      if (opaque_on_blackwell(index(k)) == i) seen[k] = Tagged<AccumOf<Op>>::of(value, tag);
   }
 
   // Every lane gets the aggregate of the statuses i for which wanted(i).
@@ -128,7 +147,7 @@ public:
     AccumOf<Op> partial = op.identity();
 #pragma unroll
     for (int k = 0; k < EACH; k++)
-      if (wanted(index(k))) partial = op.combine(partial, seen[k].value);
+      if (wanted(index(k))) partial = op.combine(partial, seen[k].value());
     return warp_reduce(op, partial);
   }
 

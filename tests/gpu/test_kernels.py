@@ -11,7 +11,7 @@ from support.program import parse_csv
 QUICK = ("--reps", 1, "--cache", "warm", "--no-baseline", "--no-tuning")
 SUM_TYPES = "i32,u32,i64,f32,f64"
 ONE_OF_EACH_WIDTH = "i8,f16,f32,u64"
-PORTABLE = {"multi-launch", "grid-sync", "block-draining", "ticket", "auto"}
+PORTABLE = {"multi-launch", "grid-sync", "block-draining", "auto"}
 SIZES = {"i8": 1, "f16": 2, "f32": 4, "u64": 8}
 VECTOR, WARP_TILE, KIB = 16, 2048, 1024
 
@@ -99,7 +99,7 @@ def test_a_thousand_calls_on_changing_data(coopbench):
 
 
 def test_floats_have_the_same_bits_in_every_process(coopbench):
-    flags = ("-s", ",".join(sorted(PORTABLE)), "-a", "reduce,scan", "-n", "1e6,3e7")
+    flags = ("-s", ",".join([*PORTABLE, "ticket"]), "-a", "reduce,scan", "-n", "1e6,3e7")
     first, second = ([row["result"] for row in race(coopbench, *flags)] for _ in range(2))
     assert first == second
 

@@ -58,7 +58,7 @@ template <class Op> struct FallbackWave {
       start_loading(tile);
     } else {
       // Every launch publishes every status, so each holds the last launch's tag.
-      last_tag = statuses[tile].poll().tag;
+      last_tag = statuses[tile].poll().tag();
       if (lane_id() == 0) {
         shared.reduced.init(warp_count() - 1);
         shared.carried.init(1);
@@ -205,7 +205,7 @@ private:
       __threadfence();
       __syncwarp();
       const Tagged<Accum> seen = shuffle(statuses[tile].poll(), 0);
-      if (seen.tag == tag) return seen.value;
+      if (seen.has(tag)) return seen.value();
       if (i == warp_tiles) return shuffle(tile_aggregate(tile, own), 0);
       const Accum aggregate = scan.aggregate(start_of(tile, i), scan.load(start_of(tile, i)));
       if (lane_id() == i) own = aggregate;

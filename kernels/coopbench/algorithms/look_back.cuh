@@ -28,14 +28,14 @@ __device__ AccumOf<Op> look_back(const Op &op, const LookBackState<Op> &state, u
                                  uint32_t call) {
   AccumOf<Op> carry = op.identity();
   for (unsigned nearest = chunk;; nearest -= WARP_THREADS) {
-    Tagged<AccumOf<Op>> seen{op.identity(), prefix_tag(call)};
+    auto seen = unseen(op, false, prefix_tag(call));
     if (lane_id() < nearest) {
       do seen = state.statuses[nearest - 1 - lane_id()].poll();
-      while (seen.tag != aggregate_tag(call) && seen.tag != prefix_tag(call));
+      while (!seen.has(aggregate_tag(call)) && !seen.has(prefix_tag(call)));
     }
-    const unsigned prefixes = __ballot_sync(ALL_LANES, seen.tag == prefix_tag(call));
+    const unsigned prefixes = __ballot_sync(ALL_LANES, seen.tag() == prefix_tag(call));
     const bool behind_a_prefix = prefixes & ((1U << lane_id()) - 1);
-    AccumOf<Op> value = behind_a_prefix ? op.identity() : seen.value;
+    AccumOf<Op> value = behind_a_prefix ? op.identity() : seen.value();
     if constexpr (!Op::COMMUTATIVE) value = shuffle_xor(value, WARP_THREADS - 1); // earliest first
     carry = op.combine(warp_reduce(op, value), carry);
     if (prefixes) return carry;
@@ -49,7 +49,7 @@ CB_KERNEL void look_back_scan(PrefixScan<Op> scan, LookBackState<Op> state, unsi
   for (;;) {
     // Each block stops at its first ticket past the last chunk.
     Ticket ticket{};
-    if (threadIdx.x == 0)
+    if (warp_id() == 0)
       ticket = accept_ticket(state.tickets, draw_ticket(state.tickets), state.chunks + gridDim.x);
     const auto [index, call] = from_first_thread(ticket);
     if (index >= state.chunks) return;

@@ -107,11 +107,10 @@ template <class Op> struct PipelineRoles : TileRing<Op> {
     Accum whole_round = op.identity();
 #pragma unroll 1
     for (unsigned first = share.first; first < share.end; first += IN_FLIGHT * share.step) {
-      // A tile outside the share starts with the right tag, and so is never polled.
       Tagged<Accum> seen[IN_FLIGHT];
 #pragma unroll
       for (int k = 0; k < IN_FLIGHT; k++)
-        seen[k] = {op.identity(), first + (k * share.step) < share.end ? tag + 1 : tag};
+        seen[k] = unseen(op, first + (k * share.step) < share.end, tag);
       const auto status = [&](int k) -> auto & {
         return statuses(round)[first + (k * share.step)];
       };
@@ -120,8 +119,8 @@ template <class Op> struct PipelineRoles : TileRing<Op> {
 #pragma unroll
       for (int k = 0; k < IN_FLIGHT; k++) {
         const unsigned tile = first + (k * share.step);
-        if (earlier.includes(tile)) before_tile = op.combine(before_tile, seen[k].value);
-        if (all.includes(tile)) whole_round = op.combine(whole_round, seen[k].value);
+        if (earlier.includes(tile)) before_tile = op.combine(before_tile, seen[k].value());
+        if (all.includes(tile)) whole_round = op.combine(whole_round, seen[k].value());
       }
     }
     before_tile = warp_reduce(op, before_tile);

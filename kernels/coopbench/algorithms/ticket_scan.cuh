@@ -40,19 +40,15 @@ template <class Op> struct TicketRoles : TileRing<Op> {
     return scratch.values[tiles + group];
   }
 
-  __device__ Ticket draw() const {
-    return lane_id() == 0 ? draw_ticket(scratch.counters) : Ticket{};
-  }
   // Each block stops at its first ticket past the last tile.
   __device__ Ticket accept(Ticket drawn) const {
-    if (lane_id() == 0) accept_ticket(scratch.counters, drawn, tiles + gridDim.x);
-    return shuffle(drawn, 0);
+    return accept_ticket(scratch.counters, drawn, tiles + gridDim.x);
   }
 
   __device__ void run_loader(Stage *ring) const {
     // The first tickets go to the first tiles, so DRAM can start while the counter answers.
     this->prefetch_tile(tile_start(blockIdx.x));
-    Ticket ticket = accept(draw());
+    Ticket ticket = accept(draw_ticket(scratch.counters));
     Turn oldest_in_flight;
     // Each gatherer sees only its own turns, so each needs to be told the end.
     unsigned ends = 0;
@@ -69,7 +65,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
         continue;
       }
       // Drawn first, or on Ampere its answer would queue behind the whole tile.
-      const Ticket next = draw();
+      const Ticket next = draw_ticket(scratch.counters);
       this->load(stage, turn, tile_start(ticket.index));
       ticket = accept(next);
     }
@@ -128,12 +124,10 @@ template <class Op> struct TicketRoles : TileRing<Op> {
       return (&aggregate_of(first_tile) - (k < LANE_TILES ? GROUP_TILES : 0))[place(k)];
     };
 
-    // What is not needed starts with the right tag, and so is never polled.
     Tagged<Accum> seen[2 * LANE_TILES];
 #pragma unroll
-    for (int k = 0; k < 2 * LANE_TILES; k++)
-      seen[k] = {op.identity(), is_needed(k) ? tag + 1 : tag};
-    Tagged<Accum> older[] = {{op.identity(), group >= 2 ? tag + 1 : tag}};
+    for (int k = 0; k < 2 * LANE_TILES; k++) seen[k] = unseen(op, is_needed(k), tag);
+    Tagged<Accum> older[] = {unseen(op, group >= 2, tag)};
     const auto poll_older = [&] {
       return poll_together(older, tag, [&](int) -> auto & { return carry_into(group - 1); });
     };
@@ -144,7 +138,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
       Accum partial = op.identity();
 #pragma unroll
       for (int k = first_k; k < first_k + LANE_TILES; k++)
-        if (reach.includes(place(k))) partial = op.combine(partial, seen[k].value);
+        if (reach.includes(place(k))) partial = op.combine(partial, seen[k].value());
       return warp_reduce(op, partial);
     };
     Accum into_group = op.identity();
@@ -155,7 +149,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
       // Each group's carry waits for the one before, so as little as possible comes after that.
       while (!poll_older()) {
       }
-      into_group = before.carry_out(op, older[0].value, aggregate);
+      into_group = before.carry_out(op, older[0].value(), aggregate);
     }
     if (tile == first_tile && lane_id() == 0) carry_into(group).publish(into_group, tag);
     const RowReach own(scan.rows, tile_start(first_tile), tile_size(), tile - first_tile);
