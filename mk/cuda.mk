@@ -63,3 +63,7 @@ LINK_CUDA := $(CC) $(LDFLAGS)
 
 $(BINARY): $(OBJECTS) $(call setting,OBJECTS) $(call setting,LINK_CUDA) $(call setting,CUDA_LIBS)
 	$(call step,LINK) rm -f $@; $(LINK_CUDA) -o $@ $(filter %.o,$^) $(CUDA_LIBS)
+
+# Compiles every kernel but CUB's, to check them for an architecture.
+.PHONY: own-kernels
+own-kernels: $(filter-out $(call named,cub%,$(CUDA_OBJECTS)),$(CUDA_OBJECTS))

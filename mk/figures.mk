@@ -4,10 +4,12 @@ FIGURE_DPI := 120
 
 STANDARD_RESULTS := $(sort $(wildcard $(RESULTS)/*/standard.csv))
 SYNC_RESULTS := $(sort $(wildcard $(RESULTS)/*/sync.csv))
+NEWEST_CUB_RESULTS := $(sort $(wildcard $(RESULTS)/*/newest-cub.csv))
+SHARED_RESULTS := $(sort $(wildcard $(RESULTS)/*/shared-gpu.csv))
 FIGURES :=
 
-# $(call figure,FOLDER,KIND,FILES) draws FOLDER/KIND.png, if there are files to draw it from.
-figure = $(if $3,$(eval $(call figure_rule,$(1:/=)/$2.png,$2,$3)))
+# $(call figure,FOLDER,KIND,FILES[,FLAGS]) draws FOLDER/KIND.png, if there are files to draw it from.
+figure = $(if $3,$(eval $(call figure_rule,$(1:/=)/$2.png,$2,$4 $3)))
 define figure_rule
 FIGURES += $1
 $1: $(BUILD)/coopbench-cpu FORCE | plot-packages
@@ -19,7 +21,8 @@ $(foreach file,$(STANDARD_RESULTS),$(foreach kind,bandwidth time speedup steps s
   $(call figure,$(dir $(file)),$(kind),$(file))))
 $(foreach file,$(SYNC_RESULTS),$(call figure,$(dir $(file)),sync,$(file)))
 
-$(call figure,$(RESULTS),headline,$(STANDARD_RESULTS))
+$(call figure,$(RESULTS),headline,$(or $(NEWEST_CUB_RESULTS),$(STANDARD_RESULTS)))
+$(foreach kind,busy sms,$(call figure,$(RESULTS),$(kind),$(SHARED_RESULTS),-n 2^26))
 ifneq ($(word 2,$(STANDARD_RESULTS)),)
 $(foreach kind,ratio gpus bandwidth speedup,$(call figure,$(RESULTS),$(kind),$(STANDARD_RESULTS)))
 endif

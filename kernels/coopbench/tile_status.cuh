@@ -135,12 +135,6 @@ public:
     for (int k = 0; k < EACH; k++)
       if (index(k) < end) statuses[k * STEP] = {};
   }
-  // Gives status i a value that was found in another way.
-  __device__ void set(unsigned i, AccumOf<Op> value) {
-#pragma unroll
-    for (int k = 0; k < EACH; k++)
-      if (opaque_on_blackwell(index(k)) == i) seen[k] = Tagged<AccumOf<Op>>::of(value, tag);
-  }
 
   // Every lane gets the aggregate of the statuses i for which wanted(i).
   template <class Wanted> __device__ AccumOf<Op> reduce(Wanted wanted) const {
@@ -148,6 +142,21 @@ public:
 #pragma unroll
     for (int k = 0; k < EACH; k++)
       if (wanted(index(k))) partial = op.combine(partial, seen[k].value());
+    return warp_reduce(op, partial);
+  }
+
+  // The same bits without polling. The whole warp calls value_of(i) for each that is wanted.
+  template <class Wanted, class ValueOf>
+  static __device__ AccumOf<Op> reduce_values(const Op &op, unsigned first, Wanted wanted,
+                                              ValueOf value_of) {
+    AccumOf<Op> partial = op.identity();
+#pragma unroll 1
+    for (unsigned i = 0; i < SIZE; i++) {
+      if (!wanted(first + i)) continue;
+      const AccumOf<Op> value = value_of(first + i);
+      if (lane_id() == (Op::COMMUTATIVE ? i % WARP_THREADS : i / EACH))
+        partial = op.combine(partial, value);
+    }
     return warp_reduce(op, partial);
   }
 

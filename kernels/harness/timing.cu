@@ -73,7 +73,8 @@ __global__ __launch_bounds__(largest_block) void occupy_sms(Neighbour *neighbour
     neighbour->holds[blockIdx.x] = 1;
     __threadfence_system();
     if (blockIdx.x > 0) {
-      outlast([=] { return first_block_left_ns < arrived_ns; }, patience_ns + hold_ns);
+      if (neighbour->order == NEIGHBOUR_STAY) // or it came after the first had gone
+        outlast([=] { return first_block_left_ns < arrived_ns; }, patience_ns + hold_ns);
     } else {
       if (outlast([=] { return neighbour->order == NEIGHBOUR_STAY; }, patience_ns))
         outlast([=] { return neighbour->order == NEIGHBOUR_COUNT_DOWN; }, hold_ns);

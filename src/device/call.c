@@ -15,6 +15,8 @@ bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem,
   const Job *job = cb_job_of(problem);
   const uint64_t dtypes = strategy->dtypes ? strategy->dtypes : FIRST_DTYPES;
   const uint64_t ops = strategy->ops ? strategy->ops : FIRST_OPS;
+  /* One that this build lacks can do nothing, and its summary says what it needs. */
+  if (!strategy->flags) return cb_refuse(reason, "not in this build: %s", strategy->summary);
   if (!(strategy->flags & job->capability))
     return cb_refuse(reason, "this strategy does not %s", job->name);
   if (problem->segments > 1 && !(strategy->flags & CB_CAN_SEGMENTS))

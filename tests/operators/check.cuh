@@ -188,9 +188,7 @@ private:
   std::vector<Item> inclusive, exclusive;
 };
 
-template <class Op>
-__global__ __launch_bounds__(LARGEST_WAVE_BLOCK,
-                             WAVE_BLOCKS_PER_SM) void scan_backwards(FallbackWave<Op> wave) {
+template <class Op> CB_WAVE_KERNEL void scan_backwards(FallbackWave<Op> wave) {
   wave.run(gridDim.x - 1 - blockIdx.x);
 }
 

@@ -256,6 +256,14 @@ def test_headline_states_the_geometric_mean_and_the_worst(load):
     )
 
 
+def test_headline_is_against_cubs_atomic_sum_where_that_is_faster(load):
+    rows = [run_row(30.0, n=2**20), run_row(60.0, n=2**30)]
+    rows += [run_row(time, n=n, strategy="cub-atomic") for time, n in ((60.0, 2**20), (240, 2**30))]
+    (axes,) = panels("headline", load(rows)).values()
+    words = " ".join(text.get_text() for text in axes.texts)
+    assert "worst 2.00×, best 2.00×" in words
+
+
 def test_ladder_climbs_and_survives_a_free_barrier(load):
     rows = [
         sync_row(time=1100.0),

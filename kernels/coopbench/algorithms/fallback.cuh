@@ -11,6 +11,8 @@
 #include "coopbench/scan.cuh"
 #include "coopbench/tile_status.cuh"
 
+#define CB_WAVE_KERNEL __global__ __launch_bounds__(LARGEST_WAVE_BLOCK, WAVE_BLOCKS_PER_SM)
+
 namespace coopbench {
 
 // One launch, as its blocks see it. A block's first warp exchanges the aggregates, and the others
@@ -123,7 +125,10 @@ private:
 #pragma unroll 1
     for (; i + step < warp_tiles; i += 2 * step) {
       const Accum two[] = {aggregate(i), aggregate(i + step)};
-      if (lane_id() < 2) shared.values[i + (lane_id() * step)] = lane_id() ? two[1] : two[0];
+      if (lane_id() == 0) {
+        shared.values[i] = two[0];
+        shared.values[i + step] = two[1];
+      }
     }
     if (i >= warp_tiles) return;
     const Accum last = aggregate(i);
@@ -187,11 +192,12 @@ private:
 #pragma unroll 1
     for (unsigned first = 0; first < tile; first += Batch::SIZE) {
       Batch batch(scan.op, statuses, first, tile, tag);
-      if (!batch.arrives_within(PATIENCE))
-        for (unsigned i = first; i < min(first + Batch::SIZE, tile); i++)
-          batch.set(i, fall_back(i, tag));
+      const auto wanted = [&](unsigned i) { return earlier.includes(i); };
+      const auto recompute = [&](unsigned i) { return fall_back(i, tag); };
       aggregate =
-          scan.op.combine(aggregate, batch.reduce([&](unsigned i) { return earlier.includes(i); }));
+          scan.op.combine(aggregate, batch.arrives_within(PATIENCE)
+                                         ? batch.reduce(wanted)
+                                         : Batch::reduce_values(scan.op, first, wanted, recompute));
     }
     return aggregate;
   }
@@ -208,15 +214,15 @@ private:
       if (seen.has(tag)) return seen.value();
       if (i == warp_tiles) return shuffle(tile_aggregate(tile, own), 0);
       const Accum aggregate = scan.aggregate(start_of(tile, i), scan.load(start_of(tile, i)));
-      if (lane_id() == i) own = aggregate;
+      // The lanes' copies can differ, as in the sign of a zero. The owner uses the first.
+      const Accum first_copy = shuffle(aggregate, 0);
+      if (lane_id() == i) own = first_copy;
     }
   }
 };
 
 // A kernel that knows there is one row saves a tenth of a microsecond.
-template <class Op, bool ONE_ROW>
-__global__ __launch_bounds__(LARGEST_WAVE_BLOCK,
-                             WAVE_BLOCKS_PER_SM) void fallback_scan(FallbackWave<Op> wave) {
+template <class Op, bool ONE_ROW> CB_WAVE_KERNEL void fallback_scan(FallbackWave<Op> wave) {
   if (ONE_ROW) wave.scan.rows = {};
   wave.run(blockIdx.x);
 }

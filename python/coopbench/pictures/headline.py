@@ -14,14 +14,14 @@ from .panels import Panel, PanelLayout, left_out, points_of, usual_first
 from .points import Results, gbps, geometric_mean, plain
 from .schema import case_columns
 from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, look_of
-from .wording import counted, size_name
+from .wording import counted, one_line, size_name
 
 MOST_GPUS = 4
 PANEL_WIDTH = 4.2  # inches
 
 
 def headline(results: Results) -> Picture | None:
-    points = plain(results.tuned)
+    points = with_fastest_cub(plain(results.tuned))
     points = points[points["strategy"].isin(EMPHASISED)]
     auto = points[(points["strategy"] == "auto") & (points["speedup_vs_cub"] > 0)]
     cases = longest_sweeps(auto)
@@ -45,7 +45,7 @@ def headline(results: Results) -> Picture | None:
             scale_quantity(axes, layout.points, BANDWIDTH)
     caption = (
         "Medians with 95% intervals; auto, CUB and the ceiling are timed in turn. "
-        "CUB is NVIDIA's library of reductions and scans (prefix sums). "
+        f"CUB is NVIDIA's library of reductions and scans (prefix sums){which_cub(results)}. "
         "The ceiling is the fastest plain read (reduce) or copy (scan) of the same bytes."
     )
     legend = [*legend_lines(EMPHASISED), ceiling_line()]
@@ -53,6 +53,27 @@ def headline(results: Results) -> Picture | None:
     sweep = points_of(auto, cases[0])
     omitted = left_out(sweep, sweep[sweep["gpu"].isin(gpus[:MOST_GPUS])])
     return Picture(figure, title, caption, layout.points, legend, omitted)
+
+
+def with_fastest_cub(points: pd.DataFrame) -> pd.DataFrame:
+    """CUB's atomic sum stands for CUB wherever it is the faster."""
+    keys = ["gpu", *case_columns()]
+    atomic = points[(points["strategy"] == "cub-atomic") & (points["speedup_vs_cub"] > 1)]
+    gain = points[keys].merge(atomic, on=keys, how="left")["speedup_vs_cub"].set_axis(points.index)
+    kept = points.assign(
+        cub_us=points["cub_us"] / gain.fillna(1),
+        speedup_vs_cub=points["speedup_vs_cub"] / gain.fillna(1),
+    )[gain.isna() | (points["strategy"] != "cub")]
+    return pd.concat([kept, atomic.assign(strategy="cub")], ignore_index=True)
+
+
+def which_cub(results: Results) -> str:
+    rows = results.shown.run
+    versions = [version for version in rows["cub_version"].unique() if version]
+    words = f", in version {one_line(versions[0], 30)}" if len(versions) == 1 else ""
+    if (results.tuned["strategy"] == "cub-atomic").any():
+        words += ", with its atomic sum where that is faster"
+    return words
 
 
 def longest_sweeps(auto: pd.DataFrame) -> list[dict[str, object]]:
