@@ -25,6 +25,11 @@ def test_a_tuned_run_is_right_and_a_grid_too_large_falls_back(coopbench, cache_h
     assert rows[1]["picked"] == "multi-launch"
 
 
+def test_cubs_atomic_sum_is_right_or_says_what_it_needs(coopbench):
+    (row,) = coopbench.rows("-s", "cub-atomic", "-n", "1e6", "--reps", 1, status=None)
+    assert row["status"] == "ok" or (row["status"] == "skipped" and "CUB 3.5" in row["note"])
+
+
 def test_auto_names_the_strategy_whose_launch_it_made(coopbench):
     rows = coopbench.rows("-a", "reduce,scan", "-n", "1000,2^20,2^25", "--reps", 1, "--no-baseline")
     launches = {(row["algo"], row["n"], row["strategy"]): row["grid"] for row in rows}
