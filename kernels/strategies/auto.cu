@@ -1,7 +1,7 @@
 // auto: the fastest reproducible strategy for the problem, chosen by rule and never by timing.
 //
-// A single call gets only a plain launch without clusters, which needs no more than one free SM. So
-// it never waits for another stream's kernel, and works in a green context of any size.
+// A single call gets only a plain launch without clusters. Given one free SM, it therefore never
+// waits for another stream's kernel, and it works in a green context of any size.
 #include "strategies/adapter.cuh"
 
 #include <cstdio>
