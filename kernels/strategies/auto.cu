@@ -11,29 +11,33 @@ namespace {
 
 uint64_t bytes(const cb_problem &problem) { return problem.n * cb_dtype_size(problem.dtype); }
 
+bool always(const cb_problem &) { return true; }
 // One block finishes these sooner than two can synchronise.
-bool tiny_reduction(const cb_problem &problem, const LaunchPlan &) {
+bool tiny_reduction(const cb_problem &problem) {
   return problem.segments == 1 && bytes(problem) <= 32 * KIB;
 }
-bool tiny_scan(const cb_problem &problem, const LaunchPlan &) { return bytes(problem) <= 16 * KIB; }
-bool one_wave(const cb_problem &, const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
+bool tiny_scan(const cb_problem &problem) { return bytes(problem) <= 16 * KIB; }
 // Every block polls every other, and beyond this size two words from each cost more than a barrier.
-bool cheap_polls(const cb_problem &problem, const LaunchPlan &) {
+bool cheap_polls(const cb_problem &problem) {
   return cb_dtype_size(problem.dtype) <= 4 || bytes(problem) <= 4 * MIB;
 }
-bool always(const cb_problem &, const LaunchPlan &) { return true; }
 
-// The first rule wins whose strategy has a plan for this GPU, and one that suits.
+bool any_plan(const LaunchPlan &) { return true; }
+bool one_wave(const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
+
+// The first rule wins that applies, and whose strategy has a plan that suits this GPU. Planning
+// loads a strategy's kernels, so what the problem alone decides is asked first.
 struct AutoRule {
   const cb_strategy *strategy;
-  bool (*suits)(const cb_problem &, const LaunchPlan &) = always;
+  bool (*applies)(const cb_problem &) = always;
+  bool (*suits)(const LaunchPlan &) = any_plan;
 };
 
 const AutoRule REDUCE_RULES[] = {{&cb_single_block, tiny_reduction}, {&cb_ticket}};
 const AutoRule STEPS_RULES[] = {{&cb_mailbox, cheap_polls}, {&cb_grid_sync}, {&cb_ticket}};
 const AutoRule SCAN_RULES[] = {
     {&cb_block_draining, tiny_scan}, // as one block
-    {&cb_fallback, one_wave},
+    {&cb_fallback, always, one_wave},
     {&cb_ticket},
 };
 
@@ -43,9 +47,10 @@ int plan_by(const AutoRule (&rules)[COUNT], const cb_problem &problem, const cb_
   const cb_plan blank = plan;
   int status = CB_SKIP;
   for (const AutoRule &rule : rules) {
+    if (!rule.applies(problem)) continue;
     plan = blank;
     status = rule.strategy->plan(&problem, &device, &plan);
-    if (status == CB_OK && !rule.suits(problem, SavedPlan::load(plan).launch)) status = CB_SKIP;
+    if (status == CB_OK && !rule.suits(SavedPlan::load(plan).launch)) status = CB_SKIP;
     if (status == CB_SKIP) continue;
     SavedPlan{SavedPlan::load(plan).launch, rule.strategy}.store(plan);
     // Independent rows are no strategy's own kernel.

@@ -63,16 +63,12 @@ int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *bu
 }
 
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
-  if (!CB_CUB_HAS_DETERMINISM)
-    return skip(*out, "this build's CUB has no reproducible scan: see make CCCL=DIR");
   if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
     return skip(*out, "it differs from cub only for f32 and f64 sums");
   return plan<cub_reproducible_scan>(problem, device, out);
 }
 
 int plan_atomic(const cb_problem *problem, const cb_device *device, cb_plan *out) {
-  if (!CB_CUB_HAS_DETERMINISM)
-    return skip(*out, "this build's CUB has no atomic sum: see make CCCL=DIR");
   if (problem->op != CB_SUM) return skip(*out, "it differs from cub only for sums");
   return plan<cub_atomic_sum>(problem, device, out);
 }
