@@ -86,12 +86,14 @@ class PlanningGpu:
         assert strategy.plan(*map(ctypes.byref, (problem, device, plan))) == 0, (case, plan.note)
         arguments = [ctypes.byref(item) for item in (problem, plan, Buffers(IN, OUT, SCRATCH))]
         assert (strategy.prepare(*arguments), strategy.enqueue(*arguments)) == (0, 0), case
-        return Launch(
+        launch = Launch(
             plan.note.decode().removeprefix("picked "),
             *map(self.take, ("last_block", "last_grid", "last_shared_bytes", "launches")),
             self.take("cooperative_launches") > 0,
             self.take("lazy_loads"),
         )
+        assert launch.launches > 0, case
+        return launch
 
 
 @pytest.fixture(scope="module")
@@ -115,8 +117,7 @@ def test_every_plan_launches_with_its_kernels_loaded(library, card, registers):
         *((name, "inclusive-scan", {"offset": 1}) for name in (*PORTABLE, *hopper, *SCANS)),
     ]
     for (name, algo, more), n, dtype in itertools.product(calls, SIZES, ("u8", "f32", "f64")):
-        launch = gpu.launch(name, algo, n, dtype, **more)
-        assert (launch.launches > 0, launch.lazy_loads) == (True, 0), (name, algo, n)
+        assert gpu.launch(name, algo, n, dtype, **more).lazy_loads == 0, (name, algo, n)
     for rows, length in itertools.product((2, 13, 5000), (3, 70_000)):
         assert gpu.launch("auto", "reduce", rows * length, segments=rows).lazy_loads == 0
 
