@@ -44,6 +44,7 @@ static void print_strategy(const cb_strategy *strategy) {
 
 /* Plans a typical problem, since only a strategy's plan can tell what the device lacks. */
 static void print_obstacle(const cb_strategy *strategy, const DeviceInfo *info) {
+  if (!strategy->flags) return; /* the build lacks it, as its summary says */
   Call call = {strategy, {.n = 1 << 16, .segments = 1, .steps = 1}};
   while (!(strategy->flags & cb_job_of(&call.problem)->capability)) call.problem.algo++;
   const bool admitted = strategy_admits(strategy, &call.problem, call.plan.note);

@@ -251,3 +251,9 @@ def test_ranks_get_files_of_their_own(run, job):
     run("-n", 100, "-o", "%d-%r.csv", env=job)
     assert "%r" in run("-n", 100, "-o", "one.csv", "--force", env=job, status=2).stderr
     assert [path.name for path in Path().iterdir()] == ["cpu-3.csv"]
+
+
+def test_a_strategy_that_the_build_lacks_is_listed_and_skipped(on_gpu):
+    assert "needs a newer CUB" in on_gpu("list", "strategies").stdout
+    (row,) = on_gpu("-s", "absent", "-n", 100, status=None).rows
+    assert (row["status"], row["note"]) == ("skipped", "not in this build: needs a newer CUB")

@@ -261,7 +261,12 @@ static const cb_strategy tunable = {
     "tunable", "simulated",     CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SHAPE | CB_REPRODUCIBLE,
     plan_any,  prepare_nothing, enqueue_tunable};
 
+/* As cub-atomic is in a build with an older CUB. */
+static const cb_strategy absent = {"absent", "needs a newer CUB", 0,
+                                   plan_any, prepare_nothing,     enqueue_fast};
+
 const cb_strategy *const cb_gpu_strategies[] = {STRATEGY("grid-sync", enqueue_fast),
+                                                &absent,
                                                 STRATEGY("twin", enqueue_fast),
                                                 STRATEGY("cub", enqueue_cub),
                                                 STRATEGY("faults", enqueue_faults),
