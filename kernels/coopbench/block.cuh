@@ -72,18 +72,10 @@ public:
     if constexpr (sizeof(AccumOf<Op>) > 8)
       return warp_reduce(op, lane_id() < WARPS ? partials.get()[lane_id()] : op.identity());
     else
-      return tree<0, WARPS>(op);
+      return reduce_tree<WARPS>(op, [&](int i) { return partials.get()[i]; });
   }
 
 private:
-  template <int FIRST, int COUNT> __device__ AccumOf<Op> tree(const Op &op) {
-    if constexpr (COUNT == 1)
-      return partials.get()[FIRST];
-    else
-      return op.combine(tree<FIRST, COUNT / 2>(op),
-                        tree<FIRST + (COUNT / 2), COUNT - (COUNT / 2)>(op));
-  }
-
   alignas(VECTOR_BYTES) Uninitialised<AccumOf<Op>[WARPS]> partials;
 };
 

@@ -161,9 +161,8 @@ public:
     while (BlockAtomic(arrivals).load(cuda::memory_order_acquire) < (phase + 1) * expected) {
     }
   }
-  __device__ void arrive_and_copy(void *, const void *, uint32_t) {
-    __trap();
-  } // no asynchronous copy
+  // Never called, as there is no asynchronous copy.
+  __device__ void arrive_and_copy(void *, const void *, uint32_t) { __trap(); }
 
 private:
   using BlockAtomic = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;

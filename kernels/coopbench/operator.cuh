@@ -87,14 +87,19 @@ template <class Op> __device__ ItemOf<Op> filler(const Op &op) {
     return {};
 }
 
-// Combines a vector's items as a tree, which is shorter and rounds less than a chain.
-template <class Op, int FIRST = 0, int COUNT = VectorOf<Op>::ITEMS>
-__device__ AccumOf<Op> reduce_pairwise(const Op &op, const VectorOf<Op> &vector) {
+// Combines COUNT of the values value(i) as a tree, which is shorter and rounds less than a chain.
+template <int COUNT, int FIRST = 0, class Op, class Value>
+__device__ AccumOf<Op> reduce_tree(const Op &op, Value value) {
   if constexpr (COUNT == 1)
-    return op.lift(vector.item(FIRST));
+    return value(FIRST);
   else
-    return op.combine(reduce_pairwise<Op, FIRST, COUNT / 2>(op, vector),
-                      reduce_pairwise<Op, FIRST + (COUNT / 2), COUNT / 2>(op, vector));
+    return op.combine(reduce_tree<COUNT / 2, FIRST>(op, value),
+                      reduce_tree<COUNT - (COUNT / 2), FIRST + (COUNT / 2)>(op, value));
+}
+
+template <class Op>
+__device__ AccumOf<Op> reduce_pairwise(const Op &op, const VectorOf<Op> &vector) {
+  return reduce_tree<VectorOf<Op>::ITEMS>(op, [&](int i) { return op.lift(vector.item(i)); });
 }
 
 template <class Op> __device__ AccumOf<Op> vector_reduce(const Op &op, const VectorOf<Op> &vector) {
