@@ -12,7 +12,7 @@ def test_input_and_dump_agree_with_numpy(coopbench, tmp_path):
 
 
 def test_a_tuned_run_is_right_and_a_grid_too_large_falls_back(coopbench, cache_home):
-    coopbench("tune", "--time-limit", 4)
+    coopbench("tune", "--time-limit", 4, "--force")  # PyTorch may hold a context in this process
     (profile,) = (cache_home / "coopbench").iterdir()
     head, rules = profile.read_text().split("\n", 1)
     planted = "shape reduce 4 1 9999 grid-sync 256 1000000\npick reduce 4 1 9999 multi-launch 96 7"
