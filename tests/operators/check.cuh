@@ -80,7 +80,8 @@ template <class Op> std::vector<CheckedCase> awkward_cases() {
     if (Op::HAS_STEPS) cases.push_back({length, 1, 1, 0, 0, 0, 5});
   }
   // Few blocks make many rounds. Small blocks make more partials than one block has threads.
-  for (const auto &[block, grid] : {std::pair{192, 2}, {96, 15}, {1024, 5}, {32, 700}, {192, 200}})
+  const std::pair<int, int> shapes[] = {{192, 2}, {96, 15}, {1024, 5}, {32, 700}, {192, 200}};
+  for (const auto &[block, grid] : shapes)
     cases.insert(cases.end(),
                  {{many_tiles, 1, 1, 1, block, grid}, {many_tiles / 5, 5, 1, 1, block, grid}});
   return cases;
