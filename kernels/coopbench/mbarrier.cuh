@@ -49,6 +49,8 @@ inline __device__ void init_mbarrier(uint64_t &state, uint32_t arrivals) {
 
 #if __CUDA_ARCH__ >= 900
 constexpr bool HAS_ASYNC_COPY = true;
+// The warps that Mbarrier::arrive_and_copy counts as.
+constexpr unsigned COPY_ARRIVALS = 1;
 
 // The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own
 // shared memory came with PTX 8.6, in CUDA 12.8.
@@ -108,6 +110,7 @@ private:
 
 #elif __CUDA_ARCH__ >= 800
 constexpr bool HAS_ASYNC_COPY = true;
+constexpr unsigned COPY_ARRIVALS = 2;
 inline __device__ void order_before_copies() {}
 inline __device__ void prefetch_bulk(const void *, uint32_t) {}
 
@@ -131,9 +134,13 @@ public:
       if (complete) return;
     }
   }
+  // Each lane arrives now, and again when its copies land. __pipeline_arrive_on would add the
+  // second to the count by itself, but compute-sanitizer's synccheck misses that and reports an
+  // error.
   __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
     start_warp_copy(to, from, bytes);
-    __pipeline_arrive_on(&state);
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(&state))
+                 : "memory");
     arrive();
   }
 
@@ -143,6 +150,7 @@ private:
 
 #else
 constexpr bool HAS_ASYNC_COPY = false;
+constexpr unsigned COPY_ARRIVALS = 1;
 inline __device__ void order_before_copies() {}
 inline __device__ void prefetch_bulk(const void *, uint32_t) {}
 

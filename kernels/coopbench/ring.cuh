@@ -30,6 +30,10 @@ template <class Accum> struct RingStage {
   Mbarrier loaded, reduced, carried, freed;
   // Each warp tile's aggregate. The publisher replaces it with that of the warp tiles before it.
   Accum aggregates[MAX_WARP_TILES];
+
+  __device__ void pass_without_copy() {
+    for (unsigned i = 0; i < COPY_ARRIVALS; i++) loaded.arrive();
+  }
 };
 
 // How many tiles a block has taken before this one, its place in the ring, and the ring's laps.
@@ -87,7 +91,7 @@ template <class Op> struct TileRing {
     if (comes_by_copy(start))
       stage.loaded.arrive_and_copy(stored(turn, 0), scan.in.origin + start, copy_bytes());
     else
-      stage.loaded.arrive();
+      stage.pass_without_copy();
   }
 
   __device__ void prefetch_tile(uint64_t start) const {
@@ -137,7 +141,7 @@ template <class Roles> CB_KERNEL void ring_scan(Roles roles) {
   __shared__ Uninitialised<typename Roles::Stage[MAX_STAGES]> stages;
   auto *ring = stages.get();
   for (unsigned slot = warp_id(); slot < roles.stages && lane_id() == 0; slot += warp_count()) {
-    ring[slot].loaded.init(1);
+    ring[slot].loaded.init(COPY_ARRIVALS);
     ring[slot].reduced.init(roles.warp_tiles);
     ring[slot].carried.init(2); // the publisher and a gatherer
     ring[slot].freed.init(roles.warp_tiles);

@@ -60,7 +60,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
         stage.tag = tag_of(ticket.call);
       }
       if (ticket.index >= tiles) {
-        stage.loaded.arrive();
+        stage.pass_without_copy();
         ends++;
         continue;
       }
