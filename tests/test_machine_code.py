@@ -32,6 +32,13 @@ def test_a_bulk_copy_names_the_blocks_own_memory(name):
     assert spaces == {"cta" if version >= (8, 6) else "cluster"}
 
 
+@pytest.mark.parametrize("name", ["grid_sync.cu", "ticket.cu"])
+def test_only_cuda_12_4_goes_without_redux(name):
+    """Its ptxas compiles argmin's to wrong code."""
+    ptx, version = hopper_ptx(name)
+    assert ("redux.sync" in ptx) == (version > (8, 4))
+
+
 def test_a_cluster_waits_for_its_blocks_at_cluster_scope():
     ptx, _ = hopper_ptx("cluster.cu")
     waits = re.findall(r"mbarrier\.try_wait\S*", ptx)

@@ -54,7 +54,7 @@ constexpr unsigned COPY_ARRIVALS = 1;
 
 // The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own
 // shared memory came with PTX 8.6, in CUDA 12.8.
-#define CB_HAS_PTX_86 ((100 * __CUDACC_VER_MAJOR__) + __CUDACC_VER_MINOR__ >= 1208)
+#define CB_HAS_PTX_86 (CB_NVCC_VERSION >= 1208)
 
 // The copy engine is not a thread: it needs this fence to see a thread's shared-memory accesses.
 inline __device__ void order_before_copies() {

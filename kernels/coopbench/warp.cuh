@@ -4,6 +4,8 @@
 
 #include "coopbench/operator.cuh"
 
+#define CB_NVCC_VERSION ((100 * __CUDACC_VER_MAJOR__) + __CUDACC_VER_MINOR__)
+
 namespace coopbench {
 
 constexpr unsigned ALL_LANES = 0xFFFFFFFF;
@@ -62,7 +64,8 @@ __device__ AccumOf<Op> group_reduce(const Op &op, AccumOf<Op> value, unsigned la
 
 // Every lane gets the aggregate.
 template <class Op> __device__ AccumOf<Op> warp_reduce(const Op &op, AccumOf<Op> value) {
-#if __CUDA_ARCH__ >= 800
+  // For sm_90, CUDA 12.4's ptxas can leave a redux.sync's result in the wrong register of a pair.
+#if __CUDA_ARCH__ >= 800 && (__CUDA_ARCH__ < 900 || CB_NVCC_VERSION >= 1205)
   if constexpr (Op::HAS_WARP_REDUCE) return op.reduce_warp(value);
 #endif
   return group_reduce(op, value, WARP_THREADS);
