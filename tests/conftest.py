@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 
 import pytest
@@ -47,6 +48,14 @@ def pytest_collection_modifyitems(config, items):
 def coopbench():
     """The program under test: see support.program.Program."""
     return Program(find_binary())
+
+
+@pytest.fixture(scope="session")
+def code_generation(coopbench):
+    """The sm_NN whose code paths run on this GPU in this build, with 90 for any later one."""
+    (row,) = coopbench.rows("-s", "cluster", "-n", 1, "--reps", 1, status=None)
+    older = re.search(r"need sm_90; .* sm_(\d+)", row["note"])
+    return int(older[1]) if older else 90
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Every GPU strategy at the edges of its arithmetic. The program's verifier is the judge."""
 
-import re
 import shutil
 import subprocess
 
@@ -127,14 +126,9 @@ def test_nan_never_wins(coopbench, tmp_path, dtype):
             assert float(row["result"]) == pytest.approx(float(answers[row["op"]](values)), 1e-3)
 
 
-def runs_code_before_ampere(coopbench):
-    (row,) = coopbench.rows(*QUICK, "-s", "cluster", "-n", 1, status=None)
-    return re.search(r"sm_[67]\d\b", row["note"])
-
-
 @pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="needs compute-sanitizer")
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "synccheck"])
-def test_sanitizer_is_clean(coopbench, tmp_path, tool):
+def test_sanitizer_is_clean(coopbench, code_generation, tmp_path, tool):
     """Few, small blocks make several rounds, and a turn of the ring, out of little data."""
     suite = tmp_path / "small.suite"
     suite.write_text(
@@ -148,8 +142,8 @@ def test_sanitizer_is_clean(coopbench, tmp_path, tool):
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--log-file", log]
     if tool == "memcheck":
         sanitizer += ["--padding", "256"]  # or a neighbouring allocation could hide an overread
-    if tool == "racecheck" and runs_code_before_ampere(coopbench):
-        # There their Mbarrier is an atomic counter, which racecheck does not take for a barrier.
+    if tool == "racecheck" and code_generation < 80:
+        # Mbarrier is then an atomic counter, which racecheck does not take for a barrier.
         for kernel in ("ring_scan", "fallback_scan"):
             sanitizer += ["--kernel-name-exclude", f"kns={kernel}"]
     command = coopbench.command("--suite", suite, "--profile", "--cache", "warm", "--no-tuning")

@@ -51,10 +51,10 @@ def test_a_delay_is_no_barrier(race):
     )
 
 
-def test_calls_that_overlap_are_caught_in_a_batch(race):
+def test_calls_that_overlap_are_caught_in_a_batch(race, code_generation):
+    if code_generation < 90:
+        pytest.skip("dependent launch needs a GPU and a build for sm_90")
     rows = race("overlaps", "-t", "u32", "-n", "2^22,2^24", "--timing", "batch")
-    if int(float(rows[0]["cc"])) < 9:
-        pytest.skip("dependent launch needs compute capability 9.0")
     assert_wrong(rows, "calls probably overlap")
 
 

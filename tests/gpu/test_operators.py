@@ -13,7 +13,7 @@ KEEP_ORDER = {
     *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline", "fallback")),
     "backwards fallback scan",
 }
-NEED_HOPPER = ("cluster", "dependent-launch")
+NEED_HOPPER = {"cluster reduce", "cluster scan", "dependent-launch reduce", "dependent-launch scan"}
 
 
 @functools.cache
@@ -23,14 +23,6 @@ def run(program):
 
 def rows_of(program, operator):
     return {row["algorithm"]: row for row in run(program).rows if row["operator"] == operator}
-
-
-@pytest.fixture(scope="module")
-def on_hopper(coopbench):
-    """The algorithms that need sm_90 and that this GPU and build can run."""
-    rows = coopbench.rows("-s", ",".join(NEED_HOPPER), "-n", 1, "--reps", 1, status=None)
-    names = {row["strategy"] for row in rows if row["status"] != "skipped"} & set(NEED_HOPPER)
-    return {f"{name} {algo}" for name in names for algo in ("reduce", "scan")}
 
 
 @pytest.mark.parametrize(
@@ -43,9 +35,9 @@ def on_hopper(coopbench):
         ("odd_sizes", "hash", set()),
     ],
 )
-def test_every_algorithm_agrees_with_a_serial_loop(on_hopper, program, operator, others):
+def test_every_algorithm_agrees_with_a_serial_loop(code_generation, program, operator, others):
     rows = rows_of(program, operator)
-    assert set(rows) == KEEP_ORDER | on_hopper | others
+    assert set(rows) == KEEP_ORDER | others | (NEED_HOPPER if code_generation >= 90 else set())
     assert not [name for name, row in rows.items() if row["wrong"] != "0"], run(program).stderr
     assert all(int(row["right"]) >= 50 for row in rows.values()), rows
 
