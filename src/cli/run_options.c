@@ -46,10 +46,7 @@ static const Choices launches = {"launch", launch_names, LAUNCH_COUNT, NULL};
 
 static Status add_sms(const Option *option, const char *item, void *field, Error *error) {
   (void)option;
-  List *list = field;
-  if (!same_name(item, "all")) return parse_numbers(item, 0, MAX_HELD_SMS, list, error);
-  list->all = true;
-  return list_add_once(list, 0, error);
+  return parse_numbers(same_name(item, "all") ? "0" : item, 0, MAX_HELD_SMS, field, error);
 }
 
 #define RUN(member) FIELD(RunSettings, run.member)
