@@ -36,6 +36,16 @@ def test_a_row_says_when_its_call_waited(gpu, launch, timing):
     assert float(rows[2]["median_us"]) == pytest.approx(10 + 5000 / calls, rel=1e-3)
 
 
+def test_the_verdict_and_compare_say_that_a_call_waited(gpu, coopbench, tmp_path):
+    path = tmp_path / "waited.csv"
+    table = gpu("--busy", "0,1", "-o", path, "--format", "table", strategies="cooperative").stdout
+    idle, busy = re.findall(r"^It .*", table, re.MULTILINE)
+    assert idle.startswith("It runs at")
+    assert busy == "It waited for its neighbour, whose stay sets the time."
+    assert "neighbour show how long it stayed (2)" in coopbench("compare", path, path).stderr
+    assert "neighbour" not in coopbench("compare", path, path, "--busy", 0).stderr
+
+
 def test_the_neighbour_outlasts_a_slow_call(gpu):
     flags = ["--busy", 27, "-n", 1e7, "--no-baseline"]
     waits, runs = gpu(*flags, strategies="cooperative,grid-sync").rows[2:]
@@ -154,7 +164,8 @@ def test_they_are_part_of_a_cases_identity(coopbench, saved):
         (["--busy", 4], [("4", ""), ("4", "16")]),
         (["--sms", 16, "--busy", 0], [("0", "16")]),
         (["--sms", 0], [("0", ""), ("4", "")]),
-        (["--sms", "all", "--busy", 0], [("0", ""), ("0", "16")]),
+        (["--sms", "all", "--busy", 0], [("0", "")]),
+        (["--sms", "all,16", "--busy", 0], [("0", ""), ("0", "16")]),
     ],
 )
 def test_they_are_filters(coopbench, saved, filters, kept):

@@ -11,7 +11,7 @@ typedef struct {
   Comparison *comparison;
   InputFile file;
   Buffer key;
-  size_t without_interval;
+  size_t without_interval, waited;
 } DatasetLoader;
 
 static CaseDetail detail_of(const Column *column) {
@@ -72,6 +72,7 @@ static void read_time(DatasetLoader *loader, const Record *record, Timing *timin
   if (timing->outcome == CASE_TIMED && !isfinite(median)) timing->outcome = CASE_UNTIMED;
   if (timing->outcome != CASE_TIMED) return;
   *time = written;
+  loader->waited += record_waited(record);
   if (time->ci_low <= median && median <= time->ci_high) return;
   time->ci_low = time->ci_high = median;
   loader->without_interval++;
@@ -246,6 +247,11 @@ Status load_timings(Comparison *self, Error *error) {
   name_sides(self);
   qsort(self->timings.items, self->timings.count, sizeof(Timing), by_case);
   pool_repeats(self, loader.without_interval);
+  if (loader.waited)
+    add_warning(self,
+                lasting_text("rows that waited for a neighbour show how long it stayed (%zu); "
+                             "--busy 0 leaves them out",
+                             loader.waited));
   return STATUS_OK;
 }
 

@@ -9,6 +9,9 @@ typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
 
 enum { NOTE_SIZE = 512 };
 
+/* Only this remark tells that a row's time is its neighbour's, so readers look for it. */
+#define WAITED_REMARK "waited for its neighbour"
+
 /* Where a row was measured. */
 typedef struct {
   char device[256];   /* the model */

@@ -129,6 +129,10 @@ static void add_graph_gain(const RankedRace *race, const Standing *standings, Bu
 
 static void add_limit(const Record *fastest, const char *subject, Buffer *out) {
   const double steps = figure(fastest, FIELD_STEPS), percent = figure(fastest, FIELD_PCT_CEILING);
+  if (record_waited(fastest)) {
+    buffer_printf(out, "%s " WAITED_REMARK ", whose stay sets the time.\n", subject);
+    return;
+  }
   if (steps > 1) {
     buffer_printf(out, "%s takes %.2f us for each of the %.0f steps.\n", subject,
                   figure(fastest, FIELD_MEDIAN) / steps, steps);

@@ -78,6 +78,10 @@ Summary record_time(const Record *record) {
                    .ci_high = cell_value(cells[FIELD_CI_HIGH])};
 }
 
+bool record_waited(const Record *record) {
+  return strstr(record->cells[FIELD_NOTE], WAITED_REMARK) != NULL;
+}
+
 const char *record_case_cell(const Record *record, Field field) {
   return field == FIELD_GRID && *record->cells[FIELD_BLOCKS_PER_SM] ? "" : record->cells[field];
 }

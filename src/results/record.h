@@ -18,6 +18,8 @@ RowStatus record_status(const Record *record);
 /* The median and its interval. Samples are counted only up to the number that an interval needs. */
 Summary record_time(const Record *record);
 
+bool record_waited(const Record *record);
+
 /* The cell to match cases by. It is empty for a grid that only follows from the GPU's size. */
 const char *record_case_cell(const Record *record, Field field);
 

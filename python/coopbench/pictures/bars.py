@@ -161,6 +161,8 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
                 " for each step" if quantity is STEP_TIME else f", {duration(point['time'] * 1e3)}"
             )
             figures = f"{three_figures(value)} {quantity.unit}{rest}"
+            if point["waited"]:
+                figures = f"waited, {duration(point['time'] * 1e3)}"
             axes.text(longest * 1.03, place, figures, va="center", size=8)
         top += len(bars) + 0.5
     axes.set_yticks(list(ticks), list(ticks.values()))

@@ -18,6 +18,7 @@ CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
 UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 FEW_SHAPES = 4
+WAITED_REMARK = "waited for its neighbour"
 
 
 @dataclass
@@ -147,7 +148,9 @@ def run_points(rows: pd.DataFrame) -> pd.DataFrame:
     others = ["bytes", "cub_us", "speedup_vs_cub", "ceiling_us", "l2_bytes", "sm_count"]
     points = pool(rows, ["gpu", *case_columns(), "strategy"], "us", others)
     points = points.assign(
-        picked=points["fastest"].map(rows["picked"]), row_length=points["n"] / points["segments"]
+        picked=points["fastest"].map(rows["picked"]),
+        waited=points["fastest"].map(rows["note"].str.contains(WAITED_REMARK)),
+        row_length=points["n"] / points["segments"],
     )
     return with_speedups(with_cub(points))
 
@@ -158,7 +161,13 @@ def with_cub(points: pd.DataFrame) -> pd.DataFrame:
     has_cub = (points["strategy"] == "cub").groupby([points[key] for key in keys]).transform("any")
     cub = points[~has_cub.astype(bool) & (points["cub_us"] > 0)].drop_duplicates(keys)
     cub = cub.assign(
-        strategy="cub", picked="", time=cub["cub_us"], low=np.nan, high=np.nan, speedup_vs_cub=1.0
+        strategy="cub",
+        picked="",
+        waited=False,
+        time=cub["cub_us"],
+        low=np.nan,
+        high=np.nan,
+        speedup_vs_cub=1.0,
     )
     return pd.concat([points.assign(has_row=True), cub.assign(has_row=False)], ignore_index=True)
 
@@ -206,6 +215,8 @@ def achievements(point: pd.Series) -> list[str]:
     """Its time, its rate, and how it stands against CUB and the ceiling. Dependent steps wait on
     one another and not on memory, so their rate is the time of one."""
     figures, whole = [duration(point["time"] * 1e3)], point["steps"] == 1
+    if point["waited"]:
+        return [*figures, WAITED_REMARK]
     if not whole:
         figures.append(f"{three_figures(point['time'] / point['steps'])} µs for each step")
     elif point["bytes"] > 0:

@@ -54,6 +54,6 @@ void note_conditions(Candidate *candidate) {
   for (size_t i = 0; candidate->hold.sms && i < samples->us.count; i++)
     waited += samples->us.items[i] * calls_per_sample(candidate->race) >= WAITED_SHARE * hold_us;
   if (waited)
-    note_add(row->note, "waited for its neighbour, which left after %g ms, in %zu of %zu samples",
+    note_add(row->note, WAITED_REMARK ", which left after %g ms, in %zu of %zu samples",
              1e-3 * hold_us, waited, samples->us.count);
 }
