@@ -152,6 +152,26 @@ def test_busy_and_sms_have_their_own_pictures(load):
     assert line(sms, "auto") == ([16, 132], pytest.approx(rates))
 
 
+def test_of_many_sizes_beside_a_neighbour_the_largest_are_drawn(load):
+    cases = itertools.product(["reduce", "inclusive-scan"], range(10, 31), [1, 16])
+    rows = [run_row(algo=algo, n=2**power, busy=held) for algo, power, held in cases]
+    drawn = draw("busy", load(rows))[1].points
+    assert drawn.groupby("algo")["n"].min().to_dict() == {"reduce": 2**25, "inclusive-scan": 2**25}
+    rivals = [
+        run_row(strategy=name, n=2**12, busy=held) for name in PLUGINS[:4] for held in (1, 16)
+    ]
+    assert set(draw("busy", load([*rows, *rivals]))[1].points["n"]) == {2**12}
+
+
+def test_a_call_that_waited_is_given_no_bandwidth(load):
+    note = "waited for its neighbour, which left after 5 ms, in 6 of 6 samples"
+    results = load([run_row(5000.0, strategy="grid-sync", busy=16, note=note)])
+    [axes] = panels("race", results).values()
+    labels = [text.get_text() for text in axes.texts]
+    assert [label.startswith("waited, 5") for label in labels] == [False, True]
+    assert labels[0].count("GB/s") == 1
+
+
 def test_many_counts_of_sms_get_few_ticks(load):
     counts = range(8, 129, 8)
     [axes] = panels("sms", load([run_row(sms_asked=n, sm_count=n) for n in counts])).values()

@@ -54,6 +54,7 @@ X_LABELS = {
 }
 # The column of the case that an axis follows from, where it is not that column itself.
 SWEPT_FOR = {"row_length": "segments", "sm_count": "sms_asked"}
+SM_COUNTS = ("busy", "sm_count")
 
 
 def bandwidth(results: Results) -> Picture | None:
@@ -100,7 +101,9 @@ def curves(
     if swept["strategy"].nunique() > MOST_LINES:
         points = fastest_strategies(swept, FASTEST_LINES)
         caption += f" Of {swept['strategy'].nunique():,} strategies, only the fastest are drawn."
-    layout = lay_out(points, [x], keys, results.filtered)
+    # On part of a GPU the point is how the strategies differ, so a case with more shows more.
+    along = [x, "strategy"] if x in SM_COUNTS else [x]
+    layout = lay_out(points, along, keys, results.filtered)
     points = layout.points
     crowded = points["strategy"].nunique() > CROWD and (points["strategy"] == "auto").any()
     with_strips = points[points["strategy"] != "cub"]["speedup_vs_cub"].notna().any()
@@ -128,7 +131,7 @@ def curves(
             scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
             stack[1].set_ylabel("Times as fast\nas CUB")
         for axes in stack:
-            (count_axis if x in ("busy", "sm_count") else size_axis)(axes, panel.points[x])
+            (count_axis if x in SM_COUNTS else size_axis)(axes, panel.points[x])
             axes.tick_params(labelbottom=axes is stack[-1])
         stack[-1].set_xlabel(X_LABELS[x])
     figure.align_ylabels()

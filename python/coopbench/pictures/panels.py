@@ -116,7 +116,9 @@ def lay_out(
     A few GPUs get a column each."""
     detail = points.drop_duplicates([*keys, *along]).groupby(keys).size()
     gpus = list(points["gpu"].unique())
-    cases = richest_cases(detail, filtered)[: max(MOST_PANELS // len(gpus), 1)]
+    # Where each size is a panel, the large ones show what the sweep does to bandwidth.
+    cases = sorted(richest_cases(detail, filtered), key=lambda case: -case.get("n", 0))
+    cases = sorted(cases[: max(MOST_PANELS // len(gpus), 1)], key=usual_first)
     panels = []
     for case in cases:
         parts = dict(iter(points_of(points, case).groupby("gpu")))
