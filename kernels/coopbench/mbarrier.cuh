@@ -49,7 +49,7 @@ inline __device__ void init_mbarrier(uint64_t &state, uint32_t arrivals) {
 
 #if __CUDA_ARCH__ >= 900
 constexpr bool HAS_ASYNC_COPY = true;
-// The warps that Mbarrier::arrive_and_copy counts as.
+// How many times a warp arrives in one Mbarrier::arrive_and_copy.
 constexpr unsigned COPY_ARRIVALS = 1;
 
 // The instructions that CUDA 12.4's cuda::ptx lacks are written out. Those that name a block's own

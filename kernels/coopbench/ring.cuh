@@ -31,6 +31,7 @@ template <class Accum> struct RingStage {
   // Each warp tile's aggregate. The publisher replaces it with that of the warp tiles before it.
   Accum aggregates[MAX_WARP_TILES];
 
+  // Arrives as many times as a copy would.
   __device__ void pass_without_copy() {
     for (unsigned i = 0; i < COPY_ARRIVALS; i++) loaded.arrive();
   }
