@@ -137,6 +137,14 @@ def with_whiskers(points: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
     return values, whiskers(values, np.minimum(*ends), np.maximum(*ends))
 
 
+def bar_label(point: pd.Series, value: float, quantity: Quantity) -> str:
+    time = duration(point["time"] * 1e3)
+    if point["waited"]:
+        return f"waited, {time}"
+    figure = f"{three_figures(value)} {quantity.unit}"
+    return f"{figure} for each step" if quantity is STEP_TIME else f"{figure}, {time}"
+
+
 def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
     quantity = quantity_of(points)
     longest = np.nanmax([quantity.of(points, "time").max(), ceilings(points).max()])
@@ -157,13 +165,7 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
             axes.plot([ceiling.median()] * 2, [top - 0.6, places[-1] + 0.6], **CEILING)
         for place, value, (_, point) in zip(places, values, bars.iterrows()):
             ticks[place] = ", ".join([one_line(point["strategy"], 30), *shape_names(point)])
-            rest = (
-                " for each step" if quantity is STEP_TIME else f", {duration(point['time'] * 1e3)}"
-            )
-            figures = f"{three_figures(value)} {quantity.unit}{rest}"
-            if point["waited"]:
-                figures = f"waited, {duration(point['time'] * 1e3)}"
-            axes.text(longest * 1.03, place, figures, va="center", size=8)
+            axes.text(longest * 1.03, place, bar_label(point, value, quantity), va="center", size=8)
         top += len(bars) + 0.5
     axes.set_yticks(list(ticks), list(ticks.values()))
     axes.set(xlim=(0, longest * 1.02), ylim=(top - 0.7, -0.8))
