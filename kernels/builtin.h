@@ -7,11 +7,18 @@
 extern "C" {
 #endif
 
+/* Every flag that cb_special_needs can ask for. */
+enum {
+  CB_CAN_DO_SPECIAL =
+      CB_CAN_COLUMNS | CB_CAN_RAGGED | CB_CAN_REVERSE | CB_CAN_WIDEN | CB_CAN_PROPAGATE_NAN
+};
+#define CB_EVERY_DTYPE (CB_BIT(CB_BOOL + 1) - 1)
+
 extern const cb_strategy *const cb_gpu_strategies[];
 extern const cb_strategy *const cb_cpu_strategies[];
 
-/* Plain reads (CB_CAN_REDUCE) and copies (CB_CAN_SCAN) of a problem's input. They compute
- * nothing and may overwrite its output. The fastest of them is the problem's ceiling. */
+/* Plain reads of a problem's inputs and writes of its output. They compute nothing. Of those whose
+ * `plan` takes the problem, the fastest is its ceiling. */
 extern const cb_strategy *const cb_gpu_ceilings[];
 extern const cb_strategy *const cb_cpu_ceilings[];
 

@@ -34,9 +34,12 @@ extern "C" {
 
 typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_ALGO_COUNT } cb_algo;
 
-/* Integer sums wrap. Min and max treat NaN as their identity, so it never wins.
- * Argmin and argmax are reductions that give the first winning index within the row. */
+/* Integer sums wrap. Argmin and argmax are reductions that give the first winning index within the
+ * row. An empty row gives the identity, which as an index is 0. */
 typedef enum { CB_SUM, CB_MIN, CB_MAX, CB_ARGMIN, CB_ARGMAX, CB_OP_COUNT } cb_op;
+
+/* For min and max, a NaN is their identity and never wins, or else it beats every number. */
+typedef enum { CB_NAN_IGNORE, CB_NAN_PROPAGATE, CB_NAN_RULE_COUNT } cb_nan_rule;
 
 typedef enum {
   CB_F32,
@@ -51,6 +54,7 @@ typedef enum {
   CB_U32,
   CB_I64,
   CB_U64,
+  CB_BOOL, /* one byte, 0 or 1 */
   CB_DTYPE_COUNT
 } cb_dtype;
 
@@ -61,11 +65,19 @@ typedef struct {
   cb_dtype dtype;
   uint32_t steps;    /* dependent sum reductions in one call: see cb_step_weight */
   uint64_t n;        /* elements in all, at least 1 */
-  uint64_t segments; /* independent rows of n / segments elements; divides n */
+  uint64_t segments; /* independent rows; unless ragged, of n / segments elements each */
   uint64_t offset;   /* elements by which the input, and a scan's output, pass a 256-byte line */
   int block, grid;   /* the launch shape asked for; 0 leaves the choice to the strategy */
   bool has_nan;      /* the input is known to hold a NaN */
   uint32_t size;
+
+  /* Zeros mean none of these. A strategy meets each only if it has the flag for it. */
+  uint64_t stride;       /* above 1, the rows are columns: see cb_row_at */
+  uint32_t offset_bytes; /* 4 or 8 if the rows are ragged: see cb_buffers.row_offsets */
+  cb_nan_rule nan_rule;
+  cb_dtype out_dtype; /* the result's, if has_out_dtype: as if the input were converted to it */
+  bool has_out_dtype;
+  bool reverse; /* a scan starts from the end of each row */
 } cb_problem;
 
 /* Where to compute it. A GPU is the current CUDA device during every call. */
@@ -98,6 +110,9 @@ typedef struct {
   uint32_t size;
   uint32_t input_count;
   const void *inputs[CB_MAX_INPUTS]; /* every input of the problem; the first is `in` */
+  /* Of ragged rows, and also the last input: segments + 1 integers that rise from 0 to n. Like any
+   * input they can change between calls, and hold nothing yet in `prepare`. */
+  const void *row_offsets;
 } cb_buffers;
 
 /* Hooks return CB_OK, CB_SKIP (from `plan`, with the reason in its note) or a cudaError_t. */
@@ -107,12 +122,17 @@ enum { CB_OK = 0, CB_SKIP = -1 };
 enum {
   CB_CAN_REDUCE = 1 << 0,
   CB_CAN_SCAN = 1 << 1,
-  CB_CAN_SEGMENTS = 1 << 2, /* segments > 1 */
+  CB_CAN_SEGMENTS = 1 << 2, /* segments > 1, of equal rows that are not columns */
   CB_CAN_STEPS = 1 << 3,    /* steps > 1 */
   CB_CAN_SHAPE = 1 << 4,    /* honours block and grid */
   CB_REPRODUCIBLE = 1 << 5, /* promises the same float bits on every call */
   CB_ON_CPU = 1 << 6,       /* runs on the CPU device, and `enqueue` does the work itself */
-  CB_ONLY_BY_NAME = 1 << 7  /* `--strategy all` and `tune` leave it out */
+  CB_ONLY_BY_NAME = 1 << 7, /* `--strategy all` and `tune` leave it out */
+  CB_CAN_COLUMNS = 1 << 8,  /* stride > 1 */
+  CB_CAN_RAGGED = 1 << 9,   /* offset_bytes > 0 */
+  CB_CAN_REVERSE = 1 << 10,
+  CB_CAN_WIDEN = 1 << 11,        /* cb_widens */
+  CB_CAN_PROPAGATE_NAN = 1 << 12 /* cb_propagates_nan */
 };
 
 typedef struct {
@@ -149,6 +169,7 @@ extern const cb_plugin coopbench_plugin;
 
 CB_INLINE size_t cb_dtype_size(cb_dtype dtype) {
   switch (dtype) {
+  case CB_BOOL:
   case CB_I8:
   case CB_U8: return 1;
   case CB_F16:
@@ -166,14 +187,68 @@ CB_INLINE bool cb_dtype_is_float(cb_dtype dtype) { return dtype <= CB_BF16; }
 
 CB_INLINE bool cb_op_is_arg(cb_op op) { return op == CB_ARGMIN || op == CB_ARGMAX; }
 
-/* Sum reductions widen narrow types to 32 bits, indices are i64, and all else keeps its type. */
-CB_INLINE cb_dtype cb_output_dtype(const cb_problem *problem) {
+/* Sum reductions widen narrow types to 32 bits, indices and sums of bool are i64, and all else
+ * keeps its type. */
+CB_INLINE cb_dtype cb_default_output_dtype(const cb_problem *problem) {
   const cb_dtype dtype = problem->dtype;
-  if (cb_op_is_arg(problem->op)) return CB_I64;
+  if (cb_op_is_arg(problem->op) || (dtype == CB_BOOL && problem->op == CB_SUM)) return CB_I64;
   if (problem->algo != CB_REDUCE || problem->op != CB_SUM || cb_dtype_size(dtype) >= 4)
     return dtype;
   if (cb_dtype_is_float(dtype)) return CB_F32;
   return dtype == CB_I8 || dtype == CB_I16 ? CB_I32 : CB_U32;
+}
+
+CB_INLINE cb_dtype cb_output_dtype(const cb_problem *problem) {
+  return problem->has_out_dtype ? problem->out_dtype : cb_default_output_dtype(problem);
+}
+
+/* Whether the problem sums bool, or asks for another result than its type has by default. */
+CB_INLINE bool cb_widens(const cb_problem *problem) {
+  return (problem->dtype == CB_BOOL && problem->op == CB_SUM) ||
+         cb_output_dtype(problem) != cb_default_output_dtype(problem);
+}
+
+/* Whether the rule for NaN makes any difference. A sum always propagates one. */
+CB_INLINE bool cb_propagates_nan(const cb_problem *problem) {
+  return problem->nan_rule == CB_NAN_PROPAGATE && problem->op != CB_SUM &&
+         cb_dtype_is_float(problem->dtype);
+}
+
+/* The flags from CB_CAN_COLUMNS on that a strategy needs for the problem. */
+CB_INLINE unsigned cb_special_needs(const cb_problem *problem) {
+  return (problem->stride > 1 ? CB_CAN_COLUMNS : 0) | (problem->offset_bytes ? CB_CAN_RAGGED : 0) |
+         (problem->reverse ? CB_CAN_REVERSE : 0) | (cb_widens(problem) ? CB_CAN_WIDEN : 0) |
+         (cb_propagates_nan(problem) ? CB_CAN_PROPAGATE_NAN : 0);
+}
+
+/* Element i of a row, counted in the scan's direction, has the index first + i * step. */
+typedef struct {
+  uint64_t first, length;
+  int64_t step;
+} cb_row;
+
+CB_INLINE uint64_t cb_row_offset(const cb_problem *problem, const void *row_offsets, uint64_t row) {
+  return problem->offset_bytes == 8 ? ((const uint64_t *)row_offsets)[row]
+                                    : ((const uint32_t *)row_offsets)[row];
+}
+
+/* Columns are the middle axis of a C-ordered array of segments / stride by n / segments by stride.
+ * They are numbered as the other two axes are. */
+CB_INLINE cb_row cb_row_at(const cb_problem *problem, const void *row_offsets, uint64_t row) {
+  const uint64_t stride = problem->stride > 1 ? problem->stride : 1;
+  cb_row found = {0, 0, (int64_t)stride};
+  if (problem->offset_bytes) {
+    found.first = cb_row_offset(problem, row_offsets, row);
+    found.length = cb_row_offset(problem, row_offsets, row + 1) - found.first;
+  } else {
+    found.length = problem->n / problem->segments;
+    found.first = ((row - (row % stride)) * found.length) + (row % stride);
+  }
+  if (problem->reverse) {
+    found.first += (found.length - 1) * stride;
+    found.step = -found.step;
+  }
+  return found;
 }
 
 /* A reduction writes one result per row, or one per step. */

@@ -1,6 +1,7 @@
 // Sum, Min and ArgMin for the number types, with every fast path that operator.cuh offers.
 #pragma once
 
+#include "coopbench/stored.cuh"
 #include "coopbench/warp.cuh"
 
 #include <cuda/std/limits>
@@ -30,18 +31,20 @@ inline __device__ void add_keeping_subnormals(float &target, float value) {
   } while (seen != assumed);
 }
 
-template <class T> struct Sum : Operator<T, Widened<T>> {
-  using Accum = Widened<T>;
+// The accumulator may be the 64-bit one instead, and is also the type of a reduction's result.
+template <class T, class AccumType = Widened<T>> struct Sum : Operator<T, AccumType> {
+  using Accum = AccumType;
   static constexpr bool COMMUTATIVE = true;
   static constexpr bool HAS_PADDING = true;
   static constexpr bool HAS_VECTOR_REDUCE = std::is_integral_v<T> && sizeof(T) < 4;
   static constexpr bool HAS_WARP_REDUCE = std::is_same_v<Accum, uint32_t>;
   static constexpr bool HAS_ATOMIC = true;
-  static constexpr bool FITS_32_REGISTERS = true;
+  static constexpr bool FITS_32_REGISTERS = std::is_same_v<Accum, Widened<T>>;
 
   __device__ Accum identity() const { return 0; }
+  __device__ Accum lift(T item) const { return convert<Accum>(item); }
   __device__ Accum combine(Accum a, Accum b) const { return a + b; }
-  __device__ T padding() const { return this->lower(0); }
+  __device__ T padding() const { return static_cast<T>(Widened<T>{0}); }
 
   __device__ Accum reduce_vector(const Vector<T> &vector) const {
 #if __CUDA_ARCH__ >= 610
@@ -72,9 +75,12 @@ template <class T> struct Sum : Operator<T, Widened<T>> {
   }
 };
 
+// Whether a NaN loses to every number, or beats them all as it does in NumPy.
+enum class Nan { IGNORE, PROPAGATE };
+
 // Min over unsigned integers and floats. It also serves max and signed integers, because flipping
 // some bits of each item reverses or shifts their order: max(x) = -min(-x) = ~min(~x).
-template <class T> struct Min : Operator<T, Widened<T>, T> {
+template <class T, Nan RULE = Nan::IGNORE> struct Min : Operator<T, Widened<T>, T> {
   static_assert(!std::is_integral_v<T> || std::is_unsigned_v<T>,
                 "Min takes signed integers as unsigned ones, with their sign bits in flips");
   using Accum = Widened<T>;
@@ -82,8 +88,8 @@ template <class T> struct Min : Operator<T, Widened<T>, T> {
   static constexpr bool HAS_PADDING = true;
   static constexpr bool HAS_VECTOR_REDUCE = sizeof(T) < 4 || std::is_same_v<T, double>;
   static constexpr bool HAS_WARP_REDUCE = std::is_same_v<Accum, uint32_t>;
-  static constexpr bool HAS_ATOMIC = true;
-  static constexpr bool FITS_32_REGISTERS = true;
+  static constexpr bool HAS_ATOMIC = RULE == Nan::IGNORE;
+  static constexpr bool FITS_32_REGISTERS = RULE == Nan::IGNORE || sizeof(T) < 8;
 
   uint64_t flips; // the bits to flip, repeated for every item in eight bytes
 
@@ -95,10 +101,22 @@ template <class T> struct Min : Operator<T, Widened<T>, T> {
     else
       return cuda::std::numeric_limits<Accum>::infinity();
   }
-  // Drops a NaN. fmin is slow for f64, so there only `b` may be one: items always enter as `b`.
+  static __device__ bool beats(Accum a, Accum b) {
+    return RULE == Nan::IGNORE ? a < b : !(a >= b) && b == b;
+  }
+  static __device__ bool ties(Accum a, Accum b) {
+    return a == b || (RULE == Nan::PROPAGATE && a != a && b != b);
+  }
+  // fmin is slow for f64, so there only `b` may be a NaN to ignore: items always enter as `b`.
   __device__ Accum combine(Accum a, Accum b) const {
-    if constexpr (std::is_same_v<T, double>) return b < a ? b : a;
-    return ::min(a, b);
+    if constexpr (RULE == Nan::IGNORE && !std::is_same_v<T, double>) return ::min(a, b);
+#if __CUDA_ARCH__ >= 800
+    if constexpr (RULE == Nan::PROPAGATE && std::is_same_v<Accum, float>) {
+      asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+      return a;
+    }
+#endif
+    return beats(b, a) ? b : a;
   }
   __device__ Accum lift(T item) const { return static_cast<Accum>(flip(item)); }
   __device__ T lower(Accum value) const { return flip(static_cast<T>(value)); }
@@ -148,7 +166,15 @@ private:
       return __vminu2(a, b);
     } else {
       using Halves = std::conditional_t<std::is_same_v<T, __half>, __half2, __nv_bfloat162>;
-      return bit_cast<uint32_t>(__hmin2(bit_cast<Halves>(a), bit_cast<Halves>(b)));
+      const auto x = bit_cast<Halves>(a);
+      const auto y = bit_cast<Halves>(b);
+      if constexpr (RULE == Nan::IGNORE) return bit_cast<uint32_t>(__hmin2(x, y));
+#if __CUDA_ARCH__ >= 800
+      return bit_cast<uint32_t>(__hmin2_nan(x, y));
+#else
+      const auto least = [](T p, T q) { return beats(q, p) ? q : p; };
+      return bit_cast<uint32_t>(Halves(least(x.x, y.x), least(x.y, y.y)));
+#endif
     }
   }
 };
@@ -165,7 +191,8 @@ template <class Key> struct KeyAndIndex {
 };
 
 // Where the minimum first occurs. If nothing beats the identity, that is index 0.
-template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t> {
+template <class T, Nan RULE = Nan::IGNORE>
+struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t> {
   using Key = Widened<T>;
   using Accum = KeyAndIndex<Key>;
   static constexpr bool COMMUTATIVE = true;
@@ -173,13 +200,13 @@ template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t>
   static constexpr bool HAS_WARP_REDUCE = true;
   static constexpr bool HAS_REDUCER = true;
 
-  Min<T> keys;
+  Min<T, RULE> keys;
 
   explicit ArgMin(uint64_t flips = 0) : keys(flips) {}
 
   __device__ Accum identity() const { return Accum::at(keys.identity(), 0); }
   __device__ Accum combine(Accum a, Accum b) const {
-    return b.key < a.key || (b.key == a.key && b.index() < a.index()) ? b : a;
+    return keys.beats(b.key, a.key) || (keys.ties(b.key, a.key) && b.index() < a.index()) ? b : a;
   }
   __device__ int64_t finish(Accum value) const { return static_cast<int64_t>(value.index()); }
   __device__ T padding() const { return keys.padding(); }
@@ -188,7 +215,7 @@ template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t>
   // The least key, then the least index among the lanes that hold it, high word first.
   __device__ Accum reduce_warp(Accum value) const {
     const Key key = warp_reduce(keys, value.key);
-    const bool holds = value.key == key;
+    const bool holds = keys.ties(value.key, key);
     const uint32_t high = __reduce_min_sync(ALL_LANES, holds ? value.index_high : UINT32_MAX);
     const bool leads = holds && value.index_high == high;
     return {key, __reduce_min_sync(ALL_LANES, leads ? value.index_low : UINT32_MAX), high};
@@ -207,6 +234,10 @@ template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t>
       return Accum::at(op.keys.lift(item), index);
     }
 
+    static __device__ Accum renumber(const ArgMin &op, Accum value, int64_t by) {
+      return Accum::at(value.key, value.key == op.keys.identity() ? 0 : value.index() + by);
+    }
+
     template <class IsInside> __device__ void add(const Batch<T> &batch, IsInside) {
       Key keys[THREAD_VECTORS];
       Key least = best;
@@ -215,11 +246,11 @@ template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t>
         keys[k] = vector_reduce(op.keys, batch[k]);
         least = op.keys.combine(least, keys[k]);
       }
-      if (least < best) {
+      if (op.keys.beats(least, best)) {
         best = least;
 #pragma unroll
         for (int k = THREAD_VECTORS - 1; k >= 0; k--) {
-          if (keys[k] != best) continue;
+          if (!op.keys.ties(keys[k], best)) continue;
           best_vector = batch[k];
           best_number = seen + k;
         }
@@ -231,7 +262,7 @@ template <class T> struct ArgMin : Operator<T, KeyAndIndex<Widened<T>>, int64_t>
       unsigned place = 0;
 #pragma unroll
       for (int i = Vector<T>::ITEMS - 1; i >= 0; i--)
-        if (op.keys.lift(best_vector.item(i)) == best) place = i;
+        if (op.keys.ties(op.keys.lift(best_vector.item(i)), best)) place = i;
       return Accum::at(best, best == op.keys.identity() ? 0 : start_of(best_number) + place);
     }
   };

@@ -7,9 +7,10 @@
 //   prepare(call)     initialises the scratch, once, on the stream
 //   enqueue(call)     queues one whole call; it never allocates or waits, so a graph can capture it
 //
-// `call` is a ReduceCall (reduce.cuh) or a ScanCall (scan.cuh).
+// `call` is a ReduceCall (reduce.cuh), a ScanCall (scan.cuh) or a ShapedScanCall (shaped_call.cuh).
 #pragma once
 
+#include "coopbench/column_shape.h"
 #include "coopbench/operator.cuh"
 
 #include <cstdarg>
@@ -34,6 +35,20 @@ template <class T> ProblemShape problem_shape(const T *items, uint64_t n, uint64
   return {n, rows, VECTOR_BYTES / Vector<T>::ITEMS, lead_bytes(items)};
 }
 
+// For the middle axis of a C-ordered array of slabs by length by width.
+template <class T>
+ProblemShape column_problem(const T *items, uint64_t slabs, uint64_t length, uint64_t width) {
+  ProblemShape problem = problem_shape(items, slabs * length * width, slabs * width);
+  problem.stride = width;
+  return problem;
+}
+
+template <class T> ProblemShape ragged_problem(const T *items, uint64_t n, uint64_t rows) {
+  ProblemShape problem = problem_shape(items, n, rows);
+  problem.ragged = true;
+  return problem;
+}
+
 // What `plan` decides. An algorithm leaves the members that it does not use at zero.
 struct LaunchPlan {
   int block, grid;
@@ -43,7 +58,10 @@ struct LaunchPlan {
   unsigned cluster_blocks; // the blocks in a cluster
   unsigned row_lanes;      // the threads that share one of many independent rows
   Stagger stagger;         // when the blocks start to load
-  bool prefetches;         // whether the next tile is fetched into L2 early
+  unsigned warp_steps;     // of the merge path
+  ColumnShape columns;
+  bool overlaps;   // whether a call's second kernel may start early
+  bool prefetches; // whether the next tile is fetched into L2 early
 };
 
 struct Planning {
@@ -197,6 +215,14 @@ inline int require_hopper(Planning &planning, const char *feature) {
     return refuse(planning, "%s need sm_90; this build is for sm_%d", feature,
                   attributes.ptxVersion);
   return cudaSuccess;
+}
+
+// For an algorithm that runs on any GPU, and whose second launch overlaps its first where it can.
+inline int plan_overlap(Planning &planning) {
+  Planning trial{planning.problem, planning.gpu};
+  const int status = require_hopper(trial, "overlaps");
+  planning.plan.overlaps = status == cudaSuccess;
+  return status == REFUSED ? cudaSuccess : status;
 }
 
 // How many of the kernel's blocks the GPU holds at once. Refuses a larger grid that was asked for.

@@ -44,7 +44,8 @@ struct Operator {
   // Each of the rest turns on a fast path, and promises the member that it names.
 
   // Item padding() const
-  // An item that lifts to the identity. It fills ragged vectors, which then need no masks.
+  // An item that lifts to the identity. It fills vectors that pass an array's ends, which then need
+  // no masks.
   static constexpr bool HAS_PADDING = false;
 
   // Accum reduce_vector(const Vector<Item> &) const
@@ -61,7 +62,8 @@ struct Operator {
 
   // struct Reducer
   // Takes the place of ThreadReducer, below, and so of `lift`. It is told the items' indices. The
-  // operator must be commutative and have padding, and cannot scan.
+  // operator must be commutative and have padding, and cannot scan. For ragged rows it also needs
+  // Reducer::renumber.
   static constexpr bool HAS_REDUCER = false;
 
   // void follow(Result previous, uint32_t step)
@@ -117,6 +119,11 @@ template <class Op> struct ThreadReducer {
   // Lifts an item that lies in no whole vector. The last argument is its index in the row.
   static __device__ AccumOf<Op> lift(const Op &op, ItemOf<Op> item, uint64_t) {
     return op.lift(item);
+  }
+
+  // The aggregate that the same items would have if their indices were greater by some amount.
+  static __device__ AccumOf<Op> renumber(const Op &, AccumOf<Op> aggregate, int64_t) {
+    return aggregate;
   }
 
   // is_inside(k) is false if vector k of the batch is filler.

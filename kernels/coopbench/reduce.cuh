@@ -5,6 +5,7 @@
 
 #include "coopbench/block.cuh"
 #include "coopbench/launch.cuh"
+#include "coopbench/ragged.cuh"
 
 // An SM has registers for 2,048 threads of 32 each, or 1,536 threads of 40. Code for GPUs before
 // Ampere would spill with either, and Blackwell's with 32. streaming_reduce_shape follows this.
@@ -138,6 +139,7 @@ template <class Op> struct ReduceCall : CallContext {
   Op op;
   const ItemOf<Op> *in;
   ResultOf<Op> *out; // one result for each row, or for each step
+  RowOffsets offsets{};
 
   dim3 grid() const {
     return {static_cast<unsigned>(plan.grid / problem.rows), static_cast<unsigned>(problem.rows)};

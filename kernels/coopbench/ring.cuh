@@ -35,6 +35,21 @@ template <class Accum> struct RingStage {
   __device__ void pass_without_copy() {
     for (unsigned i = 0; i < COPY_ARRIVALS; i++) loaded.arrive();
   }
+
+  // Lane j gives the aggregate of warp tiles 0 to j. One lane calls send(the tile's aggregate).
+  template <class Send>
+  __device__ void publish(Accum through, Accum identity, unsigned warp_tiles, Send send) {
+    if (lane_id() == warp_tiles - 1) send(through);
+    const Accum before = from_previous_lane(through, identity);
+    if (lane_id() < warp_tiles) aggregates[lane_id()] = before;
+    carried.arrive();
+  }
+
+  // A scanner has read all that it needs. Without the fence, the next copy can overtake the reads.
+  __device__ void release() {
+    order_before_copies();
+    freed.arrive();
+  }
 };
 
 // How many tiles a block has taken before this one, its place in the ring, and the ring's laps.
@@ -53,8 +68,26 @@ inline unsigned warp_tiles_in(unsigned block) {
   return ((block / WARP_THREADS) - FIRST_REDUCER) / 2;
 }
 
+template <class Stage>
+__device__ void wait_for_room(Stage *ring, unsigned stages, Turn turn, Turn &oldest_in_flight) {
+  if (turn.number >= COPIES_IN_FLIGHT) {
+    ring[oldest_in_flight.slot].loaded.wait(oldest_in_flight.lap);
+    oldest_in_flight.advance(stages);
+  }
+  if (turn.lap > 0) ring[turn.slot].freed.wait(turn.lap - 1);
+}
+
+// Where the ring keeps its warp tile of this number.
+template <class T> __device__ Vector<T> *ring_warp_tile(unsigned number) {
+  extern __shared__ __align__(LINE_BYTES) uint4 ring_tiles[];
+  return reinterpret_cast<Vector<T> *>(ring_tiles) + (number * WARP_TILE_VECTORS);
+}
+
 // In each function, `start` is where the stage's tile starts and `own` numbers a warp tile of it.
 template <class Op> struct TileRing {
+  using Call = ScanCall<Op>;
+  using CarryOp = Op;
+  static constexpr int LARGEST_BLOCK = MAX_BLOCK_THREADS;
   using Accum = AccumOf<Op>;
   static constexpr unsigned WARP_ITEMS = WarpTileOf<Op>::ITEMS;
 
@@ -66,26 +99,17 @@ template <class Op> struct TileRing {
       : scan(call), scratch(call, counters), warp_tiles(warp_tiles_in(call.plan.block)),
         stages(call.plan.shared_tiles) {}
 
+  __device__ const Op &carry_op() const { return scan.op; }
+  __device__ const EqualRows &carry_rows() const { return scan.rows; }
   __device__ unsigned tile_size() const { return warp_tiles * WARP_ITEMS; }
   __device__ unsigned copy_bytes() const { return warp_tiles * WarpTileOf<Op>::BYTES; }
   __device__ VectorOf<Op> *stored(Turn turn, unsigned own) const {
-    extern __shared__ __align__(LINE_BYTES) uint4 ring_tiles[];
-    return reinterpret_cast<VectorOf<Op> *>(ring_tiles) +
-           (((turn.slot * warp_tiles) + own) * WARP_TILE_VECTORS);
+    return ring_warp_tile<ItemOf<Op>>((turn.slot * warp_tiles) + own);
   }
 
   // The loader copies whole, aligned tiles. The reducers load the rest, and all before sm_80.
   __device__ bool comes_by_copy(uint64_t start) const {
     return HAS_ASYNC_COPY && scan.can_copy(start, tile_size());
-  }
-
-  template <class Stage>
-  __device__ void wait_for_room(Stage *ring, Turn turn, Turn &oldest_in_flight) const {
-    if (turn.number >= COPIES_IN_FLIGHT) {
-      ring[oldest_in_flight.slot].loaded.wait(oldest_in_flight.lap);
-      oldest_in_flight.advance(stages);
-    }
-    if (turn.lap > 0) ring[turn.slot].freed.wait(turn.lap - 1);
   }
 
   __device__ void load(RingStage<Accum> &stage, Turn turn, uint64_t start) const {
@@ -116,11 +140,7 @@ template <class Op> struct TileRing {
   __device__ void publish(RingStage<Accum> &stage, uint64_t start, Send send) const {
     const Accum aggregate =
         lane_id() < warp_tiles ? stage.aggregates[lane_id()] : scan.op.identity();
-    const Accum through = scan.scan_aggregates(start, aggregate);
-    if (lane_id() == warp_tiles - 1) send(through);
-    const Accum before = from_previous_lane(through, scan.op.identity());
-    if (lane_id() < warp_tiles) stage.aggregates[lane_id()] = before;
-    stage.carried.arrive();
+    stage.publish(scan.scan_aggregates(start, aggregate), scan.op.identity(), warp_tiles, send);
   }
 
   // Call it once the stage is carried. into_tile() gives the carry, and may read the stage.
@@ -131,14 +151,13 @@ template <class Op> struct TileRing {
     const Accum carry = into_tile();
     const Accum into_own = RowReach(scan.rows, start, WARP_ITEMS, own)
                                .carry_out(scan.op, carry, stage.aggregates[own]);
-    // Without the fence, the next copy can overtake these reads.
-    order_before_copies();
-    stage.freed.arrive();
+    stage.release();
     scan.scan_and_store(start + (own * WARP_ITEMS), tile, into_own);
   }
 };
 
-template <class Roles> CB_KERNEL void ring_scan(Roles roles) {
+template <class Roles>
+__global__ __launch_bounds__(Roles::LARGEST_BLOCK) void ring_scan(Roles roles) {
   __shared__ Uninitialised<typename Roles::Stage[MAX_STAGES]> stages;
   auto *ring = stages.get();
   for (unsigned slot = warp_id(); slot < roles.stages && lane_id() == 0; slot += warp_count()) {
@@ -176,9 +195,10 @@ template <class Op> size_t stage_bytes(const LaunchPlan &plan) {
 }
 
 // The largest tile that leaves a deep ring and work for every SM, evened out over the turns.
-inline int default_block(const Planning &planning, uint64_t fitting_warp_tiles) {
+inline int default_block(const Planning &planning, uint64_t fitting_warp_tiles, int largest_block) {
   constexpr uint64_t DEEP_RING = 7;
-  const uint64_t most = std::clamp<uint64_t>(fitting_warp_tiles / DEEP_RING, 1, MAX_WARP_TILES);
+  const uint64_t most =
+      std::clamp<uint64_t>(fitting_warp_tiles / DEEP_RING, 1, warp_tiles_in(largest_block));
   const uint64_t each =
       divide_up(view_bytes(planning.problem), uint64_t{WARP_TILE_BYTES} * planning.gpu.sm_count);
   const uint64_t warp_tiles = divide_up(each, divide_up(each, most));
@@ -188,15 +208,19 @@ inline int default_block(const Planning &planning, uint64_t fitting_warp_tiles) 
 // Gives each SM one block, and `shared_tiles` the longest ring that `blocks_per_sm` blocks could
 // each have. `budget` is the shared memory for that, which even the shortest ring may exceed.
 template <class Op>
-int plan_ring(Planning &planning, KernelAddress kernel, unsigned blocks_per_sm, size_t &budget) {
+int plan_ring(Planning &planning, KernelAddress kernel, unsigned blocks_per_sm, size_t &budget,
+              int largest_block = MAX_BLOCK_THREADS) {
   auto &[problem, gpu, plan, refusal] = planning;
   constexpr int SMALLEST_BLOCK = (FIRST_REDUCER + 2) * WARP_THREADS;
   if (problem.block && problem.block < SMALLEST_BLOCK)
     return refuse(planning, "its warps have different jobs: the smallest block is %d threads",
                   SMALLEST_BLOCK);
+  if (problem.block > largest_block)
+    return refuse(planning, "the largest block is %d threads", largest_block);
   CB_TRY(shared_budget(kernel, blocks_per_sm, budget));
-  plan.block =
-      problem.block ? problem.block : default_block(planning, budget / WarpTileOf<Op>::BYTES);
+  plan.block = problem.block
+                   ? problem.block
+                   : default_block(planning, budget / WarpTileOf<Op>::BYTES, largest_block);
   plan.grid = problem.grid ? problem.grid
                            : std::min<int64_t>(tile_count(problem, plan.block), gpu.sm_count);
   plan.shared_tiles = std::clamp<uint64_t>(budget / stage_bytes<Op>(plan), GATHERERS, MAX_STAGES);

@@ -8,7 +8,7 @@
 
 #include "coopbench/block.cuh"
 #include "coopbench/launch.cuh"
-#include "coopbench/warp_tile.cuh"
+#include "coopbench/warp_tile_scan.cuh"
 
 namespace coopbench {
 
@@ -130,7 +130,8 @@ template <class Op> struct PrefixScan {
   }
 
   __device__ void scan_and_store(uint64_t start, WarpTile<Item> tile, Accum carry) const {
-    scan_and_store(start, tile, carry, [&](auto use) { find_vector_carries(tile, carry, use); });
+    scan_and_store(start, tile, carry,
+                   [&](auto use) { find_vector_carries(op, tile, carry, use); });
   }
 
   // For a caller that has a quicker find_vector_carries. It is used only if no row begins here.
@@ -140,70 +141,15 @@ template <class Op> struct PrefixScan {
     if (rows.any_begins(start, WARP_ITEMS)) {
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
-        scan_with_restarts(tile.vector[k], carry, start + tile.item_offset(k));
+        scan_with_restarts(op, tile.vector[k], carry,
+                           rows.beginnings(start + tile.item_offset(k), Vector<Item>::ITEMS),
+                           exclusive);
     } else {
       find_carries([&](int k, Accum before) {
-        tile.vector[k] = scan_vector(tile.vector[k].repacked(), before);
+        tile.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
       });
     }
     store_warp_tile(in, out, start, tile);
-  }
-
-  // Calls use(k, the carry into this lane's vector k), for a warp tile within one row.
-  template <class Use>
-  __device__ void find_vector_carries(const WarpTile<Item> &tile, Accum carry, Use use) const {
-    Accum through[THREAD_VECTORS];
-#pragma unroll
-    for (int k = 0; k < THREAD_VECTORS; k++) through[k] = vector_reduce(op, tile.vector[k]);
-    warp_scans(op, through);
-#pragma unroll
-    for (int k = 0; k < THREAD_VECTORS; k++) {
-      const Accum before = op.combine(carry, from_previous_lane(through[k], op.identity()));
-      carry = op.combine(carry, from_last_lane(through[k]));
-      use(k, before);
-    }
-  }
-
-private:
-  static constexpr int ITEMS = Vector<Item>::ITEMS;
-
-  __device__ Vector<Item> scan_vector(const Vector<Item> &vector, Accum before) const {
-    Accum running = before;
-    Vector<Item> scanned{};
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-      running = op.combine(running, op.lift(vector.item(i)));
-      scanned.set_item(i, op.lower(running));
-    }
-    return exclusive ? scanned.shifted(op.lower(before)) : scanned;
-  }
-
-  // Also moves `carry` past the warp's 32 vectors.
-  __device__ void scan_with_restarts(Vector<Item> &vector, Accum &carry, uint64_t position) const {
-    const unsigned beginnings = rows.beginnings(position, ITEMS);
-    const auto carry_into = [&](int i, Accum running) {
-      return beginnings >> i & 1 ? op.identity() : running;
-    };
-    Accum running = op.identity();
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++)
-      running = op.combine(carry_into(i, running), op.lift(vector.item(i)));
-
-    const Accum through = warp_scan(op, carry, running, beginnings != 0);
-    running = from_previous_lane(through, carry);
-    carry = from_last_lane(through);
-
-    // Bytes are unpacked afresh, as keeping them would spill.
-    if constexpr (ITEMS == 16)
-      for (uint32_t &word : vector.word) word = opaque(word);
-    Vector<Item> scanned{};
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-      const Accum before = carry_into(i, running);
-      running = op.combine(before, op.lift(vector.item(i)));
-      scanned.set_item(i, op.lower(exclusive ? before : running));
-    }
-    vector = scanned;
   }
 };
 

@@ -31,6 +31,9 @@ struct ProblemShape {
   unsigned lead_bytes; // how far into its cache line the input starts
   unsigned steps = 1;  // dependent reductions of one row; above 1 only if the operator HAS_STEPS
   int block = 0, grid = 0; // the launch shape asked for; 0 leaves the choice to the algorithm
+  // Only the algorithms for such rows read these two.
+  uint64_t stride = 1; // from one item of a row to the next: see columns.cuh
+  bool ragged = false; // offsets give the rows, whose number need not divide n: see ragged.cuh
 };
 
 struct GpuLimits {
@@ -44,8 +47,9 @@ inline uint64_t divide_up(uint64_t value, uint64_t by) { return (value + by - 1)
 inline uint64_t round_up(uint64_t value, uint64_t to) { return divide_up(value, to) * to; }
 inline uint64_t tile_bytes(int block) { return uint64_t{THREAD_BYTES} * block; }
 
+inline uint64_t row_length(const ProblemShape &problem) { return problem.n / problem.rows; }
 inline uint64_t row_bytes(const ProblemShape &problem) {
-  return problem.n / problem.rows * problem.item_bytes;
+  return row_length(problem) * problem.item_bytes;
 }
 
 // From the cache line in which the input starts to the end of the input, or of its first row.
@@ -194,6 +198,17 @@ inline ChunkShape chunk_shape(const ProblemShape &problem, int block, unsigned m
 inline bool rows_are_independent(const ProblemShape &problem, const GpuLimits &gpu) {
   return problem.rows > 1 && (problem.rows >= static_cast<uint64_t>(gpu.sm_count) ||
                               row_bytes(problem) <= ONE_BLOCK_BYTES);
+}
+
+// Rows so short that a thread takes each, from a tile in shared memory.
+inline bool rows_are_tiny(const ProblemShape &problem) {
+  return !problem.block && row_length(problem) <= 40;
+}
+
+// The tiny rows in a tile. A multiple of 16 keeps every tile as aligned as the first.
+inline unsigned tiny_rows_in_tile(const ProblemShape &problem) {
+  const uint64_t room = tile_bytes(SMALL_BLOCK) - (problem.lead_bytes ? VECTOR_BYTES : 0);
+  return room / row_bytes(problem) / 16 * 16;
 }
 
 struct RowShape {

@@ -110,6 +110,13 @@ template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
                __funnelshift_l(word[1], word[2], WIDTH), __funnelshift_l(word[2], word[3], WIDTH)}};
   }
 
+  __device__ Vector reversed() const {
+    if constexpr (sizeof(T) == 8) return {{word[2], word[3], word[0], word[1]}};
+    constexpr unsigned ORDER = sizeof(T) == 1 ? 0x0123 : sizeof(T) == 2 ? 0x1032 : 0x3210;
+    return {{__byte_perm(word[3], 0, ORDER), __byte_perm(word[2], 0, ORDER),
+             __byte_perm(word[1], 0, ORDER), __byte_perm(word[0], 0, ORDER)}};
+  }
+
 private:
   static constexpr int WIDTH = 8 * sizeof(T);
 };
@@ -125,6 +132,7 @@ template <class T> struct Vector<T, false> {
   __device__ Vector repacked() const { return *this; }
   __device__ void set_item(int, T item) { only = item; }
   __device__ Vector shifted(T first) const { return {first}; }
+  __device__ Vector reversed() const { return *this; }
 };
 
 template <class T> __device__ Vector<T> repeat(T item) {
@@ -132,6 +140,10 @@ template <class T> __device__ Vector<T> repeat(T item) {
 #pragma unroll
   for (int i = 0; i < Vector<T>::ITEMS; i++) vector.set_item(i, item);
   return vector;
+}
+
+template <class T> __device__ bool is_vector_aligned(const T *items) {
+  return reinterpret_cast<uintptr_t>(items) % alignof(Vector<T>) == 0;
 }
 
 // The vectors that a thread has in flight together.

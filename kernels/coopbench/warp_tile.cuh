@@ -7,7 +7,7 @@
 namespace coopbench {
 
 // An array seen from the cache line in which it starts. Positions count items from that line, so
-// every warp tile is aligned and only the first and the last are ragged.
+// every warp tile is aligned and only the first and the last are partly filled.
 template <class T> struct AlignedView {
   const T *origin;
   uint64_t begin, end;
@@ -16,6 +16,9 @@ template <class T> struct AlignedView {
       : origin(items), begin(lead_bytes(items) / sizeof(T)), end(begin + count) {
     origin -= begin;
   }
+  AlignedView(const T *origin, uint64_t begin, uint64_t end)
+      : origin(origin), begin(begin), end(end) {}
+
   __device__ bool holds(uint64_t start, uint64_t count = 1) const {
     return start >= begin && start + count <= end;
   }
@@ -73,47 +76,50 @@ __device__ WarpTile<T> load_warp_tile(const AlignedView<T> &view, uint64_t start
     const uint64_t at = start + WarpTile<T>::item_offset(k);
     tile.vector[k] = view.holds(at, ITEMS) ? Vector<T>::load(view.origin + at) : repeat(fill);
   }
-  // A lane has at most two ragged vectors, where the array begins and where it ends.
+  // A lane has at most two partly filled vectors, where the array begins and where it ends.
 #pragma unroll 1
   for (int side = 0; side < 2; side++) {
     const uint64_t edge = side == 0 ? view.begin : view.end;
     const uint64_t at = edge - (edge % ITEMS);
     const uint64_t index = (at - start) / ITEMS;
     if (edge == at || index >= WARP_TILE_VECTORS || index % WARP_THREADS != lane_id()) continue;
-    Vector<T> ragged{};
+    Vector<T> filled{};
 #pragma unroll
     for (int i = 0; i < ITEMS; i++)
-      ragged.set_item(i, view.holds(at + i) ? view.origin[at + i] : fill);
+      filled.set_item(i, view.holds(at + i) ? view.origin[at + i] : fill);
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
-      if (opaque_on_blackwell(k) == index / WARP_THREADS) tile.vector[k] = ragged;
+      if (opaque_on_blackwell(k) == index / WARP_THREADS) tile.vector[k] = filled;
   }
   return tile;
 }
 
-// Stores the part of a warp tile that lies inside the view, at the same positions from `origin`.
+// Stores the part of a vector that lies inside the view, at the same positions from `origin`.
+template <class T>
+__device__ void store_vector(const AlignedView<T> &view, T *origin, uint64_t at,
+                             const Vector<T> &vector) {
+  constexpr int ITEMS = Vector<T>::ITEMS;
+  if (is_vector_aligned(origin) && view.holds(at, ITEMS)) {
+    vector.store(origin + at);
+  } else if (view.touches(at, ITEMS)) {
+    Vector<T> rest = vector;
+#pragma unroll 1
+    for (int i = ITEMS - 1; i >= 0; i--) {
+      const T last = rest.item(ITEMS - 1);
+      if (view.holds(at + i)) origin[at + i] = last;
+      rest = rest.shifted(last);
+    }
+  }
+}
+
 template <class T>
 __device__ void store_warp_tile(const AlignedView<T> &view, T *origin, uint64_t start,
                                 const WarpTile<T> &tile) {
-  constexpr int ITEMS = Vector<T>::ITEMS;
-  const bool aligned = reinterpret_cast<uintptr_t>(origin) % alignof(Vector<T>) == 0;
-  if (aligned && view.holds(start, WarpTile<T>::ITEMS)) return tile.write(origin + start);
-
+  if (is_vector_aligned(origin) && view.holds(start, WarpTile<T>::ITEMS))
+    return tile.write(origin + start);
 #pragma unroll
-  for (int k = 0; k < THREAD_VECTORS; k++) {
-    const uint64_t at = start + WarpTile<T>::item_offset(k);
-    if (aligned && view.holds(at, ITEMS)) {
-      tile.vector[k].store(origin + at);
-    } else if (view.touches(at, ITEMS)) {
-      Vector<T> rest = tile.vector[k];
-#pragma unroll 1
-      for (int i = ITEMS - 1; i >= 0; i--) {
-        const T last = rest.item(ITEMS - 1);
-        if (view.holds(at + i)) origin[at + i] = last;
-        rest = rest.shifted(last);
-      }
-    }
-  }
+  for (int k = 0; k < THREAD_VECTORS; k++)
+    store_vector(view, origin, start + WarpTile<T>::item_offset(k), tile.vector[k]);
 }
 
 // The aggregate of those items of this lane's vector k that lie in [from, to) of the warp tile.

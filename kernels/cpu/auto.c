@@ -20,4 +20,5 @@ const cb_strategy cpu_auto = {.name = "auto",
                               .summary = "grid-sync, unless `coopbench tune` found a faster one",
                               .flags = (CPU_STRATEGY_FLAGS & ~CB_CAN_SHAPE) | CB_ONLY_BY_NAME,
                               .plan = plan_picked,
-                              .enqueue = enqueue};
+                              .enqueue = enqueue,
+                              .dtypes = CB_EVERY_DTYPE};

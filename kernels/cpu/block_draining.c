@@ -38,4 +38,5 @@ const cb_strategy cpu_block_draining = {.name = "block-draining",
                                         .flags = CPU_STRATEGY_FLAGS,
                                         .plan = plan_call,
                                         .prepare = prepare,
-                                        .enqueue = enqueue};
+                                        .enqueue = enqueue,
+                                        .dtypes = CB_EVERY_DTYPE};

@@ -32,4 +32,5 @@ const cb_strategy cpu_grid_sync = {.name = "grid-sync",
                                    .summary = "one OpenMP parallel region, with barriers inside it",
                                    .flags = CPU_STRATEGY_FLAGS,
                                    .plan = plan_call,
-                                   .enqueue = enqueue};
+                                   .enqueue = enqueue,
+                                   .dtypes = CB_EVERY_DTYPE};

@@ -23,10 +23,13 @@ enum {
 /* Strict, so that a NaN never wins and the first of equals does. */
 #define BEATS(max, value, best) ((max) ? (value) > (best) : (value) < (best))
 
+/* An integer is never one. */
+#define IS_NAN(value) isnan((double)(value))
+
 static bool seeks_max(cb_op op) { return op == CB_MAX || op == CB_ARGMAX; }
 
-static size_t block_length(RowPiece piece, uint64_t at) {
-  return piece.end - at < BLOCK ? piece.end - at : BLOCK;
+static size_t block_length(size_t count, size_t at) {
+  return count - at < BLOCK ? count - at : BLOCK;
 }
 
 // NOLINTBEGIN(readability-duplicate-include, bugprone-signed-char-misuse)
@@ -122,12 +125,22 @@ static size_t block_length(RowPiece piece, uint64_t at) {
 #define HIGHEST UINT64_MAX
 #include "loops_template.h"
 
+#define DTYPE boolean
+#define ELEMENT uint8_t
+#define VALUE uint8_t
+#define SUM_RESULT uint32_t
+#define LOWEST 0
+#define HIGHEST 1
+#include "loops_template.h"
+
 // NOLINTEND(readability-duplicate-include, bugprone-signed-char-misuse)
 
 const Loops *cpu_loops(cb_dtype dtype) {
   static const Loops *const loops[CB_DTYPE_COUNT] = {
-      [CB_F32] = &loops_f32, [CB_F64] = &loops_f64, [CB_F16] = &loops_f16, [CB_BF16] = &loops_bf16,
-      [CB_I8] = &loops_i8,   [CB_U8] = &loops_u8,   [CB_I16] = &loops_i16, [CB_U16] = &loops_u16,
-      [CB_I32] = &loops_i32, [CB_U32] = &loops_u32, [CB_I64] = &loops_i64, [CB_U64] = &loops_u64};
+      [CB_F32] = &loops_f32,     [CB_F64] = &loops_f64, [CB_F16] = &loops_f16,
+      [CB_BF16] = &loops_bf16,   [CB_I8] = &loops_i8,   [CB_U8] = &loops_u8,
+      [CB_I16] = &loops_i16,     [CB_U16] = &loops_u16, [CB_I32] = &loops_i32,
+      [CB_U32] = &loops_u32,     [CB_I64] = &loops_i64, [CB_U64] = &loops_u64,
+      [CB_BOOL] = &loops_boolean};
   return loops[dtype];
 }

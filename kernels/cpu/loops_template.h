@@ -24,8 +24,10 @@ static Partial TYPED(identity)(cb_op op) {
   return (Partial){.FIELD = seeks_max(op) ? LOWEST : HIGHEST};
 }
 
+/* A partial is a NaN only if that propagates. */
 static Partial TYPED(combine)(cb_op op, Partial earlier, Partial later) {
   if (op == CB_SUM) return (Partial){.FIELD = earlier.FIELD + later.FIELD};
+  if (IS_NAN(later.FIELD) && !IS_NAN(earlier.FIELD)) return later;
   return BEATS(seeks_max(op), (VALUE)later.FIELD, (VALUE)earlier.FIELD) ? later : earlier;
 }
 
@@ -62,70 +64,99 @@ SPECIALISED VALUE TYPED(block_extreme)(const ELEMENT *in, size_t count, bool max
   return best;
 }
 
-static Partial TYPED(sum)(const ELEMENT *in, RowPiece piece, uint32_t weight) {
+static Partial TYPED(sum)(const ELEMENT *in, size_t length, uint32_t weight) {
   SUM sum = 0;
-  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
-    const size_t count = block_length(piece, at);
+  for (size_t at = 0; at < length; at += BLOCK) {
+    const size_t count = block_length(length, at);
     sum += weight == 1 ? TYPED(block_sum)(in + at, count, 1)
                        : TYPED(block_sum)(in + at, count, weight);
   }
   return (Partial){.FIELD = sum};
 }
 
+/* How many elements come before a NaN that propagates. */
+static size_t TYPED(before_nan)(const cb_problem *problem, const ELEMENT *in, size_t length) {
+  size_t count = cb_propagates_nan(problem) ? 0 : length;
+  while (count < length && !IS_NAN(LOAD(in[count]))) count++;
+  return count;
+}
+
 /* Only the winning block is searched for the index, so argmin is as fast as min. */
-static Partial TYPED(extreme)(cb_op op, const ELEMENT *in, RowPiece piece) {
+static Partial TYPED(extreme)(cb_op op, const ELEMENT *in, size_t length, uint64_t position) {
   const bool max = seeks_max(op);
   VALUE best = max ? LOWEST : HIGHEST;
-  uint64_t winner = piece.end;
-  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
-    const size_t count = block_length(piece, at);
+  size_t winner = length;
+  for (size_t at = 0; at < length; at += BLOCK) {
+    const size_t count = block_length(length, at);
     const VALUE value = max ? TYPED(block_extreme)(in + at, count, true)
                             : TYPED(block_extreme)(in + at, count, false);
     if (!BEATS(max, value, best)) continue;
     best = value;
     winner = at;
   }
-  if (winner == piece.end || !cb_op_is_arg(op)) return (Partial){.FIELD = best};
+  if (winner == length || !cb_op_is_arg(op)) return (Partial){.FIELD = best};
   while (LOAD(in[winner]) != best) winner++;
-  return (Partial){.FIELD = best, .index = winner - piece.row_begin};
+  return (Partial){.FIELD = best, .index = position + winner};
 }
 
-static Partial TYPED(reduce)(cb_op op, const void *in, RowPiece piece, uint32_t weight) {
-  return op == CB_SUM ? TYPED(sum)(in, piece, weight) : TYPED(extreme)(op, in, piece);
+static Partial TYPED(reduce)(const cb_problem *problem, const void *elements, size_t length,
+                             uint64_t position, uint32_t weight) {
+  const ELEMENT *in = elements;
+  if (problem->op == CB_SUM) return TYPED(sum)(in, length, weight);
+  const size_t numbers = TYPED(before_nan)(problem, in, length);
+  if (numbers < length) return (Partial){.FIELD = LOAD(in[numbers]), .index = position + numbers};
+  return TYPED(extreme)(problem->op, in, length, position);
 }
 
-static void TYPED(scan_sum)(const ELEMENT *in, ELEMENT *out, RowPiece piece, SUM base,
-                            bool inclusive) {
-  for (uint64_t at = piece.begin; at < piece.end; at += BLOCK) {
-    const uint64_t end = at + block_length(piece, at);
+static SUM TYPED(scan_sum)(const ELEMENT *in, ELEMENT *out, size_t length, SUM base,
+                           bool inclusive) {
+  for (size_t at = 0; at < length; at += BLOCK) {
+    const size_t end = at + block_length(length, at);
     SUM sum = 0;
-    for (uint64_t i = at; i < end; i++) {
+    for (size_t i = at; i < end; i++) {
       const SUM before = sum;
       sum += (SUM)LOAD(in[i]);
       out[i] = STORE(base + (inclusive ? sum : before));
     }
     base += sum;
   }
+  return base;
 }
 
-SPECIALISED void TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, RowPiece piece, VALUE best,
-                                     bool inclusive, bool max) {
-  for (uint64_t i = piece.begin; i < piece.end; i++) {
+SPECIALISED VALUE TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, size_t length, VALUE best,
+                                      bool inclusive, bool max, bool propagates) {
+  for (size_t i = 0; i < length; i++) {
     const VALUE before = best;
-    best = TYPED(better)(max, best, LOAD(in[i]));
+    const VALUE value = LOAD(in[i]);
+    best = propagates && IS_NAN(value) ? value : TYPED(better)(max, best, value);
     out[i] = STORE(inclusive ? best : before);
   }
+  return best;
 }
 
-static void TYPED(scan)(const cb_problem *problem, const cb_buffers *buffers, RowPiece piece,
-                        Partial carry) {
-  const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN;
+static Partial TYPED(scan)(const cb_problem *problem, const void *in, void *out, size_t length,
+                           Partial carry) {
+  const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN, max = problem->op == CB_MAX;
+  const VALUE best = (VALUE)carry.FIELD;
   if (problem->op == CB_SUM)
-    TYPED(scan_sum)(buffers->in, buffers->out, piece, (SUM)carry.FIELD, inclusive);
-  else if (problem->op == CB_MAX)
-    TYPED(scan_extreme)(buffers->in, buffers->out, piece, (VALUE)carry.FIELD, inclusive, true);
+    carry.FIELD = TYPED(scan_sum)(in, out, length, (SUM)carry.FIELD, inclusive);
+  else if (cb_propagates_nan(problem))
+    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, max, true);
+  else if (max)
+    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, true, false);
   else
-    TYPED(scan_extreme)(buffers->in, buffers->out, piece, (VALUE)carry.FIELD, inclusive, false);
+    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, false, false);
+  return carry;
+}
+
+static void TYPED(read)(const void *in, int64_t step, size_t count, Partial *values) {
+  for (int64_t i = 0; i < (int64_t)count; i++)
+    values[i].FIELD = LOAD(((const ELEMENT *)in)[i * step]);
+}
+
+static void TYPED(write)(const Partial *values, size_t count, void *out, int64_t step) {
+  for (int64_t i = 0; i < (int64_t)count; i++)
+    ((ELEMENT *)out)[i * step] = STORE((VALUE)values[i].FIELD);
 }
 
 static void TYPED(store)(cb_op op, Partial result, void *out) {
@@ -138,7 +169,7 @@ static void TYPED(store)(cb_op op, Partial result, void *out) {
 }
 
 static const Loops TYPED(loops) = {TYPED(identity), TYPED(combine), TYPED(reduce), TYPED(scan),
-                                   TYPED(store)};
+                                   TYPED(store),    TYPED(read),    TYPED(write)};
 
 #undef DTYPE
 #undef ELEMENT

@@ -23,4 +23,5 @@ const cb_strategy cpu_multi_launch = {.name = "multi-launch",
                                       .summary = "one OpenMP parallel region per phase",
                                       .flags = CPU_STRATEGY_FLAGS,
                                       .plan = plan_call,
-                                      .enqueue = enqueue};
+                                      .enqueue = enqueue,
+                                      .dtypes = CB_EVERY_DTYPE};

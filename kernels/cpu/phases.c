@@ -12,10 +12,9 @@ TeamCall start_call(const cb_problem *problem, const cb_plan *plan, const cb_buf
   return (TeamCall){.problem = problem,
                     .plan = plan,
                     .buffers = buffers,
-                    .loops = cpu_loops(problem->dtype),
+                    .loops = loops_for(problem),
                     .scratch = buffers->scratch,
                     .scans = problem->algo != CB_REDUCE,
-                    .row_length = problem->n / problem->segments,
                     .weight = 1};
 }
 
@@ -23,60 +22,69 @@ static Share *share_of(const TeamCall *call, int slice) {
   return &call->scratch->shares[(call->step % 2 * call->plan->grid) + slice];
 }
 
-static bool is_empty(RowPiece piece) { return piece.begin == piece.end; }
-
-static bool ends_row(const TeamCall *call, RowPiece piece) {
-  return piece.end == piece.row_begin + call->row_length;
+/* How many elements the earlier rows have. */
+static uint64_t row_start(const TeamCall *call, uint64_t row) {
+  const cb_problem *problem = call->problem;
+  if (problem->offset_bytes) return cb_row_offset(problem, call->buffers->row_offsets, row);
+  return row * (problem->n / problem->segments);
 }
 
-static RowPiece whole_row(const TeamCall *call, uint64_t begin) {
-  return (RowPiece){begin, begin, begin + call->row_length};
+/* The row of the last element before a boundary between slices. Empty rows go with the element
+ * after them, or with the last slice. */
+static uint64_t row_before(const TeamCall *call, int boundary, uint64_t elements) {
+  uint64_t row = 0, end = call->problem->segments;
+  if (boundary == call->plan->grid) return end - 1;
+  while (row + 1 < end) {
+    const uint64_t middle = row + ((end - row) / 2);
+    *(row_start(call, middle) < elements ? &row : &end) = middle;
+  }
+  return row;
 }
 
-static void cut_slice(const TeamCall *call, Slice slice, Share *share) {
-  const uint64_t length = call->row_length, first_row = slice.begin / length * length;
-  const uint64_t next_row = first_row == slice.begin ? first_row : first_row + length;
-  const uint64_t head_end = next_row < slice.end ? next_row : slice.end;
-  const uint64_t last_row = head_end < slice.end ? (slice.end - 1) / length * length : slice.end;
-  share->head = (RowPiece){first_row, slice.begin, head_end};
-  share->tail = (RowPiece){last_row, last_row, slice.end};
+static RowPiece whole_row(const TeamCall *call, uint64_t number) {
+  const cb_row row = cb_row_at(call->problem, call->buffers->row_offsets, number);
+  return (RowPiece){row, 0, row.length};
 }
 
-static Partial reduce_piece(const TeamCall *call, RowPiece piece) {
+static RowPiece piece_within(const TeamCall *call, uint64_t row, Slice slice) {
+  const uint64_t start = row_start(call, row);
+  RowPiece piece = whole_row(call, row);
+  if (slice.begin > start) piece.begin = slice.begin - start;
+  if (slice.end - start < piece.end) piece.end = slice.end - start;
+  return piece;
+}
+
+static bool has_head(const Share *share) { return share->head_row < share->tail_row; }
+
+static Partial partial_of(const TeamCall *call, RowPiece piece) {
   /* No carry leaves the end of a row, so a scan has no use for that aggregate. */
-  if (call->scans && ends_row(call, piece)) return call->loops->identity(call->problem->op);
-  return call->loops->reduce(call->problem->op, call->buffers->in, piece, call->weight);
+  if (call->scans && piece.end == piece.row.length) return call->loops->identity(call->problem->op);
+  return reduce_piece(call->problem, call->buffers, piece, call->weight);
 }
 
 static void store_result(const TeamCall *call, uint64_t row, Partial result) {
+  if (call->scans) return;
   const size_t size = cb_dtype_size(cb_output_dtype(call->problem));
   char *out = call->buffers->out;
   call->loops->store(call->problem->op, result, out + ((row + call->step) * size));
 }
 
 void reduce_slice(const TeamCall *call, int slice) {
+  const Slice own = team_slice(call->problem, call->plan, slice);
   Share *share = share_of(call, slice);
-  cut_slice(call, team_slice(call->problem, call->plan, slice), share);
-  share->head_partial = reduce_piece(call, share->head);
-  if (!call->scans) {
-    uint64_t row = share->head.end / call->row_length;
-    for (uint64_t at = share->head.end; at < share->tail.begin; at += call->row_length)
-      store_result(call, row++, reduce_piece(call, whole_row(call, at)));
-  }
-  share->tail_partial = reduce_piece(call, share->tail);
-}
-
-static void store_if_finished(const TeamCall *call, RowPiece piece, Partial aggregate) {
-  if (!call->scans && !is_empty(piece) && ends_row(call, piece))
-    store_result(call, piece.row_begin / call->row_length, aggregate);
-}
-
-static Partial after_head(const TeamCall *call, const Share *share, Partial carry) {
-  return call->loops->combine(call->problem->op, carry, share->head_partial);
+  share->head_row = row_before(call, slice, own.begin);
+  share->tail_row = row_before(call, slice + 1, own.end);
+  share->head = piece_within(call, share->head_row, own);
+  share->tail = piece_within(call, share->tail_row, own);
+  if (has_head(share)) share->head_partial = partial_of(call, share->head);
+  for (uint64_t row = share->head_row + 1; row < share->tail_row && !call->scans; row++)
+    store_result(call, row, partial_of(call, whole_row(call, row)));
+  share->tail_partial = partial_of(call, share->tail);
 }
 
 static Partial after_share(const TeamCall *call, const Share *share, Partial carry) {
-  return is_empty(share->tail) ? after_head(call, share, carry) : share->tail_partial;
+  return has_head(share) ? share->tail_partial
+                         : call->loops->combine(call->problem->op, carry, share->tail_partial);
 }
 
 Partial combine_slices(const TeamCall *call) {
@@ -84,10 +92,12 @@ Partial combine_slices(const TeamCall *call) {
   for (int slice = 0; slice < call->plan->grid; slice++) {
     Share *share = share_of(call, slice);
     share->carry = carry;
-    store_if_finished(call, share->head, after_head(call, share, carry));
-    store_if_finished(call, share->tail, share->tail_partial);
+    if (has_head(share))
+      store_result(call, share->head_row,
+                   call->loops->combine(call->problem->op, carry, share->head_partial));
     carry = after_share(call, share, carry);
   }
+  store_result(call, call->problem->segments - 1, carry);
   return carry;
 }
 
@@ -101,10 +111,10 @@ Partial peek_slices(const TeamCall *call, int count) {
 void scan_slice(const TeamCall *call, int slice, Partial carry) {
   const Share *share = share_of(call, slice);
   const Partial identity = call->loops->identity(call->problem->op);
-  call->loops->scan(call->problem, call->buffers, share->head, carry);
-  for (uint64_t at = share->head.end; at < share->tail.begin; at += call->row_length)
-    call->loops->scan(call->problem, call->buffers, whole_row(call, at), identity);
-  call->loops->scan(call->problem, call->buffers, share->tail, identity);
+  if (has_head(share)) scan_piece(call->problem, call->buffers, share->head, carry);
+  for (uint64_t row = share->head_row + 1; row < share->tail_row; row++)
+    scan_piece(call->problem, call->buffers, whole_row(call, row), identity);
+  scan_piece(call->problem, call->buffers, share->tail, has_head(share) ? identity : carry);
 }
 
 void scan_from_carries(const TeamCall *call) {

@@ -6,14 +6,17 @@
  * Strategies deal out slices with `omp for`, which stays right if OpenMP grants fewer threads. */
 #pragma once
 
-#include "loops.h"
+#include "builtin.h"
+#include "pieces.h"
 
 #include <stdatomic.h>
 
-/* A slice may continue one row (its head), hold whole rows, and start a last one (its tail). */
+/* Slices divide the rows' elements, laid end to end. A slice may finish a row (its head) and then
+ * whole rows, and has a last row (its tail) that it leaves to the next slice to finish. */
 typedef struct {
-  _Alignas(128) RowPiece head; /* apart from the other threads' cache lines */
-  RowPiece tail;
+  _Alignas(128) uint64_t head_row; /* apart from the other threads' cache lines */
+  uint64_t tail_row;               /* the same, if the slice finishes none */
+  RowPiece head, tail;
   Partial head_partial, tail_partial;
   Partial carry; /* of the head's row, up to the head */
 } Share;
@@ -30,13 +33,12 @@ typedef struct {
   const Loops *loops;
   Scratch *scratch;
   bool scans;
-  uint64_t row_length;
   uint32_t step, weight;
 } TeamCall;
 
 enum {
   CPU_STRATEGY_FLAGS = CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE |
-                       CB_REPRODUCIBLE | CB_ON_CPU
+                       CB_CAN_DO_SPECIAL | CB_REPRODUCIBLE | CB_ON_CPU
 };
 
 int plan_call(const cb_problem *problem, const cb_device *device, cb_plan *plan);

@@ -8,11 +8,13 @@ CB_INLINE uint64_t edit_random(const Task *task, int edit) {
   return random_bits(random_bits(task->data.seed ^ 0xED17, task->edits.serial), (uint64_t)edit);
 }
 
+/* Later edits come later in the scan's direction. */
 CB_INLINE uint64_t edit_index(const Task *task, int edit) {
   const Edits *edits = &task->edits;
   const uint64_t start = (edits->first + ((uint64_t)edit * edits->stride)) * edits->width;
   const uint64_t width = lesser(edits->width, task->problem.n - start);
-  return start + (random_bits(edit_random(task, edit), 0) % width);
+  const uint64_t index = start + (random_bits(edit_random(task, edit), 0) % width);
+  return task->problem.reverse ? task->problem.n - 1 - index : index;
 }
 
 CB_INLINE void log_edit(const Task *task, uint64_t index, uint64_t bits) {
@@ -33,42 +35,45 @@ CB_INLINE uint64_t full_precision_bits(cb_dtype dtype, uint64_t random) {
  * cannot fill its f32 accumulator alone, so a second one nearby supplies the last bit. An output of
  * 16 bits shows that bit only after a third has cancelled the first. */
 CB_INLINE void plant_full_precision(const Task *task, const cb_problem *problem, uint64_t index,
-                                    uint64_t random) {
+                                    Row row, uint64_t position, uint64_t random) {
   const cb_dtype dtype = problem->dtype;
   const uint64_t bits = full_precision_bits(dtype, random);
-  const uint64_t length = task->data.row_length;
+  const uint64_t length = row.length;
   log_edit(task, index, bits);
   if (cb_dtype_size(dtype) > 2 || length < 2) return;
 
   /* Elements that one thread adds are most often a power of two apart. */
   uint64_t distance = 1ULL << (task->edits.serial % 8);
   while (distance > 1 && 2 * distance >= length) distance /= 2;
-  const uint64_t position = index % length;
-  const uint64_t row_start = index - position;
+  const Line line = line_at(problem, &task->data.rows, row.line);
   const double last_place = 0x1p-23 * decode_float(bits & ~mantissa_mask(dtype), dtype);
-  log_edit(task, row_start + ((position + distance) % length), encode_float(last_place, dtype));
+  log_edit(task, index_in(line, row.begin + ((position + distance) % length)),
+           encode_float(last_place, dtype));
   if (cb_output_dtype(problem) == dtype && length > 2)
-    log_edit(task, row_start + ((position + (2 * distance)) % length), bits ^ sign_bit(dtype));
+    log_edit(task, index_in(line, row.begin + ((position + (2 * distance)) % length)),
+             bits ^ sign_bit(dtype));
 }
 
 /* A float as large as a random walk over its row, which stands clear of that row's rounding. */
-CB_INLINE uint64_t outlier_bits(const Task *task, cb_dtype dtype, Reference row, uint64_t random) {
-  const double walk = row.magnitude > 0 ? row.magnitude / sqrt((double)task->data.row_length) : 1;
+CB_INLINE uint64_t outlier_bits(cb_dtype dtype, Reference row, uint64_t length, uint64_t random) {
+  const double walk = row.magnitude > 0 ? row.magnitude / sqrt((double)length) : 1;
   const double magnitude = fmin(walk, dtype == CB_F16 ? 0x1p11 : 0x1p100) * (1 + fraction(random));
   return encode_float(magnitude, dtype) | ((random % 2) * sign_bit(dtype));
 }
 
 /* A value that changes its row's answer, unless the row already holds its type's extreme. */
 CB_INLINE uint64_t telling_bits(const Task *task, const cb_problem *problem, int edit,
-                                uint64_t index, uint64_t random) {
+                                uint64_t index, Row row, uint64_t random) {
   const cb_dtype dtype = problem->dtype;
+  if (task->edits.plants_nan) return quiet_nan_bits(dtype, random);
   if (problem->op == CB_SUM && !cb_dtype_is_float(dtype))
     return load_bits(task->target, index, dtype) ^ (1 + (random % all_bits(dtype)));
-  const Reference row = reference_of_row(task, problem, index / task->data.row_length);
-  if (problem->op == CB_SUM) return outlier_bits(task, dtype, row, random);
+  const Reference answer = reference_of_row(task, problem, row);
+  if (problem->op == CB_SUM) return outlier_bits(dtype, answer, row.length, random);
   /* Each edit beats the one before. The lead alternates, or every call would have the same max. */
   const uint64_t lead = (1 + (task->edits.serial % 2)) * (1 + (uint64_t)edit);
-  return bits_of_rank(row.whole + lesser(lead, top_rank(dtype) - row.whole), dtype, problem->op);
+  const uint64_t rank = lesser(answer.whole, top_rank(dtype));
+  return bits_of_rank(rank + lesser(lead, top_rank(dtype) - rank), dtype, problem->op);
 }
 
 CB_INLINE void choose_edits(const Task *task, const cb_problem *problem) {
@@ -77,10 +82,12 @@ CB_INLINE void choose_edits(const Task *task, const cb_problem *problem) {
   for (int edit = 0; edit < task->edits.count; edit++) {
     const uint64_t index = edit_index(task, edit);
     const uint64_t random = edit_random(task, edit);
+    const LinePlace place = place_of(problem, &task->data.rows, index);
+    const Row row = row_holding(problem, &task->data.rows, place);
     if (task->data.pattern == PATTERN_ZEROS && is_float_sum(problem))
-      plant_full_precision(task, problem, index, random);
+      plant_full_precision(task, problem, index, row, place.position - row.begin, random);
     else
-      log_edit(task, index, telling_bits(task, problem, edit, index, random));
+      log_edit(task, index, telling_bits(task, problem, edit, index, row, random));
   }
 }
 
@@ -111,8 +118,7 @@ CB_INLINE void run_edit_step(const Task *task, const cb_problem *problem, int st
     if (!undoes) choose_edits(task, problem);
     swap_edits(task, problem->dtype);
   } else if (level >= 0 && item < log->count) {
-    const uint64_t row = log->indices[item] / task->data.row_length;
-    const uint64_t chunk = (log->indices[item] - (row * task->data.row_length)) / CHUNK;
-    update_node(task, problem, level, row, chunk >> (FAN_OUT_BITS * level));
+    const LinePlace place = place_of(problem, &task->data.rows, log->indices[item]);
+    update_node(task, problem, level, place.line, place.position / CHUNK >> (FAN_OUT_BITS * level));
   }
 }

@@ -14,6 +14,7 @@ static inline Findings run_items(const Task *task, TaskKind kind, bool f32_sum, 
   if (f32_sum) {
     problem.dtype = CB_F32;
     problem.op = CB_SUM;
+    problem.has_out_dtype = false;
   }
   Findings found = {0};
   for (uint64_t item = begin; item < end; item++) run_item(&own, kind, &problem, item, &found);
@@ -26,7 +27,7 @@ __attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t 
   const TaskKind kind = task->kind;
   if (kind == TASK_HASH_INPUT) return run_items(task, TASK_HASH_INPUT, false, begin, end);
   if (kind == TASK_HASH_OUTPUT) return run_items(task, TASK_HASH_OUTPUT, false, begin, end);
-  if (task->problem.dtype == CB_F32 && task->problem.op == CB_SUM)
+  if (task->problem.dtype == CB_F32 && task->problem.op == CB_SUM && !cb_widens(&task->problem))
     return run_items(task, kind, true, begin, end);
   return run_items(task, kind, false, begin, end);
 }

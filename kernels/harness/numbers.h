@@ -38,7 +38,9 @@ CB_INLINE void store_bits(void *array, uint64_t index, cb_dtype dtype, uint64_t 
 }
 
 CB_INLINE uint64_t sign_bit(cb_dtype dtype) { return 1ULL << ((8 * cb_dtype_size(dtype)) - 1); }
-CB_INLINE uint64_t all_bits(cb_dtype dtype) { return (2 * sign_bit(dtype)) - 1; }
+CB_INLINE uint64_t all_bits(cb_dtype dtype) {
+  return dtype == CB_BOOL ? 1 : (2 * sign_bit(dtype)) - 1;
+}
 
 CB_INLINE bool is_signed_integer(cb_dtype dtype) {
   return dtype == CB_I8 || dtype == CB_I16 || dtype == CB_I32 || dtype == CB_I64;
@@ -64,6 +66,11 @@ CB_INLINE uint64_t mantissa_mask(cb_dtype dtype) {
 
 CB_INLINE bool is_nan_bits(uint64_t bits, cb_dtype dtype) {
   return cb_dtype_is_float(dtype) && (bits & ~sign_bit(dtype)) > infinity_bits(dtype);
+}
+
+/* Of either sign. */
+CB_INLINE uint64_t quiet_nan_bits(cb_dtype dtype, uint64_t random) {
+  return infinity_bits(dtype) | (infinity_bits(dtype) >> 1) | (random & sign_bit(dtype));
 }
 
 CB_INLINE bool is_finite(double value) { return fabs(value) <= DBL_MAX; }

@@ -7,7 +7,7 @@
  * no elements, whatever the operator. */
 typedef struct {
   uint64_t whole;    /* an integer sum, or the winner's rank */
-  uint64_t position; /* the winner's place in its row */
+  uint64_t position; /* the winner's place in its line */
   double high, low;  /* a float sum, to about 100 bits */
   double magnitude;  /* the sum of the finite |x| */
 } Reference;
@@ -21,6 +21,8 @@ CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
 }
 
+CB_INLINE uint64_t nan_rank(cb_dtype dtype) { return top_rank(dtype) + 1; }
+
 CB_INLINE Reference reference_of(const cb_problem *problem, uint64_t bits, uint64_t position) {
   Reference reference = empty_reference();
   if (is_float_sum(problem)) {
@@ -30,6 +32,8 @@ CB_INLINE Reference reference_of(const cb_problem *problem, uint64_t bits, uint6
     reference.whole = extend(bits, problem->dtype);
   } else {
     reference.whole = rank_of(bits, problem->dtype, problem->op);
+    if (cb_propagates_nan(problem) && is_nan_bits(bits, problem->dtype))
+      reference.whole = nan_rank(problem->dtype);
     reference.position = position;
   }
   return reference;
@@ -92,6 +96,14 @@ CB_INLINE Judgement judge_float_sum(const cb_problem *problem, Reference referen
   return judgement;
 }
 
+/* The min or max, widened. That of no elements is the identity of the output's own type. */
+CB_INLINE uint64_t expected_extreme(const cb_problem *problem, Reference reference,
+                                    uint64_t terms) {
+  const cb_dtype dtype = terms > 0 ? problem->dtype : cb_output_dtype(problem);
+  if (cb_propagates_nan(problem) && reference.whole == nan_rank(dtype)) return bits_of_double(NAN);
+  return widen(bits_of_rank(reference.whole, dtype, problem->op), dtype);
+}
+
 /* Whether `bits` is the output for the `terms` elements in `reference`, each multiplied by
  * `weight`. */
 CB_INLINE Judgement judge(const cb_problem *problem, Reference reference, uint64_t terms,
@@ -101,11 +113,15 @@ CB_INLINE Judgement judge(const cb_problem *problem, Reference reference, uint64
   const cb_dtype dtype = cb_output_dtype(problem);
   uint64_t expected = reference.position;
   if (problem->op == CB_SUM) {
-    expected = (weight * reference.whole) & all_bits(dtype);
+    expected = extend((weight * reference.whole) & all_bits(dtype), dtype);
   } else if (!cb_op_is_arg(problem->op)) {
-    expected = bits_of_rank(reference.whole, dtype, problem->op);
+    expected = expected_extreme(problem, reference, terms);
   }
-  const bool both_zero = cb_dtype_is_float(dtype) && ((expected | bits) & ~sign_bit(dtype)) == 0;
-  const Judgement judgement = {expected == bits || both_zero, widen(expected, dtype), 0, 0};
+  /* The two zeros are equal, and any NaN will do. */
+  const double real = double_from_bits(expected);
+  const bool right = !cb_dtype_is_float(dtype) ? extend(bits, dtype) == expected
+                     : isnan(real)             ? is_nan_bits(bits, dtype)
+                                               : decode_float(bits, dtype) == real;
+  const Judgement judgement = {right, expected, 0, 0};
   return judgement;
 }

@@ -16,6 +16,7 @@ CB_INLINE void find_change(const Task *task, const cb_problem *problem, uint64_t
 CB_INLINE uint8_t guard_paint(const Task *task, const cb_problem *problem, uint64_t item) {
   if (item / GUARD_BYTES / 2 >= (uint64_t)task->input_count) return 0xC3;
   if (!seeks_least(problem->op)) return 0x7B;
+  if (problem->dtype == CB_BOOL) return 0;
   return cb_dtype_is_float(problem->dtype) || is_signed_integer(problem->dtype) ? 0xFB : 0x01;
 }
 
@@ -30,14 +31,17 @@ CB_INLINE uint8_t *guard_byte(const Task *task, uint64_t item) {
 CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *problem, uint64_t item,
                         Findings *found) {
   const int level = kind == TASK_REDUCE_LEVEL ? task->level : 0;
-  const uint64_t width = task->tree.width[level];
   switch (kind) {
   case TASK_GENERATE:
     store_bits(task->target, item, problem->dtype, test_element(problem, &task->data, item));
     break;
   case TASK_FIND_CHANGE: find_change(task, problem, item, found); break;
   case TASK_REDUCE_CHUNKS:
-  case TASK_REDUCE_LEVEL: update_node(task, problem, level, item / width, item % width); break;
+  case TASK_REDUCE_LEVEL: {
+    const LinePlace node = node_of_item(problem, &task->data.rows, task->tree.width[level], item);
+    update_node(task, problem, level, node.line, node.position);
+    break;
+  }
   case TASK_EDIT:
     for (int step = 0; step < edit_steps(task); step++)
       for (uint64_t i = 0; i < MAX_EDITS; i++) run_edit_step(task, problem, step, i);

@@ -1,21 +1,14 @@
 /* The harness's work, cut into independent items that a GPU or the CPU runs in any order, and the
  * parts from which a job builds its check.
  *
- * The reference is a tree over each row. A leaf reduces CHUNK elements, and a node reduces FAN_OUT
- * children, so the root is the whole row. A change to one element changes one node on each level.
+ * The reference is a tree over each line of rows.h. A leaf reduces CHUNK elements, and a node
+ * reduces FAN_OUT children, so the root is the whole line. A change to one element changes one node
+ * on each level.
  */
 #pragma once
 
 #include "harness/reference.h"
 #include "harness/test_data.h"
-
-/* Code that runs between samples is kept small, or it would push the strategies' code out of a
- * GPU's instruction caches and slow their next call. */
-#ifdef __CUDA_ARCH__
-#define KEEP_ROLLED _Pragma("unroll 1")
-#else
-#define KEEP_ROLLED
-#endif
 
 /* CHUNK is odd so that neighbouring threads use different cache sets. */
 enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 14 };
@@ -55,6 +48,7 @@ typedef struct {
   int count;
   uint64_t width, first, stride;
   uint64_t serial; /* decides the places and the values */
+  bool plants_nan;
 } Edits;
 
 /* What the edits now in the input have replaced. It starts as zeros. */
@@ -70,9 +64,9 @@ typedef struct {
 } Ledger;
 
 typedef struct {
-  int levels; /* 0 if a row is a single chunk */
-  uint64_t chunks_per_row;
-  uint64_t width[MAX_LEVELS]; /* nodes for each row */
+  int levels; /* 0 if a line is a single chunk */
+  uint64_t chunks_per_line;
+  uint64_t width[MAX_LEVELS]; /* nodes for each line */
   uint64_t start[MAX_LEVELS];
   uint64_t node_count;
   Reference *nodes;
@@ -97,57 +91,97 @@ typedef struct {
   Ledger *ledger;
 } Task;
 
-CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t row, uint64_t place) {
-  return tree->nodes + tree->start[level] + (row * tree->width[level]) + place;
+CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t line, uint64_t place) {
+  return tree->nodes + tree->start[level] + (line * tree->width[level]) + place;
 }
 
-CB_INLINE Reference reference_of_chunk(const Task *task, const cb_problem *problem, uint64_t row,
-                                       uint64_t chunk) {
-  const uint64_t length = task->data.row_length;
-  const uint64_t end = lesser((chunk + 1) * CHUNK, length);
+/* Numbers the `width` nodes of every line, so that neighbouring items read neighbouring elements
+ * and the last covers the array's last. The position is the node's place in its line. */
+CB_INLINE LinePlace node_of_item(const cb_problem *problem, const Rows *rows, uint64_t width,
+                                 uint64_t item) {
+  const uint64_t divisor = problem->stride > 1 ? rows->lines : width;
+  const uint64_t slow = item / divisor, fast = item - (slow * divisor);
+  LinePlace node = {problem->stride > 1 ? fast : slow, problem->stride > 1 ? slow : fast};
+  if (problem->reverse) node.position = width - 1 - node.position;
+  return node;
+}
+
+CB_INLINE uint64_t item_of_node(const cb_problem *problem, const Rows *rows, uint64_t width,
+                                LinePlace node) {
+  const uint64_t place = problem->reverse ? width - 1 - node.position : node.position;
+  return problem->stride > 1 ? (place * rows->lines) + node.line : (node.line * width) + place;
+}
+
+/* The elements of a line from position `first` up to `end`, one after another. */
+CB_INLINE Reference reference_of_elements(const Task *task, const cb_problem *problem,
+                                          uint64_t line, uint64_t first, uint64_t end) {
+  const Line elements = line_at(problem, &task->data.rows, line);
   Reference so_far = empty_reference();
   KEEP_ROLLED
-  for (uint64_t position = chunk * CHUNK; position < end; position++) {
-    const uint64_t bits = load_bits(task->inputs[0], (row * length) + position, problem->dtype);
+  for (uint64_t position = first; position < end; position++) {
+    const uint64_t bits = load_bits(task->inputs[0], index_in(elements, position), problem->dtype);
     so_far = join(problem, so_far, reference_of(problem, bits, position));
   }
   return so_far;
 }
 
-/* `so_far`, followed by the nodes of a level from `first` up to `end`. */
-CB_INLINE Reference join_nodes(const Task *task, const cb_problem *problem, Reference so_far,
-                               int level, uint64_t row, uint64_t first, uint64_t end) {
-  const Reference *nodes = tree_node(&task->tree, level, row, 0);
+/* The nodes of a level from `first` up to `end`. */
+CB_INLINE Reference reference_of_nodes(const Task *task, const cb_problem *problem, int level,
+                                       uint64_t line, uint64_t first, uint64_t end) {
+  const Reference *nodes = tree_node(&task->tree, level, line, 0);
+  Reference so_far = empty_reference();
   KEEP_ROLLED
   for (uint64_t place = first; place < end; place++) so_far = join(problem, so_far, nodes[place]);
   return so_far;
 }
 
-/* Works a node out from the level below it, or a leaf from the input. */
-CB_INLINE void update_node(const Task *task, const cb_problem *problem, int level, uint64_t row,
+/* Level -1 is the elements. */
+CB_INLINE Reference reference_on_level(const Task *task, const cb_problem *problem, int level,
+                                       uint64_t line, uint64_t first, uint64_t end) {
+  return level < 0 ? reference_of_elements(task, problem, line, first, end)
+                   : reference_of_nodes(task, problem, level, line, first, end);
+}
+
+/* Works a node out from the level below it. */
+CB_INLINE void update_node(const Task *task, const cb_problem *problem, int level, uint64_t line,
                            uint64_t place) {
   const Tree *tree = &task->tree;
-  *tree_node(tree, level, row, place) =
-      level == 0 ? reference_of_chunk(task, problem, row, place)
-                 : join_nodes(task, problem, empty_reference(), level - 1, row, place * FAN_OUT,
-                              lesser((place + 1) * FAN_OUT, tree->width[level - 1]));
+  const uint64_t children = level == 0 ? CHUNK : FAN_OUT;
+  const uint64_t end = level == 0 ? task->data.rows.line_length : tree->width[level - 1];
+  *tree_node(tree, level, line, place) = reference_on_level(
+      task, problem, level - 1, line, place * children, lesser((place + 1) * children, end));
 }
 
-CB_INLINE Reference reference_before_chunk(const Task *task, const cb_problem *problem,
-                                           uint64_t row, uint64_t chunk) {
-  Reference before = empty_reference();
+/* Any stretch of a line: from its start up the tree as far as whole nodes fit, and down to its end.
+ */
+CB_INLINE Reference reference_between(const Task *task, const cb_problem *problem, uint64_t line,
+                                      uint64_t first, uint64_t end) {
+  Reference so_far = empty_reference();
+  if (first == 0 && end == task->data.rows.line_length && task->tree.levels > 0)
+    return *tree_node(&task->tree, task->tree.levels - 1, line, 0);
+  int level = -1;
+  uint64_t span = 1; /* of a node on that level */
   KEEP_ROLLED
-  for (int level = task->tree.levels - 2; level >= 0; level--) {
-    const uint64_t place = chunk >> (FAN_OUT_BITS * level);
-    before = join_nodes(task, problem, before, level, row, place - (place % FAN_OUT), place);
+  while (first < end) {
+    const uint64_t children = level < 0 ? CHUNK : FAN_OUT;
+    const uint64_t place = first / span, last = end / span;
+    const uint64_t next_parent = groups_of(children, place) * children;
+    const bool rises = next_parent + children <= last && level + 1 < task->tree.levels;
+    const uint64_t stop = rises ? next_parent : last;
+    so_far = join(problem, so_far, reference_on_level(task, problem, level, line, place, stop));
+    first = stop * span;
+    level += rises ? 1 : -1;
+    span = rises ? span * children : level < 0 ? 1 : span / FAN_OUT;
   }
-  return before;
+  return so_far;
 }
 
-CB_INLINE Reference reference_of_row(const Task *task, const cb_problem *problem, uint64_t row) {
-  const Tree *tree = &task->tree;
-  return tree->levels > 0 ? *tree_node(tree, tree->levels - 1, row, 0)
-                          : reference_of_chunk(task, problem, row, 0);
+/* Its position counts from the start of the row. */
+CB_INLINE Reference reference_of_row(const Task *task, const cb_problem *problem, Row row) {
+  Reference reference =
+      reference_between(task, problem, row.line, row.begin, row.begin + row.length);
+  if (reference.position > 0) reference.position -= row.begin;
+  return reference;
 }
 
 /* The first word may take in a few bytes of the guard before it, which never change. The last

@@ -1,7 +1,7 @@
 /* Test data. Every element is a function of the seed and its index, so none is kept on the host. */
 #pragma once
 
-#include "harness/numbers.h"
+#include "harness/rows.h"
 
 typedef enum {
   PATTERN_RANDOM, /* integers over their whole range, floats in (-1, 1): what is timed */
@@ -17,35 +17,33 @@ typedef enum {
   PATTERN_TIES,     /* identities, then losers, then many copies of the type's extreme */
   PATTERN_IDENTITY, /* nothing but the identity */
   PATTERN_RAMP,     /* a running extreme that keeps changing along each row */
+  PATTERN_NANS,     /* a ramp in which, in about half of the rows, NaNs start somewhere */
   PATTERN_COUNT
 } Pattern;
 
 typedef struct {
   Pattern pattern;
   uint64_t seed;
-  uint64_t row_length;
+  Rows rows;
+  bool mirrors_rows; /* ragged rows come in the opposite order, so their offsets change too */
   /* PATTERN_WHOLE has floats up to whole_limit, but for `large_odds` in 2^31 that reach
    * large_limit. Outside its window they are zero. */
   uint64_t whole_limit, large_limit, large_odds;
   uint64_t window_start, window_length;
-  uint64_t tile, edges; /* a power of two, and how many of its multiples lie inside a row */
 } TestData;
 
 /* A few large values in each row have more bits than a narrower type holds. */
 enum { LARGE_VALUES_PER_ROW = 256 };
 
-CB_INLINE TestData make_test_data(const cb_problem *problem, Pattern pattern, uint64_t seed,
-                                  uint64_t largest_whole) {
-  const uint64_t length = problem->n / problem->segments;
+CB_INLINE TestData make_test_data(const cb_problem *problem, Rows rows, Pattern pattern,
+                                  uint64_t seed, uint64_t largest_whole) {
+  const uint64_t length = rows.longest;
   /* An f32 sum is exact below 2^24. With these limits, even at weight 8, that is 12 standard
    * deviations away, unless the order of adding depends on the signs. */
   const uint64_t limit = lesser((uint64_t)fmax(1.0, 0x1p18 / sqrt((double)length)), largest_whole);
   const uint64_t large = lesser(1ULL << (problem->dtype == CB_F64 ? 32 : 13), largest_whole);
   const uint64_t odds = lesser(1 << 29, ((uint64_t)LARGE_VALUES_PER_ROW << 31) / length);
-  uint64_t tile = 1 << 16;
-  while (tile > 1 && tile >= length) tile /= 2;
-  const TestData data = {pattern, seed, length,     limit, large,
-                         odds,    0,    problem->n, tile,  (length - 1) / tile};
+  const TestData data = {pattern, seed, rows, false, limit, large, odds, 0, problem->n};
   return data;
 }
 
@@ -55,21 +53,26 @@ CB_INLINE double fraction(uint64_t random) { return (double)(int64_t)(random >> 
 /* In [0, limit), for a limit of at most 2^32. */
 CB_INLINE uint64_t below(uint64_t limit, uint64_t random) { return ((random >> 32) * limit) >> 32; }
 
-CB_INLINE uint64_t winner_position(const TestData *data, uint64_t row_random) {
-  const uint64_t edge = data->tile * (1 + below(data->edges, row_random));
-  switch (data->pattern) {
-  case PATTERN_FIRST: return 0;
-  case PATTERN_LAST: return data->row_length - 1;
-  case PATTERN_TILE_START: return lesser(edge, data->row_length - 1);
-  case PATTERN_TILE_END: return edge - 1;
-  default: return (uint64_t)(fraction(row_random) * (double)data->row_length);
-  }
+/* A multiple of a large power of two, inside a row that has more than one element. */
+CB_INLINE uint64_t tile_edge(uint64_t length, uint64_t row_random) {
+  const uint64_t tile = (uint64_t)double_from_bits(
+      bits_of_double((double)lesser(length - 1, 1 << 16)) & infinity_bits(CB_F64));
+  return tile * (1 + below((length - 1) / tile, row_random));
 }
 
-CB_INLINE uint64_t ramp_rank(const TestData *data, cb_dtype dtype, uint64_t position,
+CB_INLINE uint64_t winner_position(Pattern pattern, uint64_t length, uint64_t row_random) {
+  if (pattern == PATTERN_FIRST || length == 1) return 0;
+  if (pattern == PATTERN_LAST) return length - 1;
+  if (pattern == PATTERN_TILE_START || pattern == PATTERN_TILE_END)
+    return tile_edge(length, row_random) - (pattern == PATTERN_TILE_END);
+  return (uint64_t)(fraction(row_random) * (double)length);
+}
+
+CB_INLINE uint64_t ramp_rank(cb_dtype dtype, uint64_t position, uint64_t length,
                              uint64_t row_random, uint64_t random) {
-  const double height = (double)top_rank(dtype) * (0.75 + (0.24 * fraction(row_random)));
-  const double level = height * (double)(position + 1) / (double)data->row_length;
+  const double top = dtype == CB_BOOL ? 2 : (double)top_rank(dtype);
+  const double height = top * (0.75 + (0.24 * fraction(row_random)));
+  const double level = height * (double)(position + 1) / (double)length;
   /* Most elements lie below the ramp. If none did, the input would equal its own scan. */
   return (uint64_t)(random % 4 == 0 ? level : level * fraction(random));
 }
@@ -78,23 +81,29 @@ CB_INLINE uint64_t ramp_rank(const TestData *data, cb_dtype dtype, uint64_t posi
 CB_INLINE uint64_t extreme_element(const cb_problem *problem, const TestData *data, uint64_t index,
                                    uint64_t random) {
   const cb_dtype dtype = problem->dtype;
-  const uint64_t row = problem->segments == 1 ? 0 : index / data->row_length;
-  const uint64_t position = index - (row * data->row_length);
-  const uint64_t row_random = random_bits(~data->seed, row);
-  const uint64_t winner = winner_position(data, row_random);
+  const LinePlace place = place_of(problem, &data->rows, index);
+  const Row row = row_holding(problem, &data->rows, place);
+  const uint64_t position = place.position - row.begin;
+  const uint64_t row_random = random_bits(~data->seed, row.number);
+  const uint64_t winner = winner_position(data->pattern, row.length, row_random);
   const uint64_t peak = (top_rank(dtype) / 2) - (sign_bit(dtype) / 8) - (row_random % 8);
   /* The other elements fall short of the winner by anything from one bit to half the range. */
   const uint64_t shift = (random >> 58) & ((8 * cb_dtype_size(dtype)) - 1);
   uint64_t rank = peak - 1 - ((random & ((sign_bit(dtype) / 2) - 1)) >> shift);
+  if (dtype == CB_BOOL) rank = 0;
 
   if (data->pattern == PATTERN_IDENTITY) {
     rank = 0;
-  } else if (data->pattern == PATTERN_RAMP) {
-    rank = ramp_rank(data, dtype, position, row_random, random);
+  } else if (data->pattern >= PATTERN_RAMP) {
+    const bool is_first_longest = row.length == data->rows.longest && row.line == 0;
+    const bool has_nans = data->pattern == PATTERN_NANS && (is_first_longest || row_random % 2);
+    if (has_nans && (position == winner || (position > winner && random % 16 == 1)))
+      return quiet_nan_bits(dtype, random);
+    rank = ramp_rank(dtype, position, row.length, row_random, random);
   } else if (position == winner) {
-    rank = data->pattern == PATTERN_TIES ? top_rank(dtype) : peak;
-  } else if (problem->has_nan && random % 16 == 1) {
-    return infinity_bits(dtype) | (infinity_bits(dtype) >> 1) | (random & sign_bit(dtype));
+    rank = data->pattern == PATTERN_TIES || dtype == CB_BOOL ? top_rank(dtype) : peak;
+  } else if (problem->has_nan && !cb_propagates_nan(problem) && random % 16 == 1) {
+    return quiet_nan_bits(dtype, random);
   } else if (data->pattern == PATTERN_TIES) {
     if (position <= winner / 2) rank = 0;
     if (position > winner && random % 4 == 0) rank = top_rank(dtype);
@@ -114,9 +123,9 @@ CB_INLINE double whole_magnitude(const TestData *data, uint64_t index, uint64_t 
  * overflow. */
 CB_INLINE double mixed_value(const cb_problem *problem, const TestData *data, uint64_t random) {
   const double sign = random % 2 ? -1 : 1;
-  const double draw = fraction(random) * (double)data->row_length;
+  const double draw = fraction(random) * (double)data->rows.longest;
   const double share = problem->steps > 1 ? 0.125 : 1;
-  if (draw < fmin(1024 * share, 0.25 * (double)data->row_length))
+  if (draw < fmin(1024 * share, 0.25 * (double)data->rows.longest))
     return sign * (double)(int)(4096 + (4 * (random / 2 % 1024)));
   if (draw >= 0x1p23 * share) return 0;
   return problem->algo == CB_REDUCE ? 1 : sign;

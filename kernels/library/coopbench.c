@@ -39,7 +39,15 @@ static int check_problem(const cb_problem *problem) {
   if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
   if ((unsigned)problem->dtype >= CB_DTYPE_COUNT) return invalid("dtype is not a cb_dtype");
   if (problem->n == 0 || problem->n > (uint64_t)1 << 44) return invalid("n must be 1 to 2^44");
-  if (problem->segments == 0) return invalid("segments must divide n, so cannot be 0");
+  if (problem->segments == 0)
+    return invalid(problem->offset_bytes ? "ragged rows need segments, their number"
+                                         : "segments must divide n, so cannot be 0");
+  if (problem->offset_bytes && problem->segments > (uint64_t)1 << 40)
+    return invalid("ragged rows must be at most 2^40");
+  if ((unsigned)problem->nan_rule >= CB_NAN_RULE_COUNT)
+    return invalid("nan_rule is not a cb_nan_rule");
+  if (problem->has_out_dtype && (unsigned)problem->out_dtype >= CB_DTYPE_COUNT)
+    return invalid("out_dtype is not a cb_dtype");
   static _Thread_local char reason[REASON_SIZE];
   return cb_is_valid(problem, reason) ? CB_OK : invalid(reason);
 }
@@ -52,17 +60,9 @@ static int count_sms(int *sm_count) {
                       : cudaDeviceGetAttribute(sm_count, cudaDevAttrMultiProcessorCount, index));
 }
 
-int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
-                        uint64_t segments) {
-  if (!plan) return invalid("the plan is NULL");
-  memset(plan, 0, sizeof *plan);
-  const cb_problem problem = {.algo = algo,
-                              .op = op,
-                              .dtype = dtype,
-                              .steps = 1,
-                              .n = n,
-                              .segments = segments,
-                              .size = sizeof problem};
+static int make_plan(coopbench_plan *plan, cb_problem problem) {
+  problem.steps = 1;
+  problem.size = sizeof problem;
   cb_device device = {.size = sizeof device};
   int status = check_problem(&problem);
   if (status == CB_OK) status = count_sms(&device.sm_count);
@@ -70,7 +70,7 @@ int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype d
 
   const Variant blank = {.problem = problem, .plan = {.size = sizeof blank.plan}};
   LibraryPlan made = {.magic = PLAN_MAGIC, .variants = {blank, blank}};
-  made.variants[SHIFTED].problem.offset = (CB_LINE_BYTES / cb_dtype_size(dtype)) - 1;
+  made.variants[SHIFTED].problem.offset = (CB_LINE_BYTES / cb_dtype_size(problem.dtype)) - 1;
   for (Variant *variant = made.variants; variant < made.variants + VARIANT_COUNT; variant++) {
     status = cb_auto.plan(&variant->problem, &device, &variant->plan);
     if (status == CB_SKIP) return invalid("no strategy can run this problem on this GPU");
@@ -81,6 +81,33 @@ int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype d
   }
   memcpy(plan, &made, sizeof made);
   return CB_OK;
+}
+
+static int clear_plan(coopbench_plan *plan) {
+  if (!plan) return invalid("the plan is NULL");
+  memset(plan, 0, sizeof *plan);
+  return CB_OK;
+}
+
+int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
+                        uint64_t segments) {
+  if (clear_plan(plan) != CB_OK) return COOPBENCH_INVALID;
+  return make_plan(
+      plan, (cb_problem){.algo = algo, .op = op, .dtype = dtype, .n = n, .segments = segments});
+}
+
+int coopbench_make_plan_for(coopbench_plan *plan, const cb_problem *problem) {
+  if (clear_plan(plan) != CB_OK) return COOPBENCH_INVALID;
+  if (!problem) return invalid("the problem is NULL");
+  if (!CB_HAS(problem, reverse) || problem->size > sizeof *problem)
+    return invalid(
+        "the problem's size must be sizeof(cb_problem), of this release or an earlier one");
+  cb_problem own = {0};
+  memcpy(&own, problem, problem->size);
+  if (own.steps > 1 || own.offset || own.block || own.grid)
+    return invalid("steps, offset, block and grid must be 0");
+  if (own.segments == 0 && !own.offset_bytes) own.segments = 1;
+  return make_plan(plan, own);
 }
 
 static int open_plan(const coopbench_plan *plan, LibraryPlan *opened) {
@@ -126,21 +153,37 @@ int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
   return status;
 }
 
+static bool overlaps_output(const cb_problem *problem, const void *array, size_t bytes,
+                            const void *out) {
+  const size_t out_bytes = cb_output_count(problem) * cb_dtype_size(cb_output_dtype(problem));
+  return (uintptr_t)out - (uintptr_t)array < bytes || (uintptr_t)array - (uintptr_t)out < out_bytes;
+}
+
+static int check_offsets(const cb_problem *problem, const void *row_offsets, const void *out) {
+  if (!problem->offset_bytes)
+    return row_offsets ? invalid("the plan's rows are not ragged") : CB_OK;
+  if (!is_aligned(row_offsets, problem->offset_bytes))
+    return invalid(
+        "ragged rows need coopbench_run_ragged, with offsets that are aligned for their type");
+  return overlaps_output(problem, row_offsets, (problem->segments + 1) * problem->offset_bytes, out)
+             ? invalid("the offsets and the output overlap")
+             : CB_OK;
+}
+
 /* Only a call that reads each item before anything is written over it can work in place. */
 static int check_overlap(const cb_problem *problem, const void *in, const void *out) {
-  const uintptr_t in_start = (uintptr_t)in;
-  const uintptr_t out_start = (uintptr_t)out;
-  const size_t in_bytes = problem->n * cb_dtype_size(problem->dtype);
-  const size_t out_bytes = cb_output_count(problem) * cb_dtype_size(cb_output_dtype(problem));
-  if (out_start - in_start >= in_bytes && in_start - out_start >= out_bytes) return CB_OK;
+  const size_t size = cb_dtype_size(problem->dtype);
+  if (!overlaps_output(problem, in, problem->n * size, out)) return CB_OK;
   if (in != out) return invalid("the input and the output partly overlap");
   if (problem->algo == CB_REDUCE && problem->segments > 1)
     return invalid("a reduction of several rows cannot write over its input");
+  if (problem->algo != CB_REDUCE && size != cb_dtype_size(cb_output_dtype(problem)))
+    return invalid("a scan to a wider type cannot write over its input");
   return CB_OK;
 }
 
-int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
-                  void *stream) {
+int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,
+                         void *out, void *scratch, void *stream) {
   LibraryPlan opened;
   int status = open_with_scratch(plan, scratch, &opened);
   if (status != CB_OK) return status;
@@ -151,9 +194,16 @@ int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *s
   if (!is_aligned(out, cb_dtype_size(cb_output_dtype(&variant->problem))))
     return invalid("the output is NULL or not aligned for its type");
   status = check_overlap(&variant->problem, in, out);
+  if (status == CB_OK) status = check_offsets(&variant->problem, row_offsets, out);
   if (status != CB_OK) return status;
-  const cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
+  cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
+  buffers.row_offsets = row_offsets;
   return cb_auto.enqueue(&variant->problem, &variant->plan, &buffers);
+}
+
+int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
+                  void *stream) {
+  return coopbench_run_ragged(plan, in, NULL, out, scratch, stream);
 }
 
 const char *coopbench_explain(int status) {

@@ -29,6 +29,11 @@ typedef struct {
 int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
                         uint64_t segments);
 
+/* The same for any problem of strategy.h: columns, ragged rows, a reverse scan, a wider result or
+ * NaN that propagates. Start from zeros, and set `size` to sizeof(cb_problem). A `segments` of 0
+ * means 1, and `steps`, `offset`, `block` and `grid` must stay 0. */
+int coopbench_make_plan_for(coopbench_plan *plan, const cb_problem *problem);
+
 /* Never 0. Calls that may overlap need a scratch each. */
 size_t coopbench_scratch_bytes(const coopbench_plan *plan);
 
@@ -37,11 +42,17 @@ int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream);
 
 /* Queues one call on the cudaStream_t. It never allocates or waits, so a graph can capture it.
  * Buffers need only their type's alignment. `out` may equal `in`, except in a reduction of several
- * rows, and must not overlap it otherwise. A scan is far slower unless `in` and `out` are a
- * multiple of 16 bytes apart. Float sums have the same bits on every call with the same plan and
- * the same `in` modulo 128. */
+ * rows or a scan to a wider type, and must not overlap it otherwise. A scan of rows is far slower
+ * unless `in` and `out` lie equally many elements past a 16-byte boundary. Float sums have the same
+ * bits on every call with the same plan and the same `in` modulo 128. */
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,
                   void *stream);
+
+/* The same for ragged rows. `row_offsets` is in device memory: segments + 1 integers of the plan's
+ * offset_bytes, which start at 0, never fall and end at n. Nothing checks that, and nothing is kept
+ * of them, so every call may have other rows. */
+int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,
+                         void *out, void *scratch, void *stream);
 
 /* The cause of a status that this thread's latest call returned. */
 const char *coopbench_explain(int status);

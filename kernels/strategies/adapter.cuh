@@ -1,7 +1,9 @@
 // Translates between the structs of strategy.h and those of the header library.
 #pragma once
 
+#include "builtin.h"
 #include "coopbench/launch.cuh"
+#include "coopbench/ragged.cuh"
 #include "strategies/strategies.h"
 
 namespace coopbench {
@@ -33,8 +35,21 @@ inline bool is_reduction(const cb_problem &problem) { return problem.algo == CB_
 inline ProblemShape shape_of(const cb_problem &problem) {
   const unsigned item_bytes = cb_dtype_size(problem.dtype);
   const unsigned lead_bytes = problem.offset * item_bytes % LINE_BYTES;
-  return {problem.n,     problem.segments, item_bytes,  lead_bytes,
-          problem.steps, problem.block,    problem.grid};
+  return {problem.n,
+          problem.segments,
+          item_bytes,
+          lead_bytes,
+          problem.steps,
+          problem.block,
+          problem.grid,
+          std::max<uint64_t>(problem.stride, 1),
+          problem.offset_bytes != 0};
+}
+
+inline RowOffsets offsets_of(const cb_problem &problem, const cb_buffers &buffers) {
+  if (problem.offset_bytes == 0) return {};
+  if (problem.offset_bytes == 8) return static_cast<const uint64_t *>(buffers.row_offsets);
+  return static_cast<const uint32_t *>(buffers.row_offsets);
 }
 
 // Calls plan_with(Planning &), and writes its plan, or its reason to refuse, into `plan`.

@@ -1,8 +1,9 @@
 // auto: the fastest reproducible strategy for the problem, chosen by rule and never by timing.
 //
-// A single call gets only a plain launch without clusters. Given one free SM, it therefore never
+// A single call gets only plain launches without clusters. Given one free SM, it therefore never
 // waits for another stream's kernel, and it works in a green context of any size.
 #include "strategies/adapter.cuh"
+#include "strategies/special_dispatch.cuh"
 
 #include <cstdio>
 
@@ -22,6 +23,12 @@ bool cheap_polls(const cb_problem &problem) {
   return cb_dtype_size(problem.dtype) <= 4 || bytes(problem) <= 4 * MIB;
 }
 
+bool has_ragged_rows(const cb_problem &problem) { return problem.offset_bytes != 0; }
+bool has_columns(const cb_problem &problem) { return problem.stride > 1; }
+bool is_widened_extremum(const cb_problem &problem) {
+  return is_reduction(problem) && problem.op != CB_SUM && cb_widens(&problem);
+}
+
 bool any_plan(const LaunchPlan &) { return true; }
 bool one_wave(const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
 
@@ -33,7 +40,12 @@ struct AutoRule {
   bool (*suits)(const LaunchPlan &) = any_plan;
 };
 
-const AutoRule REDUCE_RULES[] = {{&cb_single_block, tiny_reduction}, {&cb_ticket}};
+const AutoRule REDUCE_RULES[] = {{&cb_merge_path, has_ragged_rows},
+                                 {&cb_column_reduce, has_columns},
+                                 {&cb_special_reduce, needs_special_op},
+                                 {&cb_single_block, tiny_reduction},
+                                 {&cb_ticket}};
+const AutoRule SPECIAL_SCAN_RULES[] = {{&cb_column_scan, has_columns}, {&cb_row_scan}};
 const AutoRule STEPS_RULES[] = {{&cb_mailbox, cheap_polls}, {&cb_grid_sync}, {&cb_ticket}};
 const AutoRule SCAN_RULES[] = {
     {&cb_block_draining, tiny_scan}, // as one block
@@ -51,29 +63,39 @@ int plan_by(const AutoRule (&rules)[COUNT], const cb_problem &problem, const cb_
     plan = blank;
     status = rule.strategy->plan(&problem, &device, &plan);
     if (status == CB_OK && !rule.suits(SavedPlan::load(plan).launch)) status = CB_SKIP;
+    // No later rule can take what a part of `auto` refuses.
+    const bool is_part = rule.strategy->flags == 0;
+    if (status == CB_SKIP && is_part) break;
     if (status == CB_SKIP) continue;
     SavedPlan{SavedPlan::load(plan).launch, rule.strategy}.store(plan);
-    // Independent rows are no strategy's own kernel.
-    plan.picked = has_independent_rows(plan) ? nullptr : rule.strategy->name;
-    snprintf(plan.note, sizeof plan.note, "picked %s",
-             plan.picked ? plan.picked : cb_independent_rows.name);
+    // The parts, and independent rows, are no strategy's own kernel.
+    const char *name = has_independent_rows(plan) ? cb_independent_rows.name : rule.strategy->name;
+    plan.picked = is_part || has_independent_rows(plan) ? nullptr : name;
+    snprintf(plan.note, sizeof plan.note, "picked %s", name);
     break;
   }
   return status;
 }
 
 int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-  if (!is_reduction(*problem)) return plan_by(SCAN_RULES, *problem, *device, *plan);
+  if (is_widened_extremum(*problem)) return cb_widened_extremum.plan(problem, device, plan);
+  if (!is_reduction(*problem))
+    return cb_special_needs(problem) ? plan_by(SPECIAL_SCAN_RULES, *problem, *device, *plan)
+                                     : plan_by(SCAN_RULES, *problem, *device, *plan);
   return problem->steps > 1 ? plan_by(STEPS_RULES, *problem, *device, *plan)
                             : plan_by(REDUCE_RULES, *problem, *device, *plan);
 }
 
+const cb_strategy *picked_by(const cb_problem &problem, const cb_plan &plan) {
+  return is_widened_extremum(problem) ? &cb_widened_extremum : SavedPlan::load(plan).picked;
+}
+
 int prepare(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  return SavedPlan::load(*plan).picked->prepare(problem, plan, buffers);
+  return picked_by(*problem, *plan)->prepare(problem, plan, buffers);
 }
 
 int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
-  return SavedPlan::load(*plan).picked->enqueue(problem, plan, buffers);
+  return picked_by(*problem, *plan)->enqueue(problem, plan, buffers);
 }
 
 } // namespace
@@ -84,12 +106,12 @@ using namespace coopbench;
 const cb_strategy cb_auto = {
     "auto",
     "the fastest reproducible strategy for the case, picked by rule",
-    (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_REPRODUCIBLE,
+    (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_CAN_DO_SPECIAL | CB_REPRODUCIBLE,
     plan,
     prepare,
     enqueue,
     /*context=*/nullptr,
     /*release=*/nullptr,
-    /*dtypes=*/0,
+    CB_EVERY_DTYPE,
     DISPATCHED_OPS,
 };

@@ -7,6 +7,7 @@
 #include "builtin.h"
 #include "strategies/strategies.h"
 
+#include <algorithm>
 #include <cstdio>
 
 namespace coopbench {
@@ -19,8 +20,22 @@ int skip(cb_plan &plan, const char *reason) {
 
 using CubFunction = cudaError_t(const CubCall &);
 
+// Null if the usual calls serve, as they do for ragged reductions and for narrow sums of 32 bits.
+CubFunction *special_function_for(const cb_problem &problem) {
+  const bool reduces = problem.algo == CB_REDUCE;
+  const bool keeps_bits =
+      reduces && problem.op == CB_SUM && cb_dtype_size(cb_output_dtype(&problem)) == 4;
+  const bool has_special_op = cb_propagates_nan(&problem) || (cb_widens(&problem) && !keeps_bits);
+  if (problem.stride > 1) return reduces ? cub_reduce_columns : cub_scan_columns;
+  if (reduces) return has_special_op ? cub_special_reduce : nullptr;
+  if (problem.offset_bytes) return cub_scan_ragged;
+  if (problem.reverse) return cub_reverse_scan;
+  return has_special_op ? cub_special_scan : nullptr;
+}
+
 template <bool WIDE> CubFunction *function_for(const cb_problem &problem) {
-  const bool rows = problem.segments > 1;
+  if (CubFunction *special = special_function_for(problem)) return special;
+  const bool rows = problem.segments > 1 || problem.offset_bytes;
   if (problem.algo == CB_INCLUSIVE_SCAN)
     return rows ? cub_inclusive_scan_rows<WIDE> : cub_inclusive_scan<WIDE>;
   if (problem.algo == CB_EXCLUSIVE_SCAN)
@@ -38,8 +53,13 @@ cudaError_t call_cub(const CubCall &call) {
 template <CubFunction FUNCTION>
 int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
   const CubCall query{*problem, nullptr, nullptr, nullptr, plan->scratch_bytes, nullptr};
-  if (problem->has_nan && problem->op != CB_SUM)
+  if (problem->has_nan && problem->op != CB_SUM && !cb_propagates_nan(problem))
     return skip(*plan, "CUB leaves the min or max of a NaN undefined");
+  if (problem->dtype == CB_BOOL && problem->op == CB_MIN &&
+      (problem->algo == CB_EXCLUSIVE_SCAN || problem->offset_bytes))
+    return skip(*plan, "this build calls CUB on bool as u8, whose min has another identity");
+  if (cb_special_needs(problem) && std::max(problem->n, problem->segments) > INT32_MAX)
+    return skip(*plan, "this build calls CUB on such a shape or result only for n below 2^31");
   if (problem->segments > 1 && problem->n > INT32_MAX)
     return skip(*plan, "this build calls CUB on rows only for n below 2^31");
   if (!CB_CUB_HAS_TRANSFORM_REDUCE && problem->steps > 1)
@@ -52,14 +72,18 @@ int plan(const cb_problem *problem, const cb_device *, cb_plan *plan) {
   const bool extremum = problem->op == CB_MIN || problem->op == CB_MAX;
   if (query.needs_wide_count() && (extremum || problem->steps > 1))
     return skip(*plan, "this build calls CUB for min, max and steps only up to n = 2^32 - 2^26");
-  return FUNCTION(query);
+  const cudaError_t status = FUNCTION(query);
+  if (status != cudaErrorNotSupported) return status;
+  return skip(
+      *plan,
+      "this build calls CUB on such a shape or result only for the usual types and operators");
 }
 
 template <CubFunction FUNCTION>
 int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
   size_t bytes = plan->scratch_bytes;
   return FUNCTION({*problem, buffers->in, buffers->out, buffers->scratch, bytes,
-                   static_cast<cudaStream_t>(buffers->stream)});
+                   static_cast<cudaStream_t>(buffers->stream), buffers->row_offsets});
 }
 
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
@@ -83,10 +107,13 @@ const int cb_cub_version = CUB_VERSION;
 const cb_strategy cb_cub = {
     "cub",
     "NVIDIA's CUB library, the baseline",
-    CB_CAN_DO_ALL & ~CB_CAN_SHAPE,
+    (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_CAN_DO_SPECIAL,
     plan<call_cub>,
     nullptr,
     enqueue<call_cub>,
+    /*context=*/nullptr,
+    /*release=*/nullptr,
+    CB_EVERY_DTYPE,
 };
 
 // With an older CUB these admit no algorithm, so only a race that names one gets a row for it.

@@ -23,6 +23,7 @@
 #define CB_CUB_HAS_LARGE_COUNTS (CUB_VERSION >= 200800)
 #define CB_CUB_HAS_EQUAL_ROWS (CUB_VERSION >= 300100)
 #define CB_CUB_HAS_DETERMINISM (CUB_VERSION >= 300500)
+#define CB_CUB_HAS_SEGMENTED_SCAN (CUB_VERSION >= 300500)
 
 namespace coopbench {
 
@@ -34,6 +35,7 @@ struct CubCall {
   void *storage;
   size_t &bytes;
   cudaStream_t stream;
+  const void *row_offsets = nullptr;
 
   uint64_t row_length() const { return problem.n / problem.segments; }
   // The count's type picks CUB's kernel, and the 32-bit one is the faster.
@@ -49,6 +51,15 @@ template <bool WIDE> cudaError_t cub_inclusive_scan(const CubCall &call);
 template <bool WIDE> cudaError_t cub_exclusive_scan(const CubCall &call);
 template <bool WIDE> cudaError_t cub_inclusive_scan_rows(const CubCall &call);
 template <bool WIDE> cudaError_t cub_exclusive_scan_rows(const CubCall &call);
+
+// For problems with cb_special_needs. Each has only the types and operators that people use it on
+// (see cub_special.cuh), and gives cudaErrorNotSupported for the rest.
+cudaError_t cub_special_reduce(const CubCall &call);
+cudaError_t cub_reduce_columns(const CubCall &call);
+cudaError_t cub_special_scan(const CubCall &call);
+cudaError_t cub_reverse_scan(const CubCall &call);
+cudaError_t cub_scan_ragged(const CubCall &call);
+cudaError_t cub_scan_columns(const CubCall &call);
 
 cudaError_t cub_reproducible_scan(const CubCall &call);
 cudaError_t cub_atomic_sum(const CubCall &call);
@@ -87,6 +98,7 @@ template <bool WIDE, class Visit> cudaError_t with_item_type(cb_dtype dtype, Vis
     case CB_F16: return visit(__half{});
     case CB_BF16: return visit(__nv_bfloat16{});
     case CB_I8: return visit(int8_t{});
+    case CB_BOOL:
     case CB_U8: return visit(uint8_t{});
     case CB_I16: return visit(int16_t{});
     default: return visit(uint16_t{});

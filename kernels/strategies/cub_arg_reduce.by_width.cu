@@ -28,7 +28,7 @@ template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call) {
 template <bool WIDE> cudaError_t cub_arg_reduce(const CubCall &call) {
   return with_item_type<WIDE>(call.problem.dtype, [&](auto item) {
     const auto *in = static_cast<const decltype(item) *>(call.in);
-    const IndexOutput<decltype(item)> out{static_cast<int64_t *>(call.out)};
+    const IndexOutput<cub::KeyValuePair<int, decltype(item)>> out{static_cast<int64_t *>(call.out)};
     const auto n = static_cast<int>(call.problem.n);
     if (call.problem.op == CB_ARGMIN)
       return cub::DeviceReduce::ArgMin(call.storage, call.bytes, in, out, n, call.stream);

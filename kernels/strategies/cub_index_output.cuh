@@ -2,19 +2,20 @@
 
 #include "strategies/cub.cuh"
 
+#include <cuda/std/utility>
 #include <iterator>
 
 namespace coopbench {
 
 // Takes the (index, value) pairs that CUB writes and keeps the index.
-template <class T> struct IndexOutput {
-#if CB_CUB_HAS_EQUAL_ROWS
-  using value_type = cuda::std::pair<int, T>;
-  static __device__ int index_in(const value_type &pair) { return pair.first; }
-#else
-  using value_type = cub::KeyValuePair<int, T>;
-  static __device__ int index_in(const value_type &pair) { return pair.key; }
-#endif
+template <class Pair> struct IndexOutput {
+  using value_type = Pair;
+  template <class T> static __device__ int index_in(const cub::KeyValuePair<int, T> &pair) {
+    return pair.key;
+  }
+  template <class T> static __device__ int index_in(const cuda::std::pair<int, T> &pair) {
+    return pair.first;
+  }
   using difference_type = int64_t;
   using iterator_category = std::random_access_iterator_tag;
   using pointer = void;

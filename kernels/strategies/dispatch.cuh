@@ -31,6 +31,7 @@ template <class Visit> int with_storage_type(cb_dtype dtype, Visit visit) {
   case CB_F64: return visit(double{});
   case CB_F16: return visit(__half{});
   case CB_BF16: return visit(__nv_bfloat16{});
+  case CB_BOOL:
   case CB_I8:
   case CB_U8: return visit(uint8_t{});
   case CB_I16:
@@ -50,6 +51,8 @@ inline uint64_t order_flips(const cb_problem &problem) {
 
   const bool reversed = problem.op == CB_MAX || problem.op == CB_ARGMAX;
   if (cb_dtype_is_float(dtype)) return reversed ? signs : 0;
+  // Only the identity's last bit then comes back, which makes it a bool.
+  if (dtype == CB_BOOL) return reversed ? UINT64_MAX : 0xFEFEFEFEFEFEFEFE;
   const bool is_signed = dtype == CB_I8 || dtype == CB_I16 || dtype == CB_I32 || dtype == CB_I64;
   return (is_signed ? signs : 0) ^ (reversed ? UINT64_MAX : 0);
 }

@@ -16,17 +16,19 @@ template <class Op> struct NoAlgorithm {
   static int enqueue(const CallContext &) { return cudaErrorNotSupported; }
 };
 
-template <template <class> class Reduce, template <class> class Scan> class AlgorithmHooks {
-public:
+// Dispatch::with(problem, visit) calls visit(algorithm, make_call), where make_call(context,
+// buffers) gives the algorithm's call.
+template <class Dispatch> struct Hooks {
   static int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
     return fill_plan(*problem, *device, *plan, [&](Planning &planning) {
-      return dispatch(*problem, [&](auto algorithm, auto) { return algorithm.plan(planning); });
+      return Dispatch::with(*problem,
+                            [&](auto algorithm, auto) { return algorithm.plan(planning); });
     });
   }
 
   static int prepare(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
     return with_context(*problem, *plan, *buffers, [&](const CallContext &context) {
-      return dispatch(*problem, [&](auto algorithm, auto make_call) {
+      return Dispatch::with(*problem, [&](auto algorithm, auto make_call) {
         return algorithm.prepare(make_call(context, *buffers));
       });
     });
@@ -34,24 +36,26 @@ public:
 
   static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
     return with_context(*problem, *plan, *buffers, [&](const CallContext &context) {
-      return dispatch(*problem, [&](auto algorithm, auto make_call) {
+      return Dispatch::with(*problem, [&](auto algorithm, auto make_call) {
         return algorithm.enqueue(make_call(context, *buffers));
       });
     });
   }
+};
 
-private:
-  // Calls visit(algorithm, make_call), where make_call(context, buffers) gives the algorithm's
-  // call.
-  template <class Visit> static int dispatch(const cb_problem &problem, Visit visit) {
+template <template <class> class Reduce, class Op, class Visit>
+int visit_reduction(const cb_problem &problem, Op op, Visit visit) {
+  return visit(Reduce<Op>{}, [&](const CallContext &context, const cb_buffers &buffers) {
+    return ReduceCall<Op>{context, op, static_cast<const ItemOf<Op> *>(buffers.in),
+                          static_cast<ResultOf<Op> *>(buffers.out), offsets_of(problem, buffers)};
+  });
+}
+
+template <template <class> class Reduce, template <class> class Scan> struct ReduceOrScan {
+  template <class Visit> static int with(const cb_problem &problem, Visit visit) {
     if (is_reduction(problem))
-      return with_reduce_op(problem, [&](auto op) {
-        using Op = decltype(op);
-        return visit(Reduce<Op>{}, [&](const CallContext &context, const cb_buffers &buffers) {
-          return ReduceCall<Op>{context, op, static_cast<const ItemOf<Op> *>(buffers.in),
-                                static_cast<ResultOf<Op> *>(buffers.out)};
-        });
-      });
+      return with_reduce_op(problem,
+                            [&](auto op) { return visit_reduction<Reduce>(problem, op, visit); });
     return with_scan_op(problem, [&](auto op) {
       using Op = decltype(op);
       return visit(Scan<Op>{}, [&](const CallContext &context, const cb_buffers &buffers) {
@@ -70,7 +74,7 @@ inline int require_nothing(Planning &) { return cudaSuccess; }
 template <template <class> class Reduce, template <class> class Scan,
           int (*REQUIRE)(Planning &) = require_nothing>
 constexpr cb_strategy make_strategy(const char *name, const char *summary, unsigned flags) {
-  using Own = AlgorithmHooks<Reduce, Scan>;
+  using Own = Hooks<ReduceOrScan<Reduce, Scan>>;
   return {
       name,
       summary,
@@ -94,7 +98,7 @@ constexpr cb_strategy make_strategy(const char *name, const char *summary, unsig
       },
       /*context=*/nullptr,
       /*release=*/nullptr,
-      /*dtypes=*/0,
+      CB_EVERY_DTYPE,
       DISPATCHED_OPS,
   };
 }

@@ -14,6 +14,10 @@ extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cu
 /* Not in the table: every strategy hands it the reductions whose rows need no grid-wide barrier. */
 extern const cb_strategy cb_independent_rows;
 
+/* Nor are these parts of `auto`, which take the problems with cb_special_needs. */
+extern const cb_strategy cb_merge_path, cb_column_reduce, cb_special_reduce, cb_widened_extremum,
+    cb_row_scan, cb_column_scan;
+
 /* A plan depends on where in a cache line of this size the input starts. */
 enum { CB_LINE_BYTES = 128 };
 

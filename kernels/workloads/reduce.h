@@ -10,9 +10,9 @@ CB_INLINE void reduce_check(const Task *task, const cb_problem *problem, uint64_
   const uint32_t step = (uint32_t)(index % problem->steps);
   const cb_dtype dtype = cb_output_dtype(problem);
   const uint32_t weight = step ? cb_step_weight(load_bits(task->out, index - 1, dtype), step) : 1;
-  const Reference row = reference_of_row(task, problem, index / problem->steps);
-  check_output(task, problem, index, load_bits(task->out, index, dtype), row, task->data.row_length,
-               weight, found);
+  const Row row = row_at(problem, &task->data.rows, index / problem->steps);
+  check_output(task, problem, index, load_bits(task->out, index, dtype),
+               reference_of_row(task, problem, row), row.length, weight, found);
 }
 
 #ifndef __CUDACC__
@@ -23,25 +23,27 @@ static uint64_t reduce_item_checking(const Task *task, uint64_t index) {
 }
 
 static bool reduce_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
-  if (problem->steps == 1 || (problem->op == CB_SUM && problem->segments == 1)) return true;
-  return cb_refuse(reason, "'%u' steps need a sum reduction with one segment", problem->steps);
+  if (problem->reverse) return cb_refuse(reason, "'--reverse' is for scans, not reduce");
+  if (problem->steps == 1) return true;
+  if (problem->op != CB_SUM || problem->segments > 1 || problem->offset_bytes)
+    return cb_refuse(reason, "'%u' steps need a sum reduction with one segment", problem->steps);
+  if (!cb_widens(problem)) return true;
+  return cb_refuse(reason, "'%u' steps take neither bool nor a wider --out-dtype", problem->steps);
 }
 
 static Arrays reduce_arrays(const cb_problem *problem) {
-  return (Arrays){.input_count = 1,
-                  .inputs = {{problem->n, problem->dtype, problem->offset}},
-                  .output = {cb_output_count(problem), cb_output_dtype(problem), 0},
-                  .output_rows = 1};
+  return cb_arrays_with_output(
+      problem, (ArrayShape){cb_output_count(problem), cb_output_dtype(problem), 0}, 1);
 }
 
 /* The sums of 16-bit floats are f32, so only an f16's range limits them. */
 static TestPatterns reduce_test_patterns(const cb_problem *problem) {
   const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 << 15 : UINT64_MAX;
   if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
-  return (TestPatterns){.count = 6,
-                        .patterns = {PATTERN_LAST, PATTERN_FIRST, PATTERN_TILE_START,
-                                     PATTERN_TILE_END, PATTERN_TIES, PATTERN_IDENTITY},
-                        .probed = PATTERN_FIRST};
+  return cb_extreme_patterns(
+      problem, (TestPatterns){.count = 6,
+                              .patterns = {PATTERN_LAST, PATTERN_FIRST, PATTERN_TILE_START,
+                                           PATTERN_TILE_END, PATTERN_TIES, PATTERN_IDENTITY}});
 }
 
 static const Job reduce_job = {.name = "reduce",

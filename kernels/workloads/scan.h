@@ -11,11 +11,12 @@ typedef struct {
   uint64_t input, output;
 } ScanElement;
 
-CB_INLINE void load_elements(const Task *task, cb_dtype dtype, uint64_t first, int left,
-                             ScanElement *elements) {
+CB_INLINE void load_elements(const Task *task, const cb_problem *problem, Line line, uint64_t first,
+                             int left, ScanElement *elements) {
   for (int i = 0; i < LOADED_TOGETHER; i++) {
-    elements[i].input = i < left ? load_bits(task->inputs[0], first + i, dtype) : 0;
-    elements[i].output = i < left ? load_bits(task->out, first + i, dtype) : 0;
+    const uint64_t index = index_in(line, first + i);
+    elements[i].input = i < left ? load_bits(task->inputs[0], index, problem->dtype) : 0;
+    elements[i].output = i < left ? load_bits(task->out, index, cb_output_dtype(problem)) : 0;
   }
 }
 
@@ -26,26 +27,33 @@ CB_INLINE ScanElement take_first(ScanElement *elements) {
   return first;
 }
 
-/* Checks the outputs of one chunk of one row. */
+/* Checks the outputs of one chunk of one line. */
 CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t item,
                           Findings *found) {
-  const uint64_t row = item / task->tree.chunks_per_row;
-  const uint64_t chunk = item % task->tree.chunks_per_row;
-  const uint64_t length = task->data.row_length;
-  const int count = (int)lesser(CHUNK, length - (chunk * CHUNK));
-  Reference before = reference_before_chunk(task, problem, row, chunk);
+  const Rows *rows = &task->data.rows;
+  LinePlace start = node_of_item(problem, rows, task->tree.chunks_per_line, item);
+  start.position *= CHUNK;
+  const Line line = line_at(problem, rows, start.line);
+  const int count = (int)lesser(CHUNK, rows->line_length - start.position);
+  const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN;
+  Row row = row_holding(problem, rows, start);
+  Reference before = reference_between(task, problem, start.line, row.begin, start.position);
   ScanElement loaded[LOADED_TOGETHER];
   KEEP_ROLLED
   for (int i = 0; i < count; i++) {
-    const uint64_t position = (chunk * CHUNK) + i;
-    const uint64_t index = (row * length) + position;
-    if (i % LOADED_TOGETHER == 0) load_elements(task, problem->dtype, index, count - i, loaded);
+    const uint64_t position = start.position + i;
+    if (position == row.begin + row.length) {
+      row = row_after(problem, rows, row);
+      before = empty_reference();
+    }
+    if (i % LOADED_TOGETHER == 0) load_elements(task, problem, line, position, count - i, loaded);
     const ScanElement element = take_first(loaded);
     const Reference after = join(problem, before, reference_of(problem, element.input, position));
     /* An exclusive sum may be the inclusive one less the element, and then rounds as that does. */
     before.magnitude = after.magnitude;
-    check_output(task, problem, index, element.output,
-                 problem->algo == CB_INCLUSIVE_SCAN ? after : before, position + 1, 1, found);
+    const uint64_t terms = position - row.begin + (inclusive || problem->op == CB_SUM);
+    check_output(task, problem, index_in(line, position), element.output,
+                 inclusive ? after : before, terms, 1, found);
     before = after;
   }
 }
@@ -55,8 +63,9 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
 #include "workloads/names.h"
 
 static uint64_t scan_item_checking(const Task *task, uint64_t index) {
-  const uint64_t length = task->data.row_length;
-  return (index / length * task->tree.chunks_per_row) + (index % length / CHUNK);
+  LinePlace node = place_of(&task->problem, &task->data.rows, index);
+  node.position /= CHUNK;
+  return item_of_node(&task->problem, &task->data.rows, task->tree.chunks_per_line, node);
 }
 
 static bool scan_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
@@ -67,19 +76,17 @@ static bool scan_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
 }
 
 static Arrays scan_arrays(const cb_problem *problem) {
-  return (Arrays){.input_count = 1,
-                  .inputs = {{problem->n, problem->dtype, problem->offset}},
-                  .output = {problem->n, cb_output_dtype(problem), problem->offset},
-                  .output_rows = problem->segments};
+  const ArrayShape output = {problem->n, cb_output_dtype(problem), problem->offset};
+  return cb_arrays_with_output(problem, output, rows_of(problem).lines);
 }
 
-/* The outputs keep the input's type. In 16 bits, only sums of 1 and -1 stay small enough to show
- * one missing element. */
+/* In an output of 16 bits, only sums of 1 and -1 stay small enough to show one missing element. */
 static TestPatterns scan_test_patterns(const cb_problem *problem) {
-  const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 : UINT64_MAX;
+  uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 << 15 : UINT64_MAX;
+  if (cb_dtype_size(cb_output_dtype(problem)) == 2) largest = 1;
   if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
-  return (TestPatterns){
-      .count = 3, .patterns = {PATTERN_RAMP, PATTERN_TIES, PATTERN_FIRST}, .probed = PATTERN_FIRST};
+  return cb_extreme_patterns(
+      problem, (TestPatterns){.count = 3, .patterns = {PATTERN_RAMP, PATTERN_TIES, PATTERN_FIRST}});
 }
 
 static const Job scan_job = {.name = "scan",

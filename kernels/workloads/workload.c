@@ -22,11 +22,62 @@ bool cb_refuse(char reason[REASON_SIZE], const char *format, ...) {
   return false;
 }
 
+/* Whether every value of one type is also a value of another of its kind. */
+static bool holds_values_of(cb_dtype wide, cb_dtype narrow) {
+  if (wide == narrow) return true;
+  if (cb_dtype_is_float(wide) != cb_dtype_is_float(narrow) || wide == CB_BOOL) return false;
+  return narrow == CB_BOOL || (cb_dtype_size(wide) > cb_dtype_size(narrow) &&
+                               (is_signed_integer(wide) || !is_signed_integer(narrow)));
+}
+
+static bool out_dtype_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
+  const cb_dtype in = problem->dtype, out = cb_output_dtype(problem);
+  const char *name = dtype_names[out];
+  if (!problem->has_out_dtype) return true;
+  if (cb_op_is_arg(problem->op))
+    return out == CB_I64 || cb_refuse(reason, "out-dtype '%s' is not the i64 of %s's indices", name,
+                                      op_names[problem->op]);
+  if (cb_dtype_is_float(in) != cb_dtype_is_float(out))
+    return cb_refuse(
+        reason, "out-dtype '%s' is no wider %s: floats stay floats, and integers stay integers",
+        name, dtype_names[in]);
+  if (!holds_values_of(out, in))
+    return cb_refuse(reason, "out-dtype '%s' narrows %s: it cannot hold all of its values", name,
+                     dtype_names[in]);
+  if (problem->op != CB_SUM) return true;
+  if (out == CB_BOOL)
+    return cb_refuse(reason, "out-dtype 'bool' narrows a sum, which needs an integer");
+  if (problem->algo != CB_REDUCE || cb_dtype_size(out) >= 4) return true;
+  return cb_refuse(reason, "out-dtype '%s' narrows a reduction's sum, which has at least 32 bits",
+                   name);
+}
+
+static bool rows_are_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
+  const uint32_t bytes = problem->offset_bytes;
+  if (bytes && problem->stride > 1) return cb_refuse(reason, "ragged rows cannot have a stride");
+  if (bytes && bytes != 8 && (bytes != 4 || problem->n > UINT32_MAX))
+    return cb_refuse(reason, "'%u' is not a size of offsets that reach n=%" PRIu64, bytes,
+                     problem->n);
+  if (!bytes && problem->n % problem->segments)
+    return cb_refuse(reason, "'%" PRIu64 "' segments must divide n=%" PRIu64 " evenly",
+                     problem->segments, problem->n);
+  if (problem->stride <= 1 || problem->segments % problem->stride == 0) return true;
+  return cb_refuse(reason, "the stride '%" PRIu64 "' must divide the %" PRIu64 " segments",
+                   problem->stride, problem->segments);
+}
+
 bool cb_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
-  if (!cb_job_of(problem)->is_valid(problem, reason)) return false;
-  if (problem->n % problem->segments == 0) return true;
-  return cb_refuse(reason, "'%" PRIu64 "' segments must divide n=%" PRIu64 " evenly",
-                   problem->segments, problem->n);
+  return cb_job_of(problem)->is_valid(problem, reason) && out_dtype_is_valid(problem, reason) &&
+         rows_are_valid(problem, reason);
+}
+
+Arrays cb_arrays_with_output(const cb_problem *problem, ArrayShape output, uint64_t output_rows) {
+  return (Arrays){
+      .input_count = problem->offset_bytes ? 2 : 1,
+      .inputs = {{problem->n, problem->dtype, problem->offset},
+                 {problem->segments + 1, problem->offset_bytes == 8 ? CB_U64 : CB_U32, 0}},
+      .output = output,
+      .output_rows = output_rows};
 }
 
 double cb_bytes_moved(const cb_problem *problem) {
@@ -42,6 +93,13 @@ double cb_bytes_of_one_pass(const cb_problem *problem) {
   double bytes = bytes_in(arrays.output);
   for (int i = 0; i < arrays.input_count; i++) bytes += bytes_in(arrays.inputs[i]);
   return bytes;
+}
+
+/* No edit could beat a planted bool. */
+TestPatterns cb_extreme_patterns(const cb_problem *problem, TestPatterns own) {
+  own.probed = problem->dtype == CB_BOOL ? PATTERN_IDENTITY : PATTERN_FIRST;
+  if (cb_propagates_nan(problem)) own.patterns[own.count++] = PATTERN_NANS;
+  return own;
 }
 
 /* A float with all its bits in use adds up exactly only among zeros. One 16-bit value cannot show

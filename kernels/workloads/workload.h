@@ -53,6 +53,12 @@ double cb_bytes_moved(const cb_problem *problem);
 /* The bytes_moved of a job that reads each input once and writes its output once. */
 double cb_bytes_of_one_pass(const cb_problem *problem);
 
+/* The arrays of a job whose inputs are the elements and, for ragged rows, their offsets. */
+Arrays cb_arrays_with_output(const cb_problem *problem, ArrayShape output, uint64_t output_rows);
+
+/* The test_patterns of a min or max: the job's own, and what the type and the rule for NaN add. */
+TestPatterns cb_extreme_patterns(const cb_problem *problem, TestPatterns own);
+
 /* The test_patterns of a sum. */
 TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole);
 

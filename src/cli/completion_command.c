@@ -7,7 +7,7 @@
 
 enum { SHELL_BASH, SHELL_ZSH, SHELL_COUNT };
 static const char *const shell_names[SHELL_COUNT] = {"bash", "zsh"};
-static const Choices shells = {"shell", shell_names, SHELL_COUNT, NULL};
+static const Choices shells = {"shell", shell_names, SHELL_COUNT, NULL, 0};
 
 /* A command's operands are completed like the value of a flag. */
 static Option operands_of(const Command *command) {

@@ -63,6 +63,16 @@ static Status keep_like_run(const Option *filter, const char *text, void *field,
   return STATUS_OK;
 }
 
+static Status keep_texts_like_run(const Option *filter, const char *text, void *field,
+                                  Error *error) {
+  const Option *model = run_option(filter->name);
+  TextList list = {0};
+  TRY(model->read(model, text, &list, error));
+  if (list.all) return keep_all(filter);
+  for (int i = 0; i < list.count; i++) TRY(keep_value(filter, list.items[i], field, error));
+  return STATUS_OK;
+}
+
 /* A plugin or a host can have any name, so only the rows can show a slip. */
 static Status keep_names(const Option *filter, const char *text, void *field, Error *error) {
   if (strstr(lasting_text(",%s,", text), ",all,")) return keep_all(filter);
@@ -95,7 +105,8 @@ void add_filter_options(Option *options) {
     if (!(column->flags & COLUMN_FILTER)) continue;
     const Option *model = run_option(column_flag(column));
     const char *help = lasting_text("only these values of %s, written as for `run`", column->name);
-    *options++ = (Option){model->name, model->letter, FILTER("LIST", keep_like_run), .help = help};
+    ValueReader *keep = column->kind == KIND_TEXT ? keep_texts_like_run : keep_like_run;
+    *options++ = (Option){model->name, model->letter, FILTER("LIST", keep), .help = help};
   }
   memcpy(options, text_filters, sizeof text_filters);
   first->topic = "Filters, which keep only some rows";

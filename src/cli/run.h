@@ -2,12 +2,14 @@
 #pragma once
 
 #include "cli/console.h"
+#include "cli/rows.h"
 #include "engine/run/cases.h"
 
 typedef struct {
   /* What to measure and how. A suite's lines hold these, and --label. */
   Run run;
   TextList strategies; /* as typed */
+  RowFlags rows;
 
   List devices;
   TextList plugins;

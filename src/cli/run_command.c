@@ -16,10 +16,13 @@ static NpyInput inputs[MAX_SUITE_RUNS]; /* one for each run */
 static NpyDump dump;
 static Console console;
 
+static bool is_among(uint64_t given, const char *flag) {
+  return given >> (run_option(flag) - run_options) & 1;
+}
+
 /* Whether a flag was given, with anything but the one value that the input file has. */
 static bool disagrees(uint64_t given, const char *flag, const List *list, int64_t value) {
-  return (given >> (run_option(flag) - run_options) & 1) &&
-         (list->count > 1 || list->items[0] != value);
+  return is_among(given, flag) && (list->count > 1 || list->items[0] != value);
 }
 
 static Status adopt_input(Run *run, uint64_t given, NpyInput *input, Error *error) {
@@ -29,6 +32,9 @@ static Status adopt_input(Run *run, uint64_t given, NpyInput *input, Error *erro
   if (disagrees(given, "size", sizes, (int64_t)input->count))
     return fail(error, STATUS_USAGE, "--input sets the size, to %" PRIu64 ": leave out --size",
                 input->count);
+  if (input->dtype == CB_BF16 && (dtypes->count > 1 || dtypes->items[0] != CB_BF16))
+    return fail(error, STATUS_USAGE,
+                "'%s' holds void values (V2): if they are bf16, say so with -t bf16", run->input);
   if (disagrees(given, "dtype", dtypes, input->dtype))
     return fail(error, STATUS_USAGE, "--input sets the dtype, to %s: leave out --dtype",
                 dtype_names[input->dtype]);
@@ -46,6 +52,8 @@ static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   run->common.profile = flags->profile;
   TRY(parse_strategies(&flags->strategies, &run->strategies, error));
   if (run->input) TRY(adopt_input(run, given, &inputs[index], error));
+  TRY(make_geometries(&flags->rows, run->input ? &inputs[index] : NULL, is_among(given, "size"),
+                      run, error));
   return check_run(run, error);
 }
 
@@ -57,7 +65,11 @@ static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
     if (on_command_line >> row & 1)
       memcpy((char *)line + option->offset, (char *)&settings + option->offset, option->size);
   }
-  /* --input stands for --size and --dtype, so it replaces those too. */
+  /* --input stands for --size and --dtype, and --shape for --size, so they replace those too. */
+  if (settings.rows.shapes.count && !is_among(on_command_line, "size")) {
+    on_line &= ~CB_BIT(run_option("size") - run_options);
+    line->run.lists[SWEPT_SIZE].count = 1;
+  }
   TRY(add_run(line, settings.run.input ? on_command_line : on_command_line | on_line, error));
   setups += setup_count(&runs.items[runs.count - 1]);
   if (setups <= MAX_CASES) return STATUS_OK;
@@ -88,14 +100,19 @@ static Status keep_from_csv(const List *devices, const char *flag, const char *p
   return fail(error, STATUS_USAGE, "'%s' is the file of both --csv and --%s", path, flag);
 }
 
-static Status open_files(const List *devices, const cb_problem *problem, Error *error) {
-  for (int i = 0; i < runs.count; i++)
-    TRY(keep_from_csv(devices, "input", runs.items[i].input, error));
+static Status open_files(const List *devices, const Setup *dumped, Error *error) {
+  for (const Run *run = runs.items; run < runs.items + runs.count; run++) {
+    TRY(keep_from_csv(devices, "input", run->input, error));
+    for (int i = 0; i < run->lists[SWEPT_GEOMETRY].count; i++)
+      if (run->geometries[i].offsets)
+        TRY(keep_from_csv(devices, "ragged", run->geometries[i].ragged_name, error));
+  }
   for (int i = 0; i < settings.plugins.count; i++)
     TRY(keep_from_csv(devices, "plugin", settings.plugins.items[i], error));
   TRY(keep_from_csv(devices, "suite", settings.suite, error));
   if (settings.dump) {
-    TRY(npy_dump_open(settings.dump, settings.output.sink.force, problem, &dump, error));
+    TRY(npy_dump_open(settings.dump, settings.output.sink.force, &dumped->problem, dumped->geometry,
+                      &dump, error));
     runs.dump = &dump;
   }
   TRY(console_open_files(&console, SCHEMA_RUN, devices, error));
@@ -115,7 +132,7 @@ static Status check_and_sweep(Error *error) {
   TRY(count_cases(&devices, &census, error));
   if (!census.cases) return fail(error, STATUS_DEVICE, "no case can run: %s", census.why_left_out);
   console_start(&console, &settings.output, census.work);
-  TRY(open_files(&devices, &census.last_problem, error));
+  TRY(open_files(&devices, &census.last_setup, error));
   if (census.left_out && !settings.output.quiet)
     print_message("leaving out %d combination%s %s", census.left_out,
                   census.left_out == 1 ? "," : "s, such as", census.why_left_out);
@@ -136,6 +153,8 @@ static const Example examples[] = {
     {"coopbench -s grid-sync,cub --steps 100 -n 2^16 --launch all",
      "Time a solver's dependent steps, launched plainly and from a graph."},
     {"coopbench -s auto -a scan --input x.npy --dump y.npy", "Scan your own array."},
+    {"coopbench -a scan --shape 16384x4096 --axis 0", "Scan down the columns of a matrix."},
+    {"coopbench --input values.npy --ragged indptr.npy", "Sum the rows of a CSR matrix."},
     {"coopbench --suite standard -d all -o '%h-%d.csv'", "Measure every GPU of this node."},
     {"coopbench --device cpu -n 1e6", "Try it with no GPU."},
     {0}};
@@ -147,7 +166,7 @@ const Command run_command = {
         "A reduction turns an array into one value, such as its sum. A scan, or prefix "
         "sum, gives the running total at every element. Each strategy synchronises the "
         "GPU's blocks in its own way, and is timed beside CUB, NVIDIA's library for these "
-        "jobs, and the ceiling, a plain read or copy of the same bytes.\n"
+        "jobs, and the ceiling, which only reads and writes the same bytes.\n"
         "A LIST is comma-separated or a repeated flag, and lists multiply into a sweep. "
         "Names ignore letter case, and _ equals -. With --suite, a flag given here "
         "replaces the same flag on each of the suite's lines.",

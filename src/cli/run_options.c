@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-/* Far past any memory, yet the bytes of such an array still fit in 64 bits with room to spare. */
-#define MAX_ELEMENTS ((int64_t)1 << 56)
 enum { MAX_OFFSET = 1 << 20, MAX_STEPS = 100000, MAX_CHECK_CALLS = 1000000 };
 
 static const Alias algo_aliases[] = {{"scan", CB_INCLUSIVE_SCAN}, {"reduction", CB_REDUCE}, {0}};
@@ -39,7 +37,9 @@ static const Alias dtype_aliases[] = {{"float", CB_F32},
 
 static const Choices algos = {"algo", algo_names, CB_ALGO_COUNT, algo_aliases};
 static const Choices ops = {"operator", op_names, CB_OP_COUNT, NULL};
-static const Choices dtypes = {"dtype", dtype_names, CB_DTYPE_COUNT, dtype_aliases};
+static const Choices dtypes = {"dtype", dtype_names, CB_DTYPE_COUNT, dtype_aliases,
+                               .only_by_name = 1};
+static const Choices nan_rules = {"rule for NaN", nan_rule_names, CB_NAN_RULE_COUNT, NULL};
 static const Choices caches = {"cache state", cache_names, CACHE_COUNT, NULL};
 static const Choices timings = {"timing", timing_names, TIMING_COUNT, NULL};
 static const Choices launches = {"launch", launch_names, LAUNCH_COUNT, NULL};
@@ -59,12 +59,25 @@ const Option run_options[] = {
     {"op", NAMES(ops), SWEPT(OP), .preset = "sum",
      .help = "the operator; argmin and argmax only reduce"},
     {"dtype", 't', NAMES(dtypes), SWEPT(DTYPE), .preset = "f32",
-     .help = "the element type, or an alias such as float, half or uint8"},
+     .help = "the element type, or an alias such as float, half or uint8; all leaves out bool"},
     {"size", 'n', NUMBERS(1, MAX_ELEMENTS), SWEPT(SIZE), .preset = "1e8",
      .help = "elements, such as 1_000_000, 2.5e6, 2^20, 2^31+1, 100M or 64Mi; the range "
              "2^10..2^30 doubles, 1e3..1e9:x10 multiplies and 1..9:+2 adds"},
     {"segments", NUMBERS(1, MAX_ELEMENTS), SWEPT(SEGMENTS), .preset = "1",
      .help = "split the elements into this many equal rows, each with its own result"},
+    {"shape", LIST_OF(add_shape), FIELD(RunSettings, rows.shapes),
+     .help = "an array in C order, such as 32x128256, which sets the size"},
+    {"axis", LIST_OF(add_axis), FIELD(RunSettings, rows.axes),
+     .help = "the axis of --shape or --input to work along, negative from the end; by default the "
+             "last of --shape"},
+    {"ragged", LIST_OF(add_ragged), FIELD(RunSettings, rows.ragged),
+     .help = "rows of unequal length: short (0 to 32), medium (0 to 2048), skewed (a power law), "
+             "or a .npy file of their offsets"},
+    {"reverse", SWITCH, RUN(reverse), .help = "scan from the end of each row"},
+    {"out-dtype", NAMES(dtypes), SWEPT(OUT_DTYPE),
+     .help = "a wider type for the result and the accumulator"},
+    {"nan", NAMES(nan_rules), SWEPT(NAN), .preset = "ignore",
+     .help = "whether min and max pass over a NaN, or return it as NumPy does"},
     {"steps", NUMBERS(1, MAX_STEPS), SWEPT(STEPS), .preset = "1",
      .help = "sums in one timed call, each needing the one before, as in a solver"},
     {"offset", NUMBERS(0, MAX_OFFSET), SWEPT(OFFSET), .preset = "0",

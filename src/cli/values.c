@@ -78,7 +78,8 @@ Status add_choice(const Option *option, const char *text, void *field, Error *er
     return list_add_once(field, index, error);
   }
   ((List *)field)->all = true;
-  for (; index < option->choices->count; index++) TRY(list_add_once(field, index, error));
+  for (; index < option->choices->count - option->choices->only_by_name; index++)
+    TRY(list_add_once(field, index, error));
   return STATUS_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   const char *const *names;
   int count;
   const Alias *aliases; /* ends with {0}; may be NULL */
+  int only_by_name;     /* how many of the last names `all` leaves out */
 } Choices;
 
 /* The index of a name or alias, or -1. */

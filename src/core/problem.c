@@ -1,5 +1,6 @@
 #include "core/problem.h"
 
+#include "core/buffer.h"
 #include "core/names.h"
 
 #include <inttypes.h>
@@ -20,8 +21,14 @@ void format_number(uint64_t number, char *text, size_t size) {
 ProblemName name_problem(const cb_problem *problem) {
   char count[24];
   format_number(problem->n, count, sizeof count);
+  SCOPED(buffer_free) Buffer text = {0};
+  buffer_printf(&text, "%s%s %s %s", problem->reverse ? "reverse " : "", algo_names[problem->algo],
+                op_names[problem->op], dtype_names[problem->dtype]);
+  if (problem->has_out_dtype) buffer_printf(&text, " to %s", dtype_names[problem->out_dtype]);
+  buffer_printf(&text, " n=%s", count);
+  if (problem->offset_bytes) buffer_add(&text, " in ragged rows");
+  if (problem->stride > 1) buffer_printf(&text, " in columns %" PRIu64 " wide", problem->stride);
   ProblemName name;
-  snprintf(name.text, sizeof name.text, "%s %s %s n=%s", algo_names[problem->algo],
-           op_names[problem->op], dtype_names[problem->dtype], count);
+  snprintf(name.text, sizeof name.text, "%s", buffer_text(&text));
   return name;
 }

@@ -4,7 +4,7 @@
 #include "strategy.h"
 
 typedef struct {
-  char text[80];
+  char text[120];
 } ProblemName;
 
 /* "inclusive-scan sum f32 n=2^20" */

@@ -53,7 +53,9 @@ typedef struct {
   const char *picked; /* the strategy that `auto` ran, or NULL */
   int checked_calls;
   unsigned busy;
-  int sms_asked; /* 0 for all */
+  int sms_asked;                                 /* 0 for all */
+  const char *shape, *axis, *ragged, *out_dtype; /* NULL if not asked for */
+  unsigned reverse;
   Origin origin;
 } RunRow;
 

@@ -6,32 +6,33 @@
 
 #include <inttypes.h>
 
-/* A version 1 header of 128 bytes. The names of our types start with NumPy's letter for their kind.
- */
-static Status write_header(StagedFile *file, cb_dtype dtype, uint64_t rows, uint64_t count,
+/* A version 1 header, padded to a multiple of 64 bytes. The names of our types start with NumPy's
+ * letter for their kind. */
+static Status write_header(StagedFile *file, cb_dtype dtype, const ArrayExtents *shape,
                            Error *error) {
-  enum { DICT_BYTES = 118 };
+  enum { PREFIX_BYTES = 10, PADDING = 64 };
   SCOPED(buffer_free) Buffer dict = {0};
   buffer_printf(&dict, "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (",
                 *dtype_names[dtype], cb_dtype_size(dtype));
-  if (rows != 1) buffer_printf(&dict, "%" PRIu64 ", ", rows);
-  buffer_printf(&dict, "%" PRIu64 "%s), }", count / rows, rows == 1 ? "," : "");
-  buffer_repeat(&dict, ' ', DICT_BYTES - 1 - dict.size);
+  for (int i = 0; i < shape->axes; i++)
+    buffer_printf(&dict, "%s%" PRIu64, i ? ", " : "", shape->extents[i]);
+  buffer_printf(&dict, "%s), }", shape->axes == 1 ? "," : "");
+  buffer_repeat(&dict, ' ', PADDING - 1 - ((PREFIX_BYTES + dict.size) % PADDING));
   buffer_add_char(&dict, '\n');
-  const char prefix[] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, DICT_BYTES, 0};
+  const unsigned char prefix[PREFIX_BYTES] = {
+      0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, dict.size % 256, dict.size / 256};
   TRY(staged_write(file, prefix, sizeof prefix, error));
   return staged_write(file, dict.bytes, dict.size, error);
 }
 
-Status npy_dump_open(const char *path, bool overwrite, const cb_problem *problem, NpyDump *dump,
-                     Error *error) {
-  const Arrays arrays = cb_job_of(problem)->arrays(problem);
-  const ArrayShape output = arrays.output;
+Status npy_dump_open(const char *path, bool overwrite, const cb_problem *problem,
+                     const Geometry *geometry, NpyDump *dump, Error *error) {
+  const ArrayShape output = cb_job_of(problem)->arrays(problem).output;
+  const ArrayExtents shape = output_extents(geometry, problem);
   dump->widen = output.dtype == CB_BF16;
   dump->bytes_missing = output.count * cb_dtype_size(output.dtype);
   TRY(staged_open(path, overwrite, &dump->file, error));
-  return write_header(&dump->file, dump->widen ? CB_F32 : output.dtype, arrays.output_rows,
-                      output.count, error);
+  return write_header(&dump->file, dump->widen ? CB_F32 : output.dtype, &shape, error);
 }
 
 /* A bf16 is the upper half of the f32 with the same value. */

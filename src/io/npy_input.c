@@ -10,14 +10,13 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "CUDA hosts are little-endian");
 
-enum { MAX_AXES = 64, MAX_WORD = 32 };
+enum { MAX_WORD = 32 };
 
 typedef struct {
   char descr[MAX_WORD]; /* the type, as in "<f4"; "[" for a structured array */
   cb_dtype dtype;
   bool fortran_order;
-  int axes;
-  uint64_t shape[MAX_AXES];
+  ArrayExtents shape;
   uint64_t count; /* elements in all */
 } NpyHeader;
 
@@ -33,10 +32,11 @@ static bool take_string(const char **at, char word[MAX_WORD]) {
 static bool take_shape(const char **at, NpyHeader *header) {
   if (!skip_token(at, "(")) return false;
   header->count = 1;
-  for (header->axes = 0; !skip_token(at, ")");) {
-    if (header->axes == MAX_AXES || **at < '0' || **at > '9') return false;
+  for (header->shape.axes = 0; !skip_token(at, ")");) {
+    if (header->shape.axes == MAX_AXES || **at < '0' || **at > '9') return false;
     errno = 0;
-    const uint64_t extent = header->shape[header->axes++] = strtoull(*at, (char **)at, 10);
+    const uint64_t extent = header->shape.extents[header->shape.axes++] =
+        strtoull(*at, (char **)at, 10);
     if (errno || __builtin_mul_overflow(header->count, extent, &header->count)) return false;
     skip_token(at, "L"); /* Python 2 wrote long integers so */
     if (!skip_token(at, ",")) return skip_token(at, ")");
@@ -66,23 +66,25 @@ static bool take_dict(const char **at, NpyHeader *header) {
   return *header->descr && has_order && has_shape;
 }
 
-/* The names of our types start with NumPy's letter for their kind, so f32 is "f4". */
+/* The names of our types start with NumPy's letter for their kind, so f32 is "f4". NumPy
+ * has no bf16, and saves one from another package as two untyped bytes. */
 static Status find_dtype(NpyHeader *header, Error *error) {
   static const char *const kinds[128] = {
-      ['['] = "structured", ['b'] = "bool",      ['c'] = "complex", ['f'] = "long double",
-      ['M'] = "datetime",   ['m'] = "timedelta", ['O'] = "object",  ['S'] = "string",
-      ['U'] = "string",     ['V'] = "void"};
+      ['['] = "structured", ['c'] = "complex",   ['f'] = "long double",
+      ['M'] = "datetime",   ['m'] = "timedelta", ['O'] = "object",
+      ['S'] = "string",     ['U'] = "string",    ['V'] = "void"};
   const char *code = header->descr + (strchr("<>|=", *header->descr) ? 1 : 0);
   for (header->dtype = 0; header->dtype < CB_DTYPE_COUNT; header->dtype++) {
     const char ours[] = {*dtype_names[header->dtype], (char)('0' + cb_dtype_size(header->dtype)),
                          0};
-    if (header->dtype != CB_BF16 && strcmp(code, ours) == 0) return STATUS_OK;
+    if (strcmp(code, header->dtype == CB_BF16 ? "V2" : ours) == 0) return STATUS_OK;
   }
   const char *kind = kinds[(unsigned char)*code];
-  return fail(error, STATUS_USAGE,
-              "holds %s values (%s): only floats of 16 to 64 bits and integers of 8 to 64 can be "
-              "raced, so convert it with astype()",
-              kind ? kind : "unknown", *code == '[' ? "records with fields" : header->descr);
+  return fail(
+      error, STATUS_USAGE,
+      "holds %s values (%s): only floats of 16 to 64 bits, integers of 8 to 64 and bool can be "
+      "raced, so convert it with astype()",
+      kind ? kind : "unknown", *code == '[' ? "records with fields" : header->descr);
 }
 
 /* A file has the magic text, two bytes of version, the dict's length, the dict, and the data. */
@@ -116,9 +118,9 @@ static Status read_header(const char *file, size_t size, NpyHeader *header, size
 /* Where the element that NumPy's ravel() puts at `index` lies in Fortran order. */
 static uint64_t fortran_position(const NpyHeader *header, uint64_t index) {
   uint64_t position = 0;
-  for (int axis = header->axes - 1; axis >= 0; axis--) {
-    position = (position * header->shape[axis]) + (index % header->shape[axis]);
-    index /= header->shape[axis];
+  for (int axis = header->shape.axes - 1; axis >= 0; axis--) {
+    position = (position * header->shape.extents[axis]) + (index % header->shape.extents[axis]);
+    index /= header->shape.extents[axis];
   }
   return position;
 }
@@ -144,8 +146,13 @@ Status npy_input_from_bytes(const char *bytes, size_t size, NpyInput *input, Err
   if (present < header.count)
     return fail(error, STATUS_FILE, "is truncated: it holds %zu of its %" PRIu64 " elements",
                 present, header.count);
-  *input = (NpyInput){.elements = data, .dtype = header.dtype, .count = header.count};
-  if (*header.descr == '>' || (header.fortran_order && header.axes > 1) ||
+  *input = (NpyInput){
+      .elements = data, .dtype = header.dtype, .count = header.count, .shape = header.shape};
+  for (uint64_t i = 0; header.dtype == CB_BOOL && i < header.count; i++)
+    if ((unsigned char)data[i] > 1)
+      return fail(error, STATUS_FILE, "holds a bool of %d, which is neither 0 nor 1",
+                  (unsigned char)data[i]);
+  if (*header.descr == '>' || (header.fortran_order && header.shape.axes > 1) ||
       (uintptr_t)data % element_size) {
     input->elements = input->copy = calloc(header.count, element_size);
     if (!input->copy)

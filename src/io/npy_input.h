@@ -1,14 +1,15 @@
-/* The array of --input, from a .npy file of version 1 to 3: flat, in C order and in this machine's
- * byte order. */
+/* The array of --input or --ragged, from a .npy file of version 1 to 3: flat, in C order and in
+ * this machine's byte order. */
 #pragma once
 
+#include "core/geometry.h"
 #include "io/whole_file.h"
-#include "strategy.h"
 
 typedef struct {
   const void *elements; /* in the file's mapping, unless they had to be rearranged */
-  cb_dtype dtype;
+  cb_dtype dtype;       /* bf16 stands for any two untyped bytes */
   uint64_t count;
+  ArrayExtents shape;
   WholeFile file;
   void *copy;
 } NpyInput;

@@ -2,6 +2,7 @@
 
 const char *const row_status_names[ROW_ERROR + 1] = {"ok", "wrong", "skipped", "error"};
 static const char *const answer_names[] = {"", "no", "yes"};
+static const char *const switch_names[] = {"no", "yes"};
 
 #define AT(member)                                                                                 \
   .offset = offsetof(ROW, member), .storage = _Generic(((ROW *)0)->member,                         \
@@ -101,6 +102,15 @@ static const Column run_columns[] = {
     {"busy", FIELD_BUSY, KIND_COUNT, CASE | IGNORABLE | FILTER, AT(busy), .fallback = "0"},
     {"sms_asked", FIELD_SMS_ASKED, KIND_COUNT, ASKED | IGNORABLE | FILTER, AT(sms_asked),
      .flag = "sms"},
+    {"shape", FIELD_SHAPE, KIND_TEXT, ASKED | FILTER, AT(shape)},
+    {"axis", FIELD_AXIS, KIND_COUNT, ASKED | FILTER, AT(axis)},
+    {"ragged", FIELD_RAGGED, KIND_TEXT, ASKED | FILTER, AT(ragged)},
+    {"reverse", FIELD_REVERSE, KIND_CHOICE, CASE | IGNORABLE, AT(reverse), ONE_OF(switch_names),
+     .fallback = "no"},
+    {"out_dtype", FIELD_OUT_DTYPE, KIND_CHOICE, ASKED | IGNORABLE | FILTER, AT(out_dtype),
+     ONE_OF(dtype_names), .flag = "out-dtype"},
+    {"nan", FIELD_NAN, KIND_CHOICE, CASE | IGNORABLE | FILTER, AT(problem.nan_rule),
+     ONE_OF(nan_rule_names), .fallback = "ignore"},
 };
 #undef ROW
 

@@ -142,8 +142,8 @@ private:
     // The warp scans need no carry, so they fill the wait for it.
     for_each_own([&](unsigned i) {
       VectorCarries carries;
-      scan.find_vector_carries(stored_items(i), scan.op.identity(),
-                               [&](int k, Accum before) { carries.into[k] = before; });
+      find_vector_carries(scan.op, stored_items(i), scan.op.identity(),
+                          [&](int k, Accum before) { carries.into[k] = before; });
       stored_carries(i) = carries;
     });
     shared.carried.wait(0);

@@ -53,7 +53,7 @@ template <class Op> struct PipelineRoles : TileRing<Op> {
   __device__ void run_loader(Stage *ring) const {
     Turn oldest_in_flight;
     for (Turn round; round.number < rounds; round.advance(stages)) {
-      this->wait_for_room(ring, round, oldest_in_flight);
+      wait_for_room(ring, stages, round, oldest_in_flight);
       this->load(ring[round.slot], round, tile_start(round));
       // The next tile may have to wait for its stage, but DRAM need not wait with it.
       const Turn next{round.number + 1};

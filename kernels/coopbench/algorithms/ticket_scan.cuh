@@ -13,9 +13,11 @@ namespace coopbench {
 namespace ring {
 
 // The scratch holds the ticket counter, then each tile's aggregate, then the carry into each group.
-template <class Op> struct TicketRoles : TileRing<Op> {
+// Ring is TileRing, or another with its members.
+template <class Ring> struct TicketRoles : Ring {
+  using Op = typename Ring::CarryOp;
   using Accum = AccumOf<Op>;
-  using TileRing<Op>::scan, TileRing<Op>::scratch, TileRing<Op>::stages, TileRing<Op>::tile_size;
+  using Ring::carry_rows, Ring::scratch, Ring::stages, Ring::tile_size;
 
   // Each lane polls this many tiles of a group. Many large accumulators would not fit the
   // registers.
@@ -31,8 +33,8 @@ template <class Op> struct TicketRoles : TileRing<Op> {
 
   unsigned tiles;
 
-  explicit TicketRoles(const ScanCall<Op> &call)
-      : TileRing<Op>(call, TICKET_COUNTERS), tiles(tile_count(call.problem, call.plan.block)) {}
+  explicit TicketRoles(const typename Ring::Call &call)
+      : Ring(call, TICKET_COUNTERS), tiles(tile_count(call.problem, call.plan.block)) {}
 
   __device__ uint64_t tile_start(unsigned tile) const { return uint64_t{tile} * tile_size(); }
   __device__ TileStatus<Accum> &aggregate_of(unsigned tile) const { return scratch.values[tile]; }
@@ -54,7 +56,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
     unsigned ends = 0;
     for (Turn turn; ends < GATHERERS; turn.advance(stages)) {
       Stage &stage = ring[turn.slot];
-      this->wait_for_room(ring, turn, oldest_in_flight);
+      wait_for_room(ring, stages, turn, oldest_in_flight);
       if (lane_id() == 0) {
         stage.tile = ticket.index;
         stage.tag = tag_of(ticket.call);
@@ -111,7 +113,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
 
   // Returns the carry into the tile. A group's first tile also publishes it, for the next group.
   __device__ Accum gather(unsigned tile, uint32_t tag) const {
-    const Op &op = scan.op;
+    const Op &op = this->carry_op();
     const unsigned group = tile / GROUP_TILES;
     const unsigned first_tile = group * GROUP_TILES;
     const auto share = thread_share<Op, int>(GROUP_TILES, lane_id(), WARP_THREADS);
@@ -143,7 +145,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
     };
     Accum into_group = op.identity();
     if (group > 0) {
-      const RowReach before(scan.rows, tile_start(first_tile - GROUP_TILES), tile_size(),
+      const RowReach before(carry_rows(), tile_start(first_tile - GROUP_TILES), tile_size(),
                             GROUP_TILES);
       const Accum aggregate = reduce_within(before, 0);
       // Each group's carry waits for the one before, so as little as possible comes after that.
@@ -152,7 +154,7 @@ template <class Op> struct TicketRoles : TileRing<Op> {
       into_group = before.carry_out(op, older[0].value(), aggregate);
     }
     if (tile == first_tile && lane_id() == 0) carry_into(group).publish(into_group, tag);
-    const RowReach own(scan.rows, tile_start(first_tile), tile_size(), tile - first_tile);
+    const RowReach own(carry_rows(), tile_start(first_tile), tile_size(), tile - first_tile);
     return own.carry_out(op, into_group, reduce_within(own, LANE_TILES));
   }
 
@@ -164,25 +166,34 @@ template <class Op> struct TicketRoles : TileRing<Op> {
   }
 };
 
-template <class Op> struct TicketScan : NeedsZeroedScratch {
-  static int plan(Planning &planning) {
-    auto &[problem, gpu, plan, refusal] = planning;
-    size_t budget = 0;
-    CB_TRY(plan_ring<Op>(planning, ring_scan<TicketRoles<Op>>, 1, budget));
-    const uint64_t tiles = tile_count(problem, plan.block);
-    if (tiles > INT32_MAX)
-      return refuse(planning, "blocks of %d threads cut it into too many tiles", plan.block);
-    plan.shared_tiles = std::clamp<uint64_t>(tiles, GATHERERS, plan.shared_tiles);
-    CB_TRY(require_ring_to_fit<Op>(planning, budget));
-    const uint64_t groups = divide_up(tiles, TicketRoles<Op>::GROUP_TILES);
-    plan.scratch_bytes = StatusScratch<Op>::bytes(TICKET_COUNTERS, tiles + groups);
-    return cudaSuccess;
-  }
+// Op is that of the items.
+template <class Op, class Ring> int plan_ticket_ring(Planning &planning) {
+  using Roles = TicketRoles<Ring>;
+  auto &[problem, gpu, plan, refusal] = planning;
+  size_t budget = 0;
+  CB_TRY(plan_ring<Op>(planning, ring_scan<Roles>, 1, budget, Roles::LARGEST_BLOCK));
+  const uint64_t tiles = tile_count(problem, plan.block);
+  if (tiles > INT32_MAX)
+    return refuse(planning, "blocks of %d threads cut it into too many tiles", plan.block);
+  plan.shared_tiles = std::clamp<uint64_t>(tiles, GATHERERS, plan.shared_tiles);
+  CB_TRY(require_ring_to_fit<Op>(planning, budget));
+  const uint64_t groups = divide_up(tiles, Roles::GROUP_TILES);
+  plan.scratch_bytes = StatusScratch<typename Roles::Op>::bytes(TICKET_COUNTERS, tiles + groups);
+  return cudaSuccess;
+}
 
+template <class Op, class Ring>
+int launch_ticket_ring(const CallContext &call, const TicketRoles<Ring> &roles) {
+  return KernelLaunch(call, call.plan.grid)
+      .early(call.plan.overlaps)
+      .shared(call.plan.shared_tiles * stage_bytes<Op>(call.plan))(ring_scan<TicketRoles<Ring>>,
+                                                                   roles);
+}
+
+template <class Op> struct TicketScan : NeedsZeroedScratch {
+  static int plan(Planning &planning) { return plan_ticket_ring<Op, TileRing<Op>>(planning); }
   static int enqueue(const ScanCall<Op> &call) {
-    return KernelLaunch(call, call.plan.grid)
-        .shared(call.plan.shared_tiles * stage_bytes<Op>(call.plan))(ring_scan<TicketRoles<Op>>,
-                                                                     TicketRoles<Op>(call));
+    return launch_ticket_ring<Op>(call, TicketRoles<TileRing<Op>>(call));
   }
 };
 

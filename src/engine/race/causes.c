@@ -22,18 +22,27 @@ static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_TIES] = "it probably skips elements, or mishandles infinities or ties: the first wins",
     [PATTERN_IDENTITY] =
         "it probably starts from the wrong identity, which for floats is an infinity",
-    [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones"};
+    [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones",
+    [PATTERN_NANS] = "it probably lets a number beat a NaN, or a later NaN the first"};
 
-static uint64_t row_of_output(const Race *race, uint64_t index) {
-  return index / (race->output->shape.count / race->task.problem.segments);
+/* The last element that an output depends on. */
+static LinePlace reach_of_output(const Race *race, uint64_t index) {
+  const cb_problem *problem = &race->task.problem;
+  if (problem->algo != CB_REDUCE) return place_in_row(race, index);
+  return (LinePlace){index / problem->steps, UINT64_MAX};
 }
 
-/* The last edit that an output depends on, or else the first. */
-static int edit_behind(const Race *race, uint64_t index) {
-  const uint64_t end = (index + 1) * (race->task.problem.n / race->output->shape.count);
-  int edit = race->task.edits.count - 1;
-  while (edit > 0 && edit_index(&race->task, edit) >= end) edit--;
-  return edit;
+/* The last edit that an output depends on, or else the last before it, or the first. */
+static uint64_t edit_behind(const Race *race, LinePlace reach) {
+  uint64_t found = edit_index(&race->task, 0);
+  for (int edit = 1; edit < race->task.edits.count; edit++) {
+    const uint64_t index = edit_index(&race->task, edit);
+    const LinePlace place = place_in_row(race, index);
+    const bool in_row = place.line == reach.line && place.position <= reach.position;
+    if (in_row || (place.line < reach.line && place_in_row(race, found).line != reach.line))
+      found = index;
+  }
+  return found;
 }
 
 /* The difference of two outputs of a probed sum, as a share of the float that was planted. */
@@ -46,7 +55,8 @@ static double share_of_planted(const Race *race, uint64_t a, uint64_t b) {
 
 static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
   const cb_problem *problem = &race->task.problem;
-  const uint64_t place = edit_index(&race->task, edit_behind(race, fault->index));
+  const LinePlace reach = reach_of_output(race, fault->index);
+  const uint64_t place = edit_behind(race, reach);
   const double error = share_of_planted(race, fault->actual, fault->expected);
   if (error > 0 && error < LOW_BITS && cb_dtype_size(problem->dtype) == 2) {
     note_add(note, "it loses mantissa bits: its inputs probably pass through a narrower type, or "
@@ -56,12 +66,15 @@ static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_S
              "it loses mantissa bits, and got only about %.0f of %.0f right: its inputs or its "
              "accumulator probably pass through a narrower type",
              floor(-log2(error)), -log2(unit_roundoff(problem->dtype)));
-  } else if (place / race->task.data.row_length != row_of_output(race, fault->index)) {
+  } else if (place_in_row(race, place).line != reach.line) {
     note_add(note, "element %" PRIu64 " reaches another row's output, so it probably mixes rows up",
              place);
+  } else if (race->task.edits.plants_nan) {
+    note_add(note, "it probably lets a number beat the NaN at element %" PRIu64, place);
   } else if (problem->steps > 1 && fault->index > 0) {
     note_add(note, "it probably has the wrong weight for that step: see cb_step_weight");
-  } else if (problem->algo != CB_REDUCE && fault->index > place + 1) {
+  } else if (problem->algo != CB_REDUCE &&
+             reach.position > place_in_row(race, place).position + 1) {
     note_add(note,
              "element %" PRIu64 " does not carry over to output %" PRIu64
              ", so it probably loses the carry between tiles",
@@ -122,13 +135,14 @@ static bool is_poison(const Candidate *candidate, const Fault *fault) {
 
 static const char *cause_in_users_data(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
+  if (problem->has_nan && cb_propagates_nan(problem)) return causes_by_pattern[PATTERN_NANS];
   if (problem->has_nan && problem->op != CB_SUM)
     return "it probably lets a NaN win, which none may";
   if (!is_float_sum(problem)) return causes_by_pattern[PATTERN_RANDOM];
   if (!is_finite(double_from_bits(fault->expected)) || !is_finite(double_from_bits(fault->actual)))
     return "it probably mishandles a NaN or an infinity, as subtracting one from a sum does";
   const double normal = problem->dtype == CB_F64 ? DBL_MIN : FLT_MIN;
-  if (fabs(double_from_bits(fault->expected)) < normal * (double)race->task.data.row_length)
+  if (fabs(double_from_bits(fault->expected)) < normal * (double)race->rows.longest)
     return "it probably flushes subnormals to zero, as a float atomicAdd and --use_fast_math do";
   return "it probably rounds too much on this data, in a long chain of additions or by subtracting "
          "large values";
@@ -143,14 +157,19 @@ static bool beats_the_winner(const cb_problem *problem, const Fault *fault) {
 
 static const char *cause_in_values(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
-  const uint64_t length = race->task.data.row_length;
+  const uint64_t length = race->rows.longest;
   if (users_array(race, race->arrays)) return cause_in_users_data(race, fault);
   if (problem->op == CB_SUM && problem->algo == CB_REDUCE && fault->actual == 0 && length > 1 &&
       race->task.data.pattern == PATTERN_WHOLE)
     return "it probably takes its result before anything is added, or clears it afterwards";
+  if (problem->algo == CB_REDUCE &&
+      row_at(problem, &race->rows, fault->index / problem->steps).length == 0)
+    return "that row is empty, and gives the identity";
   if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
-  if (problem->algo != CB_REDUCE && fault->index > 0 && fault->index % length == 0)
+  if (problem->algo != CB_REDUCE && fault->index > 0 && problem->segments > 1 &&
+      place_in_row(race, fault->index).position == 0)
     return "it probably does not start afresh at each row";
+  if (isnan(double_from_bits(fault->expected)) && cb_propagates_nan(problem)) return NULL;
   if (!beats_the_winner(problem, fault)) return NULL;
   if (problem->algo != CB_REDUCE)
     return "that beats every element up to there, so it probably takes in later elements, starts "

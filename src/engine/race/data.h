@@ -22,7 +22,7 @@ static const Edits NO_EDITS;
 /* Puts new edits in the place of the last. It chooses their serial. */
 Status edit_input(Race *race, Edits edits);
 
-/* The user's array that belongs in an input just now, or NULL. */
+/* The user's array or the offsets that belong in an input just now, or NULL if it is generated. */
 const void *users_array(const Race *race, const DeviceArray *input);
 
 /* What the output holds when a call starts. */

@@ -14,7 +14,8 @@ static const char *const pattern_names[PATTERN_COUNT] = {
     [PATTERN_TILE_END] = "data with the extreme at the end of a tile",
     [PATTERN_TIES] = "data with tied extremes",
     [PATTERN_IDENTITY] = "data that is all the identity",
-    [PATTERN_RAMP] = "a ramp"};
+    [PATTERN_RAMP] = "a ramp",
+    [PATTERN_NANS] = "a ramp with NaNs"};
 
 typedef struct {
   char text[sizeof((RunRow *)0)->result];
@@ -69,6 +70,12 @@ Status locate_fault(const Candidate *candidate, const Findings *found, Fault *fa
   return STATUS_OK;
 }
 
+LinePlace place_in_row(const Race *race, uint64_t index) {
+  const LinePlace place = place_of(&race->task.problem, &race->rows, index);
+  const Row row = row_holding(&race->task.problem, &race->rows, place);
+  return (LinePlace){row.number, place.position - row.begin};
+}
+
 static void describe(const Race *race, const char *what, const Fault *fault, cb_dtype dtype,
                      char note[NOTE_SIZE]) {
   const Pattern pattern = race->task.data.pattern;
@@ -76,7 +83,8 @@ static void describe(const Race *race, const char *what, const Fault *fault, cb_
   const char *data = users_array(race, race->arrays) ? "the input file" : pattern_names[pattern];
   const char *edits = edited ? " with a few elements changed" : "";
   if (edited && pattern > PATTERN_ZEROS) {
-    data = "data with the extreme at a random place";
+    data = race->task.edits.plants_nan ? "data with a NaN at a random place"
+                                       : "data with the extreme at a random place";
     edits = "";
   }
   char values[2 * sizeof(ValueText) + 32] = "";
@@ -88,7 +96,14 @@ static void describe(const Race *race, const char *what, const Fault *fault, cb_
 }
 
 void describe_fault(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
+  const cb_problem *problem = &race->task.problem;
   describe(race, "wrong output", fault, race->output->shape.dtype, note);
+  if (problem->algo != CB_REDUCE && (problem->stride > 1 || problem->offset_bytes)) {
+    const LinePlace place = place_in_row(race, fault->index);
+    note_add(note, "that is position %" PRIu64 " of row %" PRIu64, place.position, place.line);
+  }
+  if (problem->offset_bytes && race->offsets_are_mirrored)
+    note_add(note, "the rows were in the opposite order");
 }
 
 /* Only generated data can be made again on the device, to find the place. */

@@ -16,6 +16,9 @@ Fault fault_in(const Findings *found);
 Status locate_fault(const Candidate *candidate, const Findings *found, Fault *fault);
 Status report_damage(Candidate *candidate, const Findings *found);
 
+/* The number of an element's row, and its position there. */
+LinePlace place_in_row(const Race *race, uint64_t index);
+
 /* Says what was wrong, and on which data. */
 void describe_fault(const Race *race, const Fault *fault, char note[NOTE_SIZE]);
 

@@ -13,13 +13,13 @@ static const double IMPOSSIBLE_BYTES = 0x1p56;         /* below this, no sum her
 
 static size_t round_up(size_t bytes, size_t unit) { return groups_of(unit, bytes) * unit; }
 
-static Tree plan_tree(const cb_problem *problem) {
-  Tree tree = {.chunks_per_row = groups_of(CHUNK, problem->n / problem->segments)};
-  if (tree.chunks_per_row == 1) return tree;
-  for (uint64_t width = tree.chunks_per_row;; width = groups_of(FAN_OUT, width)) {
+static Tree plan_tree(const Rows *rows) {
+  Tree tree = {.chunks_per_line = groups_of(CHUNK, rows->line_length)};
+  if (tree.chunks_per_line == 1) return tree;
+  for (uint64_t width = tree.chunks_per_line;; width = groups_of(FAN_OUT, width)) {
     tree.width[tree.levels] = width;
     tree.start[tree.levels++] = tree.node_count;
-    tree.node_count += width * problem->segments;
+    tree.node_count += width * rows->lines;
     if (width == 1) return tree;
   }
 }
@@ -115,6 +115,7 @@ static void place_scratch(const Race *race, Candidate *candidate, char *scratch)
                           .size = sizeof *buffers,
                           .input_count = (uint32_t)race->task.input_count};
   for (int i = 0; i < race->task.input_count; i++) buffers->inputs[i] = race->task.inputs[i];
+  if (offsets_array(race)) buffers->row_offsets = offsets_array(race)->memory.start;
 }
 
 static size_t arena_room(const DeviceArray *array) {
@@ -174,7 +175,7 @@ Status lay_out(Race *race) {
     FOR_EACH_LIVE(candidate, race) { skip_for_memory(candidate, least, available); }
     return STATUS_OK;
   }
-  race->task.tree = plan_tree(&race->setup.problem);
+  race->task.tree = plan_tree(&race->rows);
   race->apart = race->setup.profile && race->device->info.index != DEVICE_CPU;
   return race->apart ? lay_out_apart(race) : lay_out_in_arena(race);
 }

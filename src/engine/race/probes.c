@@ -11,6 +11,9 @@ enum { ENDS = 2, FEWEST_SINGLE_PLACES = 1, MOST_SINGLE_PLACES = 32 };
  * probability below exp(-336 / 16), or 1e-9. */
 enum { WINNER_PLACES = 336 };
 
+/* A scan's NaN or bool needs a call for each place, so a large output gets fewer. */
+enum { FEWEST_UNBEATABLE_PLACES = 32 };
+
 enum { SAMPLE_PLACES = 3, MOST_CHECKED_BATCHES = 8, OUTPUTS_TO_CHECK = 1 << 26 };
 
 /* Probes that have one edit in each stretch of the input between them. */
@@ -35,29 +38,47 @@ static Cover single_cover(const Race *race) {
   return cover_with(race, affordable(race, 1, FEWEST_SINGLE_PLACES, MOST_SINGLE_PLACES));
 }
 
-/* One call can test several winners, if they are so far apart that each has an output to itself. */
-static Cover winner_cover(const Race *race) {
-  const cb_problem *problem = &race->task.problem;
-  Cover cover = cover_with(race, WINNER_PLACES);
-  const uint64_t apart = 1 + groups_of(cover.width, problem->n / race->output->shape.count);
+/* How far apart two elements can lie that share a row. */
+static uint64_t row_reach(const Race *race) {
+  return race->rows.longest * greater(race->task.problem.stride, 1);
+}
+
+/* One call can test several winners, if they are so far apart that each has an output to itself.
+ * In a scan a later one can beat an earlier one, unless nothing can: then they need a row each. */
+static Cover winner_cover(const Race *race, bool is_unbeatable) {
+  const bool scans = race->task.problem.algo != CB_REDUCE;
+  const bool needs_row = !scans || is_unbeatable;
+  Cover cover = cover_with(race, scans && needs_row
+                                     ? affordable(race, 1, FEWEST_UNBEATABLE_PLACES, WINNER_PLACES)
+                                     : WINNER_PLACES);
+  const uint64_t apart = 1 + groups_of(cover.width, needs_row ? row_reach(race) : 1);
   cover.probes = lesser(cover.stretches, greater(apart, groups_of(MAX_EDITS, cover.stretches)));
   return cover;
 }
 
+enum { COVER_SINGLES, COVER_WINNERS, COVER_NANS, COVER_COUNT };
+
+static Cover cover_of(const Race *race, int kind) {
+  const cb_problem *problem = &race->task.problem;
+  if (kind == COVER_SINGLES) return single_cover(race);
+  const bool applies = kind == COVER_NANS ? cb_propagates_nan(problem) : problem->op != CB_SUM;
+  return applies ? winner_cover(race, kind == COVER_NANS || problem->dtype == CB_BOOL) : (Cover){0};
+}
+
 int probe_count(const Race *race) {
-  const uint64_t winners = race->task.problem.op == CB_SUM ? 0 : winner_cover(race).probes;
-  return ENDS + (int)(single_cover(race).probes + winners);
+  int count = ENDS;
+  for (int kind = 0; kind < COVER_COUNT; kind++) count += (int)cover_of(race, kind).probes;
+  return count;
 }
 
 Edits probe_edits(const Race *race, int probe) {
   if (probe < ENDS) return (Edits){1, .width = 1, .first = probe ? race->task.problem.n - 1 : 0};
-  probe -= ENDS;
-  const Cover singles = single_cover(race);
-  const bool is_single = (uint64_t)probe < singles.probes;
-  const Cover cover = is_single ? singles : winner_cover(race);
-  const uint64_t first = probe - (is_single ? 0 : singles.probes);
+  uint64_t first = probe - ENDS;
+  int kind = 0;
+  while (first >= cover_of(race, kind).probes) first -= cover_of(race, kind++).probes;
+  const Cover cover = cover_of(race, kind);
   return (Edits){(int)groups_of(cover.probes, cover.stretches - first), cover.width, first,
-                 cover.probes};
+                 cover.probes, .plants_nan = kind == COVER_NANS};
 }
 
 int checked_batch_count(const Race *race) {

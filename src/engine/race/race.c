@@ -21,6 +21,13 @@ RunRow blank_run_row(const Device *device, const Setup *setup) {
                 .sms_asked = setup->sms,
                 .time = no_summary(),
                 .origin = device_origin(device)};
+  if (setup->geometry) {
+    row.shape = setup->geometry->shape_name;
+    row.axis = setup->geometry->axis_name;
+    row.ragged = setup->geometry->ragged_name;
+  }
+  row.reverse = setup->problem.reverse;
+  row.out_dtype = setup->problem.has_out_dtype ? dtype_names[setup->problem.out_dtype] : NULL;
   row.bytes = row.gbps = row.pct_peak = row.max_rel_error = NAN;
   row.cub_us = row.speedup_vs_cub = row.ceiling_us = row.pct_ceiling = NAN;
   row.origin.seed = setup->seed;
@@ -37,6 +44,7 @@ Race *race_new(Device *device, const Setup *setup) {
   }
   race->output = &race->arrays[arrays.input_count];
   race->output->shape = arrays.output;
+  race->rows = rows_of(&setup->problem);
   race->task = (Task){.problem = race->setup.problem, .input_count = arrays.input_count};
   return race;
 }
@@ -74,6 +82,7 @@ static Status run_stages(void *context) {
   static Stage *const timed[] = {set_conditions,
                                  plan_candidates,
                                  lay_out,
+                                 make_offsets,
                                  prepare_candidates,
                                  verify_before_timing,
                                  time_candidates,
@@ -81,8 +90,9 @@ static Status run_stages(void *context) {
                                  verify_after_timing,
                                  complete_rows,
                                  NULL};
-  static Stage *const profiled[] = {set_conditions,  plan_candidates, lay_out, prepare_candidates,
-                                    verify_profiled, complete_rows,   NULL};
+  static Stage *const profiled[] = {
+      set_conditions,     plan_candidates, lay_out,       make_offsets,
+      prepare_candidates, verify_profiled, complete_rows, NULL};
   Race *race = context;
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));
@@ -141,6 +151,7 @@ void race_free(Race *race) {
   memset(device->in_use, 0, sizeof device->in_use);
   device->raced = (Region){0};
   free((void *)race->allocations.items);
+  free(race->offsets);
   free(race->candidates.items);
   free(race);
 }

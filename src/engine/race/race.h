@@ -3,12 +3,14 @@
  *   race_new, race_enter for each candidate, race_run, read their rows, race_free */
 #pragma once
 
+#include "core/geometry.h"
 #include "device/call.h"
 #include "engine/sampler.h"
 
 /* All that the candidates of a race have in common. */
 typedef struct {
-  cb_problem problem; /* valid, and with no block or grid: each candidate has its own */
+  cb_problem problem;       /* valid, and with no block or grid: each candidate has its own */
+  const Geometry *geometry; /* that gave the problem its rows; needed only for ragged ones */
   CacheMode cache;
   TimingMode timing;
   LaunchMode launch;
@@ -64,6 +66,9 @@ struct Race {
   bool apart;                /* each buffer ends an allocation of its own, so no guard follows it */
   ARRAY(char *) allocations; /* those, which last only as long as the race */
   Task task;                 /* the buffers, the data now in them and its reference */
+  Rows rows;                 /* as the host sees them */
+  void *offsets;             /* the memory of ragged ones */
+  bool offsets_are_mirrored;
   TestData first_data;       /* what the candidates were checked on first */
   uint64_t input_hash;       /* as loaded */
   uint64_t loads, edit_sets; /* how many times new data has been loaded, and edited */

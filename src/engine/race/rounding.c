@@ -20,10 +20,10 @@ static const double WIDENING_STEP = 4;
 static const double RETRIES_TIGHTER_BY = 128;
 
 static double roundoffs(const Race *race, double count) {
-  return count * unit_roundoff(race->task.problem.dtype);
+  return count * unit_roundoff(cb_output_dtype(&race->task.problem));
 }
 
-static double root_of_terms(const Race *race) { return sqrt((double)race->task.data.row_length); }
+static double root_of_terms(const Race *race) { return sqrt((double)race->rows.longest); }
 
 static double usual_tolerance(const Race *race) {
   return race->setup.inputs[0] ? USERS_DATA_TOLERANCE : roundoffs(race, RANDOM_DATA_ROUNDOFFS);

@@ -12,6 +12,9 @@ Status plan_candidates(Race *race);
 /* layout.c: places every buffer in the device's memory, and skips candidates that do not fit. */
 Status lay_out(Race *race);
 
+/* offsets.c: gives ragged rows their offsets, on the host. */
+Status make_offsets(Race *race);
+
 /* verify.c: guards the buffers, fills each scratch with garbage and has its strategy prepare it. */
 Status prepare_candidates(Race *race);
 
@@ -53,6 +56,15 @@ Status sample_call(Candidate *candidate, Sample *sample);
 
 /* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
 int calls_per_sample(const Race *race);
+
+/* Puts the host's offsets in the problem's order, or in that of TestData.mirrors_rows. */
+void turn_offsets(Race *race, bool mirrored);
+
+/* The input that holds the offsets, or NULL. */
+const DeviceArray *offsets_array(const Race *race);
+
+/* Remarks on a sum of the user's data that wrapped, and on a NaN in it that was ignored. */
+void describe_losses(Race *race, char note[NOTE_SIZE]);
 
 /* The neighbour for a candidate whose call takes this long without one. */
 Hold hold_for(const Race *race, double alone_us);

@@ -140,11 +140,14 @@ static void note_cache(const Race *race, RunRow *row) {
 Status complete_rows(Race *race) {
   const double peak_gbps = race->device->info.limits.peak_gbps;
   const Sharing sharing = device_sharing(race->device);
+  char losses[NOTE_SIZE] = "";
+  describe_losses(race, losses);
   FOR_EACH_LIVE(candidate, race) {
     if (candidate->role != ROLE_ENTERED) continue;
     RunRow *row = &candidate->row;
     const Series *series = &candidate->series;
     row->bytes = cb_bytes_moved(&race->setup.problem);
+    note_add(row->note, "%s", losses);
     if (race->setup.profile) {
       note_add(row->note, "profiled, not timed");
       continue;

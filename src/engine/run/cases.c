@@ -4,7 +4,7 @@
 
 static double count_combinations(const Run *run) {
   double count = 1;
-  for (int i = 0; i < SWEPT_COUNT; i++) count *= run->lists[i].count;
+  for (int i = 0; i < SWEPT_COUNT; i++) count *= fmax(run->lists[i].count, 1);
   return count;
 }
 
@@ -41,7 +41,13 @@ Setup setup_at(const Run *run, int index) {
                                .n = (uint64_t)values[SWEPT_SIZE],
                                .segments = (uint64_t)values[SWEPT_SEGMENTS],
                                .steps = (uint32_t)values[SWEPT_STEPS],
-                               .offset = (uint64_t)values[SWEPT_OFFSET]};
+                               .offset = (uint64_t)values[SWEPT_OFFSET],
+                               .nan_rule = (cb_nan_rule)values[SWEPT_NAN],
+                               .out_dtype = (cb_dtype)values[SWEPT_OUT_DTYPE],
+                               .has_out_dtype = run->lists[SWEPT_OUT_DTYPE].count > 0,
+                               .reverse = run->reverse};
+  setup.geometry = &run->geometries[values[SWEPT_GEOMETRY]];
+  apply_geometry(setup.geometry, &setup.problem);
   setup.busy = (int)values[SWEPT_BUSY];
   setup.sms = (int)values[SWEPT_SMS];
   setup.cache = (CacheMode)values[SWEPT_CACHE];
@@ -52,8 +58,9 @@ Setup setup_at(const Run *run, int index) {
 
 bool is_artefact_of_all(const Run *run, const cb_problem *problem) {
   cb_problem plainer = *problem;
-  if (run->lists[SWEPT_ALGO].all) plainer.algo = CB_REDUCE;
+  if (run->lists[SWEPT_ALGO].all) plainer.algo = problem->reverse ? CB_INCLUSIVE_SCAN : CB_REDUCE;
   if (run->lists[SWEPT_OP].all) plainer.op = CB_SUM;
+  if (run->lists[SWEPT_DTYPE].all || run->lists[SWEPT_OUT_DTYPE].all) plainer.has_out_dtype = false;
   char reason[REASON_SIZE];
   return !cb_is_valid(problem, reason) && cb_is_valid(&plainer, reason);
 }

@@ -13,6 +13,9 @@ typedef enum {
   SWEPT_ALGO,
   SWEPT_OP,
   SWEPT_DTYPE,
+  SWEPT_OUT_DTYPE, /* may be empty */
+  SWEPT_NAN,
+  SWEPT_GEOMETRY, /* indices of the run's geometries */
   SWEPT_SIZE,
   SWEPT_SEGMENTS,
   SWEPT_STEPS,
@@ -28,8 +31,9 @@ typedef struct {
   List lists[SWEPT_COUNT];
   List blocks, grids;  /* empty leaves them to the strategy */
   TextList strategies; /* by their canonical names; `all` adds every other one that can enter */
-  Setup common;        /* all of a setup that is not swept */
-  bool no_tuning;
+  const Geometry *geometries;
+  Setup common; /* all of a setup that is not swept */
+  bool reverse, no_tuning;
   const char *input, *label; /* for the rows */
 } Run;
 
@@ -54,7 +58,8 @@ Status check_run(const Run *run, Error *error);
 int setup_count(const Run *run);
 Setup setup_at(const Run *run, int index);
 
-/* Whether a problem is invalid only through `all` as its algo or operator. Nobody asked for it. */
+/* Whether a problem is invalid only through `all` as its algo, operator or a type. Nobody asked for
+ * it. */
 bool is_artefact_of_all(const Run *run, const cb_problem *problem);
 
 bool next_case(CaseWalk *walk, Case *next);

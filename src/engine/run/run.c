@@ -26,12 +26,13 @@ static double work_in(const Case *one, const cb_problem *problem, bool on_cpu) {
   return one->refusal[0] ? 0 : 1 + (fmin(bytes, 1e11) / (on_cpu ? 1e7 : 2e8));
 }
 
-static void count_setup(const Run *run, const cb_problem *problem, bool on_cpu, Census *census) {
+static void count_setup(const Run *run, const Setup *setup, bool on_cpu, Census *census) {
+  const cb_problem *problem = &setup->problem;
   CaseWalk walk = {.run = run, .problem = problem, .on_cpu = on_cpu};
   const int before = census->cases;
   for (Case next; census->cases <= MAX_CASES && next_case(&walk, &next); census->cases++) {
     census->work += work_in(&next, problem, on_cpu);
-    census->last_problem = *problem;
+    census->last_setup = *setup;
   }
   if (census->cases > before || is_artefact_of_all(run, problem) || census->left_out++) return;
   char reason[REASON_SIZE] = "no strategy of this device does it";
@@ -46,8 +47,8 @@ Status take_census(const Runs *runs, const List *devices, Census *census, Error 
     census->left_out = 0;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
       for (int i = 0; i < setup_count(run); i++) {
-        const cb_problem problem = setup_at(run, i).problem;
-        count_setup(run, &problem, devices->items[device] == DEVICE_CPU, census);
+        const Setup setup = setup_at(run, i);
+        count_setup(run, &setup, devices->items[device] == DEVICE_CPU, census);
         if (census->cases + census->left_out > MAX_CASES)
           return fail(error, STATUS_USAGE,
                       "the lists multiply to more than %d cases, the most that a sweep holds",
@@ -125,7 +126,9 @@ static Status deliver_rows(const Pending *pending, const Race *race, Error *erro
       sweep->work_due -= work;
     else
       sweep->work_done += work;
-    const RunRow row = row_with_rule(pending, &candidate->row, pending->rules[i]);
+    RunRow row = row_with_rule(pending, &candidate->row, pending->rules[i]);
+    const char *remark = pending->setup.geometry->remark;
+    if (remark && is_live(candidate) && row.problem.segments == 1) note_add(row.note, "%s", remark);
     TRY(deliver(pending, &row, error));
   }
   return STATUS_OK;

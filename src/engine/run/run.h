@@ -16,8 +16,8 @@ typedef struct {
   int cases;
   double work;
   int left_out; /* setups that no strategy of `all` can enter, on the last device */
-  char why_left_out[REASON_SIZE + 100];
-  cb_problem last_problem;
+  char why_left_out[REASON_SIZE + 128];
+  Setup last_setup;
 } Census;
 
 /* Needs no driver. More than MAX_CASES is a usage error. */

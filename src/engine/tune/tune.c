@@ -64,7 +64,7 @@ static Status tune_problem(Ladder *ladder, int index, Error *error) {
   const double time_share = (now_s() - tuning->started_s) / (search.deadline_s - tuning->started_s);
   sweep->work_due = tuned->problems;
   sweep->work_done = fmax(index, time_share * tuned->problems);
-  char doing[100];
+  char doing[sizeof(ProblemName) + 8];
   snprintf(doing, sizeof doing, "tuning %s", name_problem(&search.problem).text);
   TRY(sweep_announce(sweep, doing, error));
 

@@ -1,0 +1,123 @@
+// column scan: a single-pass scan along any axis but the last, under a plain launch.
+//
+// Each block draws a ticket for a tile, holds it in shared memory, and exchanges an aggregate for
+// each of its columns with the tiles above it (see column_carries.cuh). The price is a tile that
+// waits for the slowest of those and a few trips to L2, and loads and stores of single items.
+#pragma once
+
+#include "coopbench/column_carries.cuh"
+#include "coopbench/column_tile.cuh"
+#include "coopbench/shaped_call.cuh"
+#include "coopbench/short_columns.cuh"
+
+namespace coopbench {
+
+// The scratch holds the ticket counter, and a status for each column of each tile.
+template <class Op, class Input>
+__global__ __launch_bounds__(COLUMN_SCAN_BLOCK,
+                             sizeof(AccumOf<Op>) == 4 && sizeof(ItemOf<Op>) == 4
+                                 ? COLUMN_SCAN_BLOCKS_PER_SM
+                                 : 2) void scan_columns(Op op, Input in, ItemOf<Op> *out,
+                                                        Columns columns, StatusScratch<Op> scratch,
+                                                        bool exclusive, bool reverse) {
+  using Item = ItemOf<Op>;
+  using Accum = AccumOf<Op>;
+  __shared__ Uninitialised<Accum[COLUMN_SCAN_BLOCK]> shared;
+  const bool exchanges = columns.parts > 1;
+
+  Ticket ticket{blockIdx.x, 0};
+  if (exchanges) {
+    if (warp_id() == 0)
+      ticket = accept_ticket(scratch.counters, draw_ticket(scratch.counters), gridDim.x);
+    ticket = from_first_thread(ticket);
+  }
+  {
+    const ColumnThread me(columns, ticket.index);
+    if (exchanges)
+      ColumnCarries<Op>(op, columns, me, scratch.values, ticket, shared.get()).prefetch_own();
+    in.visit([&](auto *items) { ColumnTile<Item>(columns, me, reverse).load(items); });
+  }
+  __syncthreads();
+  // Worked out afresh, as keeping it during the loads would spill.
+  const ColumnThread me(columns, opaque(ticket.index));
+  const ColumnCarries<Op> carries(op, columns, me, scratch.values, ticket, shared.get());
+  const ColumnTile<Item> tile(columns, me, reverse);
+
+  // Each lane takes a run of its column.
+  const unsigned first = min(me.lane * columns.each, me.count);
+  const int count = min(columns.each, me.count - first);
+  Item *run = tile.at(first);
+  const int step = tile.step();
+  Accum running = op.identity();
+#pragma unroll 8
+  for (int i = 0; i < count; i++) running = op.combine(running, op.lift(run[i * step]));
+  const Accum through = scan_lanes(op, columns, me.lane, running, shared.get());
+  running = me.lane > 0 ? shared.get()[threadIdx.x - columns.width] : op.identity();
+  if (exchanges) running = op.combine(carries.exchange(through), running);
+
+  const auto scan_run = [&](Item *to, auto to_step) {
+#pragma unroll 8
+    for (int i = 0; i < count; i++, to += to_step) {
+      const Accum before = running;
+      running = op.combine(running, op.lift(run[i * step]));
+      *to = op.lower(exclusive ? before : running);
+    }
+  };
+  // A strip's lines are wide, and its stores would be no better aligned by way of the tile.
+  if (columns.strips > 1) {
+    const uint64_t position = me.first + first;
+    return scan_run(out + me.index(columns, reverse ? columns.length - 1 - position : position),
+                    static_cast<int64_t>(reverse ? -columns.stride : columns.stride));
+  }
+  scan_run(run, step);
+  __syncthreads();
+  tile.store_whole_lines(out);
+}
+
+template <class Op, class Input>
+__global__ __launch_bounds__(SMALL_BLOCK) void scan_short_columns(Op op, Input in, ItemOf<Op> *out,
+                                                                  ShortColumns columns,
+                                                                  bool exclusive) {
+  in.visit([&](auto *items) {
+    AccumOf<Op> running[THREAD_COLUMNS];
+    for (auto &value : running) value = op.identity();
+    columns.walk(items, [&](int k, unsigned, uint64_t index, auto item) {
+      const AccumOf<Op> before = running[k];
+      running[k] = op.combine(before, op.lift(convert<ItemOf<Op>>(item)));
+      out[index] = op.lower(exclusive ? before : running[k]);
+    });
+  });
+}
+
+template <class Op, class Input = StoredAs<ItemOf<Op>>> struct ColumnScan : NeedsZeroedScratch {
+  using Item = ItemOf<Op>;
+
+  static int plan(Planning &planning) {
+    auto &[problem, gpu, plan, refusal] = planning;
+    if (scans_short_columns(problem))
+      return plan_short_columns(planning, scan_short_columns<Op, Input>);
+    size_t budget = 0;
+    CB_TRY(shared_budget(scan_columns<Op, Input>, COLUMN_SCAN_BLOCKS_PER_SM, budget));
+    const uint64_t fitting = std::min<uint64_t>(budget, COLUMN_TILE_BYTES) / sizeof(Item);
+    if (fitting < COLUMN_SCAN_BLOCK)
+      return refuse(planning, "a tile does not fit %zu bytes of shared memory", budget);
+    CB_TRY(plan_columns(planning, column_scan_shape(problem, gpu, fitting)));
+    if (plan.columns.parts > 1)
+      plan.scratch_bytes =
+          StatusScratch<Op>::bytes(TICKET_COUNTERS, size_t{plan.columns.width} * plan.grid);
+    return cudaSuccess;
+  }
+
+  static int enqueue(const ShapedScanCall<Op, Input> &call) {
+    KernelLaunch launch(call, call.plan.grid);
+    if (scans_short_columns(call.problem))
+      return launch(scan_short_columns<Op, Input>, call.op, call.in, call.out,
+                    ShortColumns(call.problem, call.reverse), call.exclusive);
+    const ColumnShape &shape = call.plan.columns;
+    return launch.shared(sizeof(Item) * shape.threads() * shape.each)(
+        scan_columns<Op, Input>, call.op, call.in, call.out, Columns(call.problem, shape),
+        StatusScratch<Op>(call, TICKET_COUNTERS), call.exclusive, call.reverse);
+  }
+};
+
+} // namespace coopbench
