@@ -86,7 +86,7 @@ DAMAGE = {
     "cut-then-cat": (one_row() + "run/1,red\n" + one_row(), ":3: the row is cut short"),
     "cut-into-header": (one_row() + "run/1,red" + one_row(), ":3: a row runs into a header"),
     "after-multiline-cell": (CLEAN + "Total,3\n", ":6: the row is cut short"),
-    "unquoted-comma": (one_row()[:-1] + ",7\n", ":2: the row has 55 cells"),
+    "unquoted-comma": (one_row()[:-1] + ",7\n", f":2: the row has {len(RUN_COLUMNS) + 1} cells"),
     "rounded-power": (one_row(n="1.05E+06"), ":2: n is '1.05E+06', which looks rounded"),
     "rounded-to-zero": (one_row(n="2.10E+06"), ":2: n is '2.10E+06', which looks rounded"),
     "rounded-by-bytes": (one_row(n="1.00E+08", bytes=400000008), "looks rounded"),

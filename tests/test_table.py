@@ -42,7 +42,7 @@ def test_a_close_race_ends_with_its_lesson(table):
     text = table(*(timed(name, time, **limits) for name, time in times.items()))
     assert text.splitlines()[-5:] == [
         "+/-: 95% interval. peak: % of the memory's rated GB/s. "
-        "ceiling: % of a plain read's speed.",
+        "ceiling: % of a bare read and write's speed.",
         "Result: 42.",
         "Winner: a, 1.003x as fast as b.",
         "3 of the 4 are within 2% of each other, so the choice among them hardly matters.",

@@ -24,12 +24,17 @@ const char *const *typed_filters(void) {
   return typed.items;
 }
 
-static const char *column_of(const Option *filter) {
+/* NULL unless the filter is one of the flags of `run`. */
+static const Column *column_set_by(const Option *filter) {
   for (int i = 0; i < schemas[SCHEMA_RUN].column_count; i++) {
     const Column *column = &schemas[SCHEMA_RUN].columns[i];
-    if (column->flags & COLUMN_FILTER && !strcmp(column_flag(column), filter->name))
-      return column->name;
+    if (column->flags & COLUMN_FILTER && !strcmp(column_flag(column), filter->name)) return column;
   }
+  return NULL;
+}
+
+static const char *column_of(const Option *filter) {
+  if (column_set_by(filter)) return column_set_by(filter)->name;
   return strcmp(filter->name, "cub-version") ? filter->name : "cub_version";
 }
 
@@ -68,9 +73,20 @@ static Status keep_texts_like_run(const Option *filter, const char *text, void *
   const Option *model = run_option(filter->name);
   TextList list = {0};
   TRY(model->read(model, text, &list, error));
-  if (list.all) return keep_all(filter);
   for (int i = 0; i < list.count; i++) TRY(keep_value(filter, list.items[i], field, error));
   return STATUS_OK;
+}
+
+static Status keep_optional_item(const Option *filter, const char *text, void *field,
+                                 Error *error) {
+  if (same_name(text, "all")) return keep_all(filter);
+  if (same_name(text, "none")) return keep_value(filter, "none", field, error);
+  return column_set_by(filter)->kind == KIND_TEXT ? keep_texts_like_run(filter, text, field, error)
+                                                  : keep_like_run(filter, text, field, error);
+}
+
+static Status keep_optional(const Option *filter, const char *text, void *field, Error *error) {
+  return read_list(&(Option){filter->name, .read_item = keep_optional_item}, text, field, error);
 }
 
 /* A plugin or a host can have any name, so only the rows can show a slip. */
@@ -84,9 +100,18 @@ static Status read_filter(const Option *filter, const char *text, void *field, E
   return filter->read_item(filter, text, field, error);
 }
 
+static Status read_direction(const Option *filter, const char *text, void *field, Error *error) {
+  (void)text, (void)field, (void)error;
+  PUSH(typed, lasting_text("--%s", filter->name));
+  add_wanted_value(&row_selection, "reverse", strcmp(filter->name, "reverse") ? "no" : "yes");
+  return STATUS_OK;
+}
+
 #define FILTER(shown, reader) VALUE(shown, read_filter), .read_item = (reader)
 
-static const Option text_filters[] = {
+static const Option other_filters[] = {
+    {"reverse", VALUE(NULL, read_direction), .help = "only scans from the end"},
+    {"no-reverse", VALUE(NULL, read_direction), .help = "all but those"},
     {"strategy", 's', FILTER("LIST", keep_names), .topic = "Filters by name",
      .help = "only these strategies"},
     {"mechanism", FILTER("LIST", keep_names), .help = "only these mechanisms of `sync`"},
@@ -104,10 +129,13 @@ void add_filter_options(Option *options) {
     const Column *column = &schemas[SCHEMA_RUN].columns[i];
     if (!(column->flags & COLUMN_FILTER)) continue;
     const Option *model = run_option(column_flag(column));
-    const char *help = lasting_text("only these values of %s, written as for `run`", column->name);
-    ValueReader *keep = column->kind == KIND_TEXT ? keep_texts_like_run : keep_like_run;
+    /* `run` has its own words for an empty --sms: all, or 0. */
+    const bool takes_none = column_is_optional(column) && column->field != FIELD_SMS_ASKED;
+    const char *help = lasting_text("only these values of %s, written as for `run`%s", column->name,
+                                    takes_none ? ", or none" : "");
+    ValueReader *keep = takes_none ? keep_optional : keep_like_run;
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep), .help = help};
   }
-  memcpy(options, text_filters, sizeof text_filters);
+  memcpy(options, other_filters, sizeof other_filters);
   first->topic = "Filters, which keep only some rows";
 }

@@ -2,13 +2,18 @@
 
 void add_race_name(const Record *record, Buffer *out) {
   const size_t start = out->size;
+  const bool is_run = record->schema == SCHEMA_RUN;
+  if (is_run && same_name(record->cells[FIELD_REVERSE], "yes")) buffer_add(out, "reverse");
   const Schema *schema = &schemas[record->schema];
   for (int i = 0; i < schema->column_count; i++) {
     const Column *column = &schema->columns[i];
     if (!(column->flags & COLUMN_CASE) || column->flags & COLUMN_CANDIDATE) continue;
-    const char *cell = record->cells[column->field];
+    if (column->field == FIELD_REVERSE || column->field == FIELD_OUT_DTYPE) continue;
+    const char *cell = record_case_cell(record, column->field);
     const bool is_job = column->flags & COLUMN_REQUIRED || column->field == FIELD_OP;
     if (!*cell || (!is_job && column->fallback && !strcmp(cell, column->fallback))) continue;
+    if (column->field == FIELD_N && *record->cells[FIELD_OUT_DTYPE])
+      buffer_printf(out, " to %s", record->cells[FIELD_OUT_DTYPE]);
     if (column->field == FIELD_N)
       buffer_printf(out, ", n = %s", cell);
     else if (is_job)

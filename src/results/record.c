@@ -83,7 +83,10 @@ bool record_waited(const Record *record) {
 }
 
 const char *record_case_cell(const Record *record, Field field) {
-  return field == FIELD_GRID && *record->cells[FIELD_BLOCKS_PER_SM] ? "" : record->cells[field];
+  const char *const *cells = record->cells;
+  if (field == FIELD_GRID && *cells[FIELD_BLOCKS_PER_SM]) return "";
+  if (field == FIELD_SEGMENTS && (*cells[FIELD_SHAPE] || *cells[FIELD_RAGGED])) return "";
+  return cells[field];
 }
 
 void record_key(const Record *record, unsigned flags, Buffer *key) {

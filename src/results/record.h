@@ -20,7 +20,8 @@ Summary record_time(const Record *record);
 
 bool record_waited(const Record *record);
 
-/* The cell to match cases by. It is empty for a grid that only follows from the GPU's size. */
+/* The cell to match cases by. It is empty where it only follows from something else: a grid from
+ * the GPU's size, or the count of rows from a shape or a kind of ragged rows. */
 const char *record_case_cell(const Record *record, Field field);
 
 /* Replaces `key` with the cells of the columns that have one of these flags, each terminated. */

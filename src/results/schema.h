@@ -89,4 +89,9 @@ static inline const char *column_flag(const Column *column) {
   return column->flag ? column->flag : column->name;
 }
 
+/* Whether it is empty unless its flag was given, which filters call `none`. */
+static inline bool column_is_optional(const Column *column) {
+  return column->flags & COLUMN_CASE && column->flags & COLUMN_SPARSE;
+}
+
 static inline bool column_is_numeric(const Column *column) { return column->kind >= KIND_COUNT; }

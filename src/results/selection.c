@@ -60,18 +60,26 @@ static bool has_part(const char *cell, const char *part) {
   return false;
 }
 
+static bool is_axis_from_end(const Record *record, const char *text) {
+  int axes = 1;
+  for (const char *letter = record->cells[FIELD_SHAPE]; *letter; letter++) axes += *letter == 'x';
+  return *text == '-' && cell_value(text) + axes == cell_value(record->cells[FIELD_AXIS]);
+}
+
 static bool passes(Filter *filter, const Record *record) {
   const Column *column = filter->in[record->schema];
   if (!column) return true;
   const char *cell = record->cells[column->field];
   if (!*cell && column->field == FIELD_SMS_ASKED) cell = "0"; /* as `run` takes the whole GPU */
+  if (!*cell && column_is_optional(column)) cell = "none";
   if (*cell && filter->present.keys.count <= MAX_VALUES_NAMED) intern_text(&filter->present, cell);
   /* People know a model or a host by a part of its name. */
   const bool by_part = column->kind == KIND_TEXT && !(column->flags & COLUMN_CASE);
   bool is_wanted = false;
   for (size_t i = 0; i < filter->values.count; i++) {
     WantedValue *value = &filter->values.items[i];
-    const bool is_whole = same_name(cell, value->text);
+    const bool is_whole = same_name(cell, value->text) ||
+                          (column->field == FIELD_AXIS && is_axis_from_end(record, value->text));
     if (!is_whole && !(by_part && has_part(cell, value->text))) continue;
     is_wanted = value->is_found = true;
     *(is_whole ? &value->is_a_whole : &value->is_a_part) = true;

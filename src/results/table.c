@@ -200,11 +200,8 @@ static const char *legend_of(const RaceView *view) {
   if (row->schema == SCHEMA_SYNC)
     return "+/-: 95% interval of the median. per SM: blocks on each multiprocessor.";
   if (view->has_steps) return "+/-: 95% interval of the median. vs CUB: times as fast as CUB.";
-  return same_name(row->cells[FIELD_ALGO], algo_names[CB_REDUCE])
-             ? "+/-: 95% interval. peak: % of the memory's rated GB/s. ceiling: % of a plain "
-               "read's speed."
-             : "+/-: 95% interval. peak: % of the memory's rated GB/s. ceiling: % of a plain "
-               "copy's speed.";
+  return "+/-: 95% interval. peak: % of the memory's rated GB/s. ceiling: % of a bare read and "
+         "write's speed.";
 }
 
 /* Rows with no time go last. The sort is stable, so that equal times keep the race's order. */

@@ -9,6 +9,7 @@ from support.program import ROOT, read_csv
 FORMATS = ROOT / "tests" / "fixtures" / "formats"
 FIRST_RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
 RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked", "checked_calls", "busy", "sms_asked"]
+RUN_COLUMNS += ["shape", "axis", "ragged", "reverse", "out_dtype", "nan"]
 SYNC_COLUMNS = list(read_csv(FORMATS / "sync-1-cpu.csv")[0])
 ORIGIN = {"device": "GPU A", "device_id": "0", "host": "node1", "cc": "9.0", "seed": 1}
 
@@ -27,6 +28,7 @@ def complete(columns, cells):
 def run_row(strategy="cub", n=100_000_000, median=100.25, reach=0.01, **cells):
     """A row whose interval reaches that share to each side of the median."""
     case = {"algo": "reduce", "op": "sum", "dtype": "f32", "segments": 1, "steps": 1, "offset": 0}
+    case |= {"reverse": "no", "nan": "ignore"}
     method = {"schema": "run/1", "cache": "cold", "timing": "gpu", "launch": "stream", "busy": 0}
     own = {"strategy": strategy, "n": n, "status": "ok", **times(median, "us", reach)}
     return complete(RUN_COLUMNS, case | method | ORIGIN | own | cells)

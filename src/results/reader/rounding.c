@@ -11,15 +11,31 @@ static uint64_t count_in(const Record *record, Field field) {
 
 static bool bytes_confirm_n(const ParsedRow *row) {
   const Record *record = &row->record;
-  const cb_problem problem = {.algo = (cb_algo)row->choices[FIELD_ALGO],
-                              .op = (cb_op)row->choices[FIELD_OP],
-                              .dtype = (cb_dtype)row->choices[FIELD_DTYPE],
-                              .steps = 1,
-                              .n = count_in(record, FIELD_N),
-                              .segments = count_in(record, FIELD_SEGMENTS)};
+  cb_problem problem = {.algo = (cb_algo)row->choices[FIELD_ALGO],
+                        .op = (cb_op)row->choices[FIELD_OP],
+                        .dtype = (cb_dtype)row->choices[FIELD_DTYPE],
+                        .steps = 1,
+                        .n = count_in(record, FIELD_N),
+                        .segments = count_in(record, FIELD_SEGMENTS),
+                        .has_out_dtype = *record->cells[FIELD_OUT_DTYPE] != '\0',
+                        .out_dtype = (cb_dtype)row->choices[FIELD_OUT_DTYPE]};
   const double bytes = cell_value(record->cells[FIELD_BYTES]);
   const double input_alone = (double)problem.n * (double)cb_dtype_size(problem.dtype);
-  return bytes == cb_bytes_moved(&problem) || bytes == input_alone;
+  if (!*record->cells[FIELD_RAGGED])
+    return bytes == cb_bytes_moved(&problem) || bytes == input_alone;
+  /* No cell says how wide the offsets were. */
+  for (problem.offset_bytes = 4; problem.offset_bytes <= 8; problem.offset_bytes += 4)
+    if (bytes == cb_bytes_moved(&problem)) return true;
+  return false;
+}
+
+/* A count of rows that nobody chose is seldom round, so hidden digits of it are lost. */
+static bool bytes_can_tell_n(const ParsedRow *row) {
+  const Record *record = &row->record;
+  if (row->hidden_digits[FIELD_SEGMENTS] && !*record_case_cell(record, FIELD_SEGMENTS))
+    return false;
+  return *record->cells[FIELD_BYTES] && !row->hidden_digits[FIELD_BYTES] &&
+         count_in(record, FIELD_STEPS) == 1;
 }
 
 /* People choose round numbers and powers of two. So a number has probably lost its last digits if
@@ -37,12 +53,10 @@ static bool looks_rounded(const char *cell, int hidden_digits) {
 const Column *find_rounded_count(const ParsedRow *row) {
   const Record *record = &row->record;
   for (Field field = 0; field < FIELD_COUNT; field++) {
-    if (!row->hidden_digits[field]) continue;
+    if (!row->hidden_digits[field] || !*record_case_cell(record, field)) continue;
     const Column *column = schema_column(record->schema, field);
     if (!(column->flags & (COLUMN_CASE | COLUMN_SOURCE))) continue;
-    const bool bytes_can_tell = field == FIELD_N && *record->cells[FIELD_BYTES] &&
-                                !row->hidden_digits[FIELD_BYTES] &&
-                                count_in(record, FIELD_STEPS) == 1;
+    const bool bytes_can_tell = field == FIELD_N && bytes_can_tell_n(row);
     if (bytes_can_tell ? !bytes_confirm_n(row)
                        : looks_rounded(record->cells[field], row->hidden_digits[field]))
       return column;

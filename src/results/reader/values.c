@@ -89,8 +89,11 @@ static Status read_number(const Layout *layout, const Column *column, ParsedRow 
 
 static Status read_choice(const Column *column, ParsedRow *row, Error *error) {
   static const Alias algo_aliases[] = {{"scan", CB_INCLUSIVE_SCAN}, {0}};
+  static const Alias switch_aliases[] = {{"false", false}, {"true", true}, {0}};
+  static const Alias *const aliases[FIELD_COUNT] = {[FIELD_ALGO] = algo_aliases,
+                                                    [FIELD_REVERSE] = switch_aliases};
   const Choices choices = {column->name, column->choices, column->choice_count,
-                           column->field == FIELD_ALGO ? algo_aliases : NULL};
+                           aliases[column->field]};
   const char **cell = &row->record.cells[column->field];
   int *index = &row->choices[column->field];
   *index = find_choice(&choices, may_be_empty(column) && means_unknown(*cell) ? "" : *cell);
@@ -167,9 +170,11 @@ static Status check_time(const Record *record, Error *error) {
   return STATUS_OK;
 }
 
-/* An earlier release leaves the columns that it does not know empty in the rows that it adds. */
+/* An earlier release leaves the columns that it does not know empty in the rows that it adds. A
+ * file of offsets can have any name, so read_cell judges that as it does a label. */
 static bool was_left_out(SchemaId schema, const Column *column, const char *cell) {
-  return column_is_later(schema, column) && (!*cell || (!column->choices && means_unknown(cell)));
+  return column_is_later(schema, column) &&
+         (!*cell || (column->field != FIELD_RAGGED && means_unknown(cell)));
 }
 
 /* Before there was a column for it, the strategy that `auto` ran opened the note: "picked X" or
@@ -182,6 +187,13 @@ static void recover_picked(ParsedRow *row) {
   if ((sscanf(cells[FIELD_NOTE], "picked %64[^ ,;]%c", name, &after) > 0 && after == ';') ||
       sscanf(cells[FIELD_NOTE], "%64[^ ,;], picked by tuning profile%c", name, &after) == 2)
     cells[FIELD_PICKED] = name;
+}
+
+/* A shape of one axis is n, and gets saved as a number, such as 100.0 or 1.00E+02. */
+static void recover_shape(Record *record) {
+  const char *shape = record->cells[FIELD_SHAPE];
+  if (*shape >= '1' && *shape <= '9' && !strchr(shape, 'x'))
+    record->cells[FIELD_SHAPE] = record->cells[FIELD_N];
 }
 
 /* A label can really be NA, so other columns must show that the row's writer spells an empty cell
@@ -222,6 +234,7 @@ Status parse_row(const Layout *layout, Cells *cells, ParsedRow *row, Error *erro
   }
   record->cells[FIELD_SCHEMA] = schema->name;
   recover_picked(row);
+  recover_shape(record);
   const Column *rounded = find_rounded_count(row);
   if (!rounded) return check_time(record, error);
   return fail(error, STATUS_FILE,
