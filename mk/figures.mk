@@ -6,6 +6,7 @@ STANDARD_RESULTS := $(sort $(wildcard $(RESULTS)/*/standard.csv))
 SYNC_RESULTS := $(sort $(wildcard $(RESULTS)/*/sync.csv))
 NEWEST_CUB_RESULTS := $(sort $(wildcard $(RESULTS)/*/newest-cub.csv))
 SHARED_RESULTS := $(sort $(wildcard $(RESULTS)/*/shared-gpu.csv))
+SHAPES_RESULTS := $(sort $(wildcard $(RESULTS)/*/shapes.csv))
 FIGURES :=
 
 # $(call figure,FOLDER,KIND,FILES[,FLAGS]) draws FOLDER/KIND.png, if there are files to draw it from.
@@ -22,6 +23,7 @@ $(foreach file,$(STANDARD_RESULTS),$(foreach kind,bandwidth time speedup steps s
 $(foreach file,$(SYNC_RESULTS),$(call figure,$(dir $(file)),sync,$(file)))
 
 $(call figure,$(RESULTS),headline,$(or $(NEWEST_CUB_RESULTS),$(STANDARD_RESULTS)))
+$(call figure,$(RESULTS),shapes,$(SHAPES_RESULTS))
 $(foreach kind,busy sms,$(call figure,$(RESULTS),$(kind),$(SHARED_RESULTS),-n 2^26))
 ifneq ($(word 2,$(STANDARD_RESULTS)),)
 $(foreach kind,ratio gpus bandwidth speedup,$(call figure,$(RESULTS),$(kind),$(STANDARD_RESULTS)))

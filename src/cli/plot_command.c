@@ -15,9 +15,9 @@ typedef struct {
 
 static PictureSettings settings;
 
-static const char *const kind_names[] = {"auto",     "bandwidth", "time", "speedup", "gpus",
-                                         "ratio",    "sync",      "race", "shapes",  "steps",
-                                         "segments", "headline",  "busy", "sms"};
+static const char *const kind_names[] = {
+    "auto",   "bandwidth", "time",     "speedup",  "gpus", "ratio", "sync",         "race",
+    "shapes", "steps",     "segments", "headline", "busy", "sms",   "launch-shapes"};
 static const Choices kinds = {"kind", kind_names, sizeof kind_names / sizeof *kind_names, NULL};
 
 // clang-format off

@@ -19,6 +19,7 @@ from support.invented import (
     race,
     run_row,
     shape_sweep,
+    shaped,
     standard,
     sync_row,
     sync_sweep,
@@ -55,8 +56,8 @@ def two_gpus(load):
         row for sms in (16, 32, 64) for row in race(peak=30 * sms, sms_asked=sms, sm_count=sms)
     ]
     return load(
-        standard() + shapes + shared,
-        standard(peak=4400, **other),
+        standard() + shapes + shared + shaped(),
+        standard(peak=4400, **other) + shaped(peak=4400, **other),
         sync_sweep(),
         sync_sweep(**other),
     )
@@ -80,6 +81,10 @@ def sweep(time=100.0, **cells):
     return [run_row(time, n=n, **cells) for n in SIZES]
 
 
+def ragged_sweep(kind, time=100.0):
+    return [run_row(time, n=n, ragged=kind, segments=n // 16) for n in SIZES]
+
+
 @pytest.mark.parametrize(
     ("rows", "kind"),
     [
@@ -96,13 +101,21 @@ def sweep(time=100.0, **cells):
         ([row for label in "abcdefgh" for row in sweep(label=label)], "gpus"),
         (race() + race(device="Invented B"), "gpus"),
         (shape_sweep(PAIR, BLOCKS, [528]), "race"),
-        (shape_sweep(PAIR, BLOCKS, GRIDS), "shapes"),
-        (shape_sweep(PLUGINS[:9], [256], GRIDS), "shapes"),
-        ([row for n in SIZES for row in shape_sweep(PAIR, BLOCKS, GRIDS, n=n)], "shapes"),
-        ([row for d in "AB" for row in shape_sweep(PAIR, BLOCKS, GRIDS, device=d)], "shapes"),
+        (shape_sweep(PAIR, BLOCKS, GRIDS), "launch-shapes"),
+        (shape_sweep(PLUGINS[:9], [256], GRIDS), "launch-shapes"),
+        ([row for n in SIZES for row in shape_sweep(PAIR, BLOCKS, GRIDS, n=n)], "launch-shapes"),
+        (
+            [row for d in "AB" for row in shape_sweep(PAIR, BLOCKS, GRIDS, device=d)],
+            "launch-shapes",
+        ),
         ([run_row(host="a"), run_row(host="b")], "gpus"),
         (sweep() + sweep(device="Invented B", dtype="u8"), "bandwidth"),
         (sync_sweep(), "sync"),
+        (shaped(), "shapes"),
+        (shaped() + shaped(device="Invented B"), "shapes"),
+        (standard() + shaped(), "bandwidth"),
+        (race(ragged="short", segments=9), "race"),
+        (ragged_sweep("short") + ragged_sweep("medium"), "bandwidth"),
     ],
 )
 def test_automatic_choice(load, rows, kind):
@@ -124,7 +137,8 @@ def test_bandwidth_shows_rates_intervals_references_and_l2(load):
         "cache": "warm", "timing": "latency", "launch": "graph", "offset": 1, "block_asked": 128,
         "grid_asked": 7, "input": "a.npy", "op": "max", "dtype": "i32", "algo": "exclusive-scan",
         "label": "after", "device": "Invented B", "cub_version": "3.6.0", "version": "0.2.0",
-        "busy": 16, "sms_asked": 16,
+        "busy": 16, "sms_asked": 16, "ragged": "short", "reverse": "yes", "out_dtype": "f64",
+        "nan": "propagate",
     }.items(),
 )  # fmt: skip
 def test_unlike_cases_never_share_a_line(load, column, value):
@@ -399,7 +413,7 @@ def test_the_faster_gpu_is_the_subject_and_a_stranger_is_named(load):
 
 
 def test_shapes_have_a_panel_for_each_strategy_with_its_best_marked(load):
-    drawn = panels("shapes", load(shape_sweep(PAIR, BLOCKS, GRIDS)))
+    drawn = panels("launch-shapes", load(shape_sweep(PAIR, BLOCKS, GRIDS)))
     assert list(drawn) == [f"f32 sum reduce, n = 10⁸ Best: {s}, block 256, grid 528" for s in PAIR]
     axes = next(iter(drawn.values()))
     assert [box.get_center() for box in axes.patches] == [pytest.approx((3, 3))]
@@ -409,7 +423,7 @@ def test_shapes_have_a_panel_for_each_strategy_with_its_best_marked(load):
 
 
 def test_one_swept_flag_puts_the_fastest_strategies_in_rows(load):
-    picture = draw("shapes", load(shape_sweep(PLUGINS, BLOCKS, [528])))[1]
+    picture = draw("launch-shapes", load(shape_sweep(PLUGINS, BLOCKS, [528])))[1]
     assert tick_names(picture.figure.axes[0]) == PLUGINS[:24]
     assert picture.left_out == "1,056 more results; pick with --strategy"
 
@@ -426,7 +440,7 @@ def test_the_report_of_many_tied_shapes_stays_short(load):
     rows = shape_sweep(PAIR, BLOCKS, GRIDS, ci_low_us=99, ci_high_us=101, median_us=100)
     page = report_page(load(rows), "")
     assert "and 57 more tie" in page and "and 57 more (tie)" in page
-    assert 'id="picture-shapes"' in page and 'id="picture-race"' not in page
+    assert 'id="picture-launch-shapes"' in page and 'id="picture-race"' not in page
 
 
 def test_of_many_strategies_the_fastest_and_cub_are_drawn(load):
@@ -497,3 +511,47 @@ def test_one_slow_card_makes_no_tie(load):
 
 def test_the_report_says_that_it_pools_two_files_of_one_card(load):
     assert "more than once (3 repeats)" in report_page(load(sweep(100.0), sweep(80.0)), "")
+
+
+def test_shapes_give_each_gpu_a_panel_of_shares(load):
+    columns = {"shape": "4x3", "axis": 0, "n": 12, "segments": 3}
+    wide = {"algo": "inclusive-scan", "dtype": "u8", "out_dtype": "i32", "reverse": "yes"}
+    rows = [run_row(**columns), run_row(180.0, **wide), run_row(), *ragged_sweep("$a$ {}.npy")]
+    drawn = panels("shapes", load(rows, [run_row(90.0, device="B", **wide)]))
+    first, other = drawn["Invented A"], drawn["B"]
+    assert tick_names(first) == [
+        "f32 sum reduce, axis 0 of 4×3",
+        "u8 sum reverse inclusive scan to i32, n = 10⁸",
+        "f32 sum reduce, n = 2²⁸, ragged rows ($a$ {}.npy)",
+    ]
+    assert [bar.get_width() for bar in first.patches] == [90, 75, 50, 75, 90, 75]
+    assert [bar.get_y() for bar in other.patches] == [bar.get_y() for bar in first.patches[2:4]]
+    assert [text.get_text() for text in other.texts] == ["100%, 1.33×", "75%"]
+
+
+def test_shapes_still_names_the_launch_shapes_of_flat_arrays(load):
+    assert draw("shapes", load(shape_sweep(PAIR, BLOCKS, GRIDS)))[0] == "launch-shapes"
+    with pytest.raises(PlotError, match=r"the shapes picture needs .*--ragged.*--block"):
+        draw("shapes", load(sweep()))
+
+
+def test_a_ragged_sweep_is_one_line_and_stays_out_of_flat_figures(load):
+    flat = [run_row(60.0, n=n) for n in SIZES[:2]]
+    results = load(flat + ragged_sweep("short", 12.0) + [run_row(dtype="bool", n=SIZES[1])])
+    curve = panels("time", results)["f32 sum reduce, ragged rows (short)"]
+    assert line(curve, "auto") == (SIZES, [12] * 3)
+    assert list(panels("headline", results)) == ["f32 sum reduce"]
+    page = report_page(results, "")
+    assert "Over 2 cases, auto is 2.00×" in page and "Over 4 shaped cases" in page
+    assert 'id="picture-shapes"' in page
+
+
+def test_shaped_rows_are_not_segments(load):
+    with pytest.raises(PlotError):
+        draw("segments", load(shaped()))
+
+
+@pytest.mark.parametrize("name", ["<b>.npy", "=1+1", "007", "nan"])
+def test_a_file_of_offsets_is_text_in_the_report(load, name):
+    page = report_page(load(ragged_sweep(name)), "")
+    assert f"ragged rows ({name.replace('<b>', '&lt;b&gt;')})" in page and "<b>" not in page

@@ -122,7 +122,7 @@ def test_passes_on_the_readers_errors(coopbench, results, tmp_path, name):
 
 def test_binary_and_package_know_the_same_kinds(coopbench):
     source = (ROOT / "src/cli/plot_command.c").read_text()
-    names = re.findall(r'"(\w+)"', re.search(r"kind_names\[\] = {(.*?)}", source, re.S)[1])
+    names = re.findall(r'"([\w-]+)"', re.search(r"kind_names\[\] = {(.*?)}", source, re.S)[1])
     assert sorted(names) == sorted(["auto", *KINDS])
 
 

@@ -89,13 +89,19 @@ CASE = {
     "input": "",
     "busy": 0,
     "sms_asked": "",
+    "shape": "",
+    "axis": "",
+    "ragged": "",
+    "reverse": "no",
+    "out_dtype": "",
+    "nan": "ignore",
 }
 
 
 def run_row(time=100.0, cub_us=120.0, ceiling_us=90.0, **cells):
     """An ok row whose interval is 1% on each side."""
     case = {**CASE, **cells}
-    size = int(case["dtype"].lstrip("biuf")) // 8
+    size = 1 if case["dtype"] == "bool" else int(case["dtype"].lstrip("biuf")) // 8
     moved = case["n"] * size * case["steps"] * (1 if case["algo"] == "reduce" else 2)
     return {
         "schema": "run/1",
@@ -191,6 +197,27 @@ def standard(**cells):
                 ["cub", "grid-sync", "multi-launch"], n=n, steps=100, launch=launch, **cells
             )
     return rows
+
+
+def shaped(**cells):
+    """Like the shapes suite."""
+    scan, flat = {"algo": "inclusive-scan"}, {"n": 2**26}
+    cases = []
+    for shape, axis in (
+        ("512x128256", 1),
+        ("22369622x3", 0),
+        ("32x2048x1024", 1),
+        ("16777216x4", 1),
+    ):
+        extents = [int(extent) for extent in shape.split("x")]
+        n = math.prod(extents)
+        cases.append({"shape": shape, "axis": axis, "n": n, "segments": n // extents[axis]})
+    for kind, length in (("short", 16), ("medium", 1024), ("skewed", 20)):
+        cases.append({**flat, "ragged": kind, "segments": 2**26 // length})
+    cases = [case | {"algo": algo} for case in cases for algo in MODELS]
+    cases += [flat | scan | {"reverse": "yes"}, flat | {"op": "max", "nan": "propagate"}]
+    cases += [flat | scan | {"dtype": "bool", "out_dtype": wide} for wide in ("i32", "")]
+    return [row for case in cases for row in race(["auto", "cub"], **case, **cells)]
 
 
 def shape_sweep(strategies, blocks, grids, **cells):

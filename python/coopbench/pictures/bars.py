@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
+from numpy.typing import ArrayLike
 
 from .canvas import Picture, set_title, whiskers
 from .curves import BANDWIDTH, BYTES, STEP_TIME, Quantity
@@ -51,17 +54,20 @@ def gpus(results: Results) -> Picture | None:
     return ranking(points[shared], results, f"{title} side by side")
 
 
+def at_largest_size(points: pd.DataFrame, case: dict[str, Any]) -> Panel:
+    """The case at the largest size that most GPUs have."""
+    part = points_of(points, case)
+    coverage = part.groupby("n")["gpu"].nunique()
+    n = coverage[coverage == coverage.max()].index.max()
+    return Panel({**case, "n": n}, part[part["n"] == n])
+
+
 def largest_cases(points: pd.DataFrame, filtered: list[str]) -> PanelLayout:
-    """Each case at the largest size that most GPUs have. Launch shapes share a panel."""
+    """A panel for each of the richest cases. Launch shapes share it."""
     keys = case_columns("n", *shape_columns())
     detail = points.drop_duplicates([*keys, "n", "strategy"]).groupby(keys).size()
-    panels = []
-    for case in richest_cases(detail, filtered)[:MOST_PANELS]:
-        part = points_of(points, case)
-        coverage = part.groupby("n")["gpu"].nunique()
-        n = coverage[coverage == coverage.max()].index.max()
-        panels.append(Panel({**case, "n": n}, part[part["n"] == n]))
-    return wrap(panels)
+    cases = richest_cases(detail, filtered)[:MOST_PANELS]
+    return wrap([at_largest_size(points, case) for case in cases])
 
 
 def is_crowded(points: pd.DataFrame) -> bool:
@@ -132,8 +138,8 @@ def ceilings(points: pd.DataFrame) -> pd.Series:
     return BANDWIDTH.of(points, "ceiling_us").where(points["steps"] == 1)
 
 
-def with_whiskers(points: pd.DataFrame) -> tuple[pd.Series, list[pd.Series]]:
-    values, *ends = (quantity_of(points).of(points, end) for end in ("time", "low", "high"))
+def with_whiskers(points: pd.DataFrame, quantity: Quantity) -> tuple[pd.Series, list[pd.Series]]:
+    values, *ends = (quantity.of(points, end) for end in ("time", "low", "high"))
     return values, whiskers(values, np.minimum(*ends), np.maximum(*ends))
 
 
@@ -143,6 +149,15 @@ def bar_label(point: pd.Series, value: float, quantity: Quantity) -> str:
         return f"waited, {time}"
     figure = f"{three_figures(value)} {quantity.unit}"
     return f"{figure} for each step" if quantity is STEP_TIME else f"{figure}, {time}"
+
+
+def add_bars(axes: Axes, places: ArrayLike, bars: pd.DataFrame, quantity: Quantity) -> pd.Series:
+    """Returns their lengths."""
+    colours = [look_of(name).colour for name in bars["strategy"]]
+    error_style = {"ecolor": "#777777", "elinewidth": 1, "capsize": 2}
+    values, errors = with_whiskers(bars, quantity)
+    axes.barh(places, values, 0.72, color=colours, xerr=errors, error_kw=error_style)
+    return values
 
 
 def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
@@ -156,10 +171,7 @@ def draw_bars(axes: Axes, points: pd.DataFrame, name_gpus: bool) -> None:
             axes.text(longest * 0.01, top, one_line(gpu, 44), weight="bold", va="center")
             top += 1
         places = top + np.arange(len(bars))
-        colours = [look_of(name).colour for name in bars["strategy"]]
-        error_style = {"ecolor": "#777777", "elinewidth": 1, "capsize": 2}
-        values, errors = with_whiskers(bars)
-        axes.barh(places, values, 0.72, color=colours, xerr=errors, error_kw=error_style)
+        values = add_bars(axes, places, bars, quantity)
         ceiling = ceilings(bars).dropna()
         if len(ceiling):
             axes.plot([ceiling.median()] * 2, [top - 0.6, places[-1] + 0.6], **CEILING)
@@ -175,7 +187,7 @@ def draw_dots(axes: Axes, points: pd.DataFrame) -> None:
     for name in in_order(points["strategy"]):
         dots = points[points["strategy"] == name]
         style = {**line_style(name), "linestyle": "none", "elinewidth": 1}
-        values, errors = with_whiskers(dots)
+        values, errors = with_whiskers(dots, quantity_of(dots))
         axes.errorbar(values, dots["place"], xerr=errors, **style)
     limits = ceilings(points).groupby(points["place"]).median()
     axes.vlines(limits, limits.index - 0.5, limits.index + 0.5, **CEILING)

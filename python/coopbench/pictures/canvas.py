@@ -29,7 +29,7 @@ PANEL_TITLE_CHARACTER = 0.078
 # What a caption adds where a point stands for several of these.
 NOTES = {
     "repeats": "Repeats of a case are pooled: their median, in an interval over their middle half.",
-    "shapes": "Each strategy is at its fastest launch shape; --kind shapes has the others.",
+    "shapes": "Each strategy is at its fastest launch shape; --kind launch-shapes has the rest.",
 }
 
 

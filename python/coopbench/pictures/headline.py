@@ -11,17 +11,17 @@ from matplotlib.ticker import PercentFormatter
 from .canvas import Picture, set_title, size_axis, whiskers
 from .curves import BANDWIDTH, X_LABELS, draw_ceiling, draw_lines, scale_quantity
 from .panels import Panel, PanelLayout, left_out, points_of, usual_first
-from .points import Results, gbps, geometric_mean, plain
+from .points import Results, gbps, geometric_mean, is_shaped, plain
 from .schema import case_columns
 from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, look_of
-from .wording import counted, one_line, size_name
+from .wording import THE_CEILING, counted, one_line, size_name
 
 MOST_GPUS = 4
 PANEL_WIDTH = 4.2  # inches
 
 
 def headline(results: Results) -> Picture | None:
-    points = with_fastest_cub(plain(results.tuned))
+    points = with_fastest_cub(plain(results.tuned[~is_shaped(results.tuned)]))
     points = points[points["strategy"].isin(EMPHASISED)]
     auto = points[(points["strategy"] == "auto") & (points["speedup_vs_cub"] > 0)]
     cases = longest_sweeps(auto)
@@ -46,7 +46,7 @@ def headline(results: Results) -> Picture | None:
     caption = (
         "Medians with 95% intervals; auto, CUB and the ceiling are timed in turn. "
         f"CUB is NVIDIA's library of reductions and scans (prefix sums){which_cub(results)}. "
-        "The ceiling is the fastest plain read (reduce) or copy (scan) of the same bytes."
+        f"{THE_CEILING}"
     )
     legend = [*legend_lines(EMPHASISED), ceiling_line()]
     title = "coopbench's auto against CUB and the memory ceiling"

@@ -17,7 +17,13 @@ MOST_PANELS = 12
 FEW_CASES = 4
 
 # The filters that are not named as their column is.
-FILTERS = {"gpu": ["--device", "--host", "--label"], "n": ["--size"], "input": []}
+FILTERS = {
+    "gpu": ["--device", "--host", "--label"],
+    "n": ["--size"],
+    "input": [],
+    "out_dtype": ["--out-dtype"],
+    "reverse": ["--reverse", "--no-reverse"],
+}
 
 
 @dataclass(frozen=True)

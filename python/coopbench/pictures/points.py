@@ -18,6 +18,7 @@ CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
 UUID_TAIL = r"(-[0-9a-f]{4}){3}-[0-9a-f]{12}$"
 FEW_SHAPES = 4
+SHAPING = ["shape", "ragged", "reverse", "out_dtype", "nan"]
 WAITED_REMARK = "waited for its neighbour"
 
 
@@ -233,8 +234,14 @@ def gbps(points: pd.DataFrame, microseconds: str = "time") -> pd.Series:
 
 
 def plain(points: pd.DataFrame) -> pd.DataFrame:
-    """The points of one whole array in one step."""
+    """The points without --segments or --steps, which have pictures of their own."""
     return points[(points["segments"] == 1) & (points["steps"] == 1)]
+
+
+def is_shaped(points: pd.DataFrame) -> pd.Series:
+    """CUB can be many times slower on these, which would swamp any figure for flat arrays."""
+    usual = pd.Series({column: variants()[column] for column in SHAPING})
+    return (points[SHAPING] != usual).any(axis=1) | (points["dtype"] == "bool")
 
 
 def champions(points: pd.DataFrame) -> tuple[str, pd.DataFrame]:

@@ -36,9 +36,10 @@ def read_rows(files: list[str], filters: Sequence[str] = ()) -> ResultRows:
         paths = [rereadable(name, Path(folder) / f"{i}.pipe") for i, name in enumerate(files)]
         names = dict(zip(paths, files))
         said: set[str] = set()
-        return ResultRows(
-            *(parse(merge(schema, filters, names, said), schema) for schema in ("run", "sync"))
-        )
+        run, sync = (parse(merge(name, filters, names, said), name) for name in ("run", "sync"))
+    # These rows' count follows from their other cells, and would split a sweep of sizes.
+    counted = (run["shape"] != "") | (run["ragged"] != "")
+    return ResultRows(run.assign(segments=run["segments"].mask(counted, 1)), sync)
 
 
 def rereadable(name: str, copy: Path) -> str:

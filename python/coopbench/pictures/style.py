@@ -73,7 +73,7 @@ def legend_lines(strategies: Iterable[str], crowded: bool = False) -> list[Line2
 
 
 def ceiling_line() -> Line2D:
-    return Line2D([], [], label="ceiling (plain read or copy)", **CEILING)
+    return Line2D([], [], label="ceiling (bare read and write)", **CEILING)
 
 
 def use_style() -> None:

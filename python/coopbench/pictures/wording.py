@@ -10,6 +10,7 @@ from .schema import JOB, variants
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 UNSURE = "too few samples or too wide an interval"
+THE_CEILING = "The ceiling only reads the same inputs and writes as many bytes of output."
 
 # How a variant of a case is written, where its column's name and value would not read well.
 PHRASES = {
@@ -22,7 +23,11 @@ PHRASES = {
     "grid_asked": "grid {}",
     "busy": "{} of the SMs held",
     "sms_asked": "{} SMs asked for",
+    "ragged": "ragged rows ({})",
+    "nan": "NaN {}d",
 }
+# The variants that `case_name` works into the job or the size.
+WOVEN_IN = ("shape", "axis", "reverse", "out_dtype")
 
 
 def power(base: int, exponent: int) -> str:
@@ -80,12 +85,18 @@ def variant_names(case: Mapping[str, Any]) -> list[str]:
     return [
         variant_name(column, case[column])
         for column, usual in variants().items()
-        if case.get(column, usual) != usual
+        if case.get(column, usual) != usual and column not in WOVEN_IN
     ]
 
 
 def case_name(case: Mapping[str, Any]) -> str:
     """Such as "f32 sum reduce, n = 10⁸, warm L2", from whichever columns `case` has."""
-    job = " ".join(case[column] for column in JOB if column in case)
+    words = [case[column].replace("-scan", " scan") for column in JOB if column in case]
+    if case.get("reverse") == "yes":
+        words.insert(-1, "reverse")
+    if case.get("out_dtype"):
+        words.append(f"to {case['out_dtype']}")
     size = [f"n = {size_name(case['n'])}"] if "n" in case else []
-    return ", ".join([job.replace("-scan", " scan"), *size, *variant_names(case)])
+    if case.get("shape"):
+        size = [f"axis {case['axis']:.0f} of {one_line(case['shape'].replace('x', '×'))}"]
+    return ", ".join([" ".join(words), *size, *variant_names(case)])

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ..points import Results
 from ..schema import samples_for_interval
+from ..wording import THE_CEILING
 from .markup import Html, tag
 
 JOBS = (
     "A reduce combines an array into one value, and a scan (prefix sum) keeps every running total. "
-    "CUB is NVIDIA's library for both. The ceiling is the fastest plain read or copy of the same "
-    "bytes: what the memory allows."
+    f"CUB is NVIDIA's library for both. {THE_CEILING} It shows what the memory allows."
 )
 SM = "An SM is one of the GPU's multiprocessors, on which blocks of threads run."
 MODES = {
@@ -38,10 +38,7 @@ RUN_TERMS = {
         "Each row's output is checked against a reference, with the launch shape that is timed. A "
         "wrong answer gets no time."
     ),
-    "References": (
-        "CUB and the ceiling are timed in turn with each row's samples. The ceiling is the "
-        "fastest plain read (reduce) or copy (scan) of the same bytes."
-    ),
+    "References": f"CUB and the ceiling are timed in turn with each row's samples. {THE_CEILING}",
     "Bandwidth": (
         "The least that the job must move, input once and output once, over the median time. A GB "
         "is 10⁹ bytes. Data that fits in L2 can exceed the memory's peak."

@@ -47,11 +47,13 @@ def verdict_section(results: Results) -> Html:
 def pictures(results: Results) -> dict[str, Html]:
     figures: dict[str, Html] = {}
     for name, kind in KINDS.items():
-        if name == "shapes" and not has_many_shapes(results):
+        if name == "launch-shapes" and not has_many_shapes(results):
             continue
         # Either of these already holds the races.
         picture = (
-            None if name == "race" and figures.keys() & {"gpus", "shapes"} else kind.draw(results)
+            None
+            if name == "race" and figures.keys() & {"gpus", "launch-shapes"}
+            else kind.draw(results)
         )
         if not picture:
             continue

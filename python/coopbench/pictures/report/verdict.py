@@ -9,7 +9,7 @@ import pandas as pd
 from ..bars import largest_cases
 from ..judging import winners
 from ..ladder import RUNG, cost_range, divergence_notes
-from ..points import CARD, Results, achievements, champions, geometric_mean, run_points
+from ..points import CARD, Results, achievements, champions, geometric_mean, is_shaped, run_points
 from ..reading import ResultRows
 from ..schema import case_columns
 from ..wording import UNSURE, case_name, counted, leaders_name, listed
@@ -43,7 +43,7 @@ def race_sentence(winner: pd.Series) -> str:
     return f"{case_name(winner.to_dict())}: {who} ({', '.join(achievements(winner))})."
 
 
-def cub_sentences(points: pd.DataFrame) -> list[str]:
+def cub_sentences(points: pd.DataFrame, noun: str) -> list[str]:
     champion, points = champions(points)
     if len(points) < 2:
         return []
@@ -60,7 +60,7 @@ def cub_sentences(points: pd.DataFrame) -> list[str]:
         champion += " at its best launch shape"
     worst = points.loc[speedups.idxmin()]
     return [
-        f"Over {counted(len(points), 'case')}, {champion} is {geometric_mean(speedups):.2f}× as "
+        f"Over {counted(len(points), noun)}, {champion} is {geometric_mean(speedups):.2f}× as "
         f"fast as CUB (geometric mean): {listed(counts)}. At worst it is {speedups.min():.2f}× as "
         f"fast, on {case_name(worst.to_dict())}."
     ]
@@ -110,7 +110,9 @@ def repeat_sentences(rows: pd.DataFrame) -> list[str]:
 
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
     points = results.run[results.run["gpu"] == gpu]
-    sentences = cub_sentences(results.tuned[results.tuned["gpu"] == gpu])
+    tuned = results.tuned[results.tuned["gpu"] == gpu]
+    shaped = is_shaped(tuned)
+    sentences = cub_sentences(tuned[~shaped], "case") + cub_sentences(tuned[shaped], "shaped case")
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
