@@ -122,6 +122,26 @@ def test_every_plan_launches_with_its_kernels_loaded(library, card, registers):
         assert gpu.launch("auto", "reduce", rows * length, segments=rows).lazy_loads == 0
 
 
+def test_every_shape_launches_plainly_with_its_kernels_loaded(library, card):
+    gpu = PlanningGpu(library, card)
+    sizes = [1, 2, 8, 9, 33, 192, 193, 4097, 2**17, 2**20 - 1]
+    rows = [
+        {"n": slabs * length * width, "segments": slabs * width, "stride": width}
+        for slabs, length, width in itertools.product((1, 1001), sizes, sizes)
+        if slabs * length * width < 2**36
+    ]
+    rows += [
+        {"n": n, "segments": count, "offset_bytes": 8}
+        for n, count in itertools.product(SIZES[::5], (1, 1000, 2**33))
+    ]
+    jobs = [("reduce", "sum"), ("reduce", "max"), ("exclusive-scan", "max")]
+    types = [("f32", {"nan_rule": 1}), ("u8", {}), ("i16", {"out_dtype": "i64"})]
+    for shape, (algo, op), (dtype, more) in itertools.product(rows, jobs, types):
+        launch = gpu.launch("auto", algo, dtype=dtype, op=op, **shape, **more)
+        assert (launch.lazy_loads, launch.cooperative) == (0, False), (shape, algo, dtype)
+        assert launch.launches <= 3
+
+
 def test_a_single_call_of_auto_is_one_plain_launch(library, card):
     gpu = PlanningGpu(library, card)
     for algo, n, dtype in itertools.product(("reduce", "inclusive-scan"), SIZES, ("u8", "f64")):
@@ -194,3 +214,52 @@ def test_the_library_refuses_an_output_that_partly_overlaps(
     assert gpu.take("lazy_loads") == 0
     if refusal:
         assert refusal in library.coopbench_explain(status)
+
+
+@pytest.mark.parametrize(
+    ("changes", "refusal"),
+    [
+        ({"size": 0}, b"sizeof(cb_problem)"),
+        ({"size": 1000}, b"sizeof(cb_problem)"),
+        ({"steps": 2}, b"must be 0"),
+        ({"stride": 3}, b"must divide the 10 segments"),
+        ({"stride": 2, "offset_bytes": 4}, b"cannot have a stride"),
+        ({"offset_bytes": 2}, b"not a size of offsets"),
+        ({"offset_bytes": 4, "n": 2**32}, b"not a size of offsets"),
+        ({"offset_bytes": 4, "segments": 0}, b"need segments"),
+        ({"nan_rule": 2}, b"cb_nan_rule"),
+        ({"has_out_dtype": True, "out_dtype": 99}, b"out_dtype is not"),
+        ({"has_out_dtype": True, "out_dtype": U8}, b"narrows i32"),
+        ({"reverse": True}, b"is for scans"),
+    ],
+)
+def test_the_library_refuses_a_bad_problem(library, changes, refusal):
+    PlanningGpu(library, CARDS["H100"])
+    problem, plan = make_problem("reduce", "sum", "i32", 1000, 10), blank_plan()
+    assert library.coopbench_make_plan_for(plan, ctypes.byref(problem)) == 0
+    for name, value in changes.items():
+        setattr(problem, name, value)
+    assert library.coopbench_make_plan_for(plan, ctypes.byref(problem)) == INVALID
+    assert refusal in library.coopbench_explain(INVALID)
+    assert library.coopbench_run(plan, IN, OUT, SCRATCH, None) == INVALID
+
+
+@pytest.mark.parametrize(
+    ("offset_bytes", "offsets", "out", "refusal"),
+    [
+        (4, OUT - 44, OUT, None),
+        (4, OUT - 40, OUT, b"offsets and the output overlap"),
+        (8, OUT - 92, OUT, b"aligned"),
+        (4, None, OUT, b"coopbench_run_ragged"),
+        (0, OUT - 44, OUT, b"not ragged"),
+        (0, None, IN, b"wider type"),
+    ],
+)
+def test_the_library_checks_the_buffers_of_a_shape(library, offset_bytes, offsets, out, refusal):
+    PlanningGpu(library, CARDS["H100"])
+    problem = make_problem("inclusive-scan", "sum", "bool", 1000, 10, offset_bytes=offset_bytes)
+    plan = blank_plan()
+    assert library.coopbench_make_plan_for(plan, ctypes.byref(problem)) == 0
+    status = library.coopbench_run_ragged(plan, IN, offsets, out, SCRATCH, None)
+    assert status == (INVALID if refusal else 0)
+    assert not refusal or refusal in library.coopbench_explain(status)

@@ -60,12 +60,14 @@ private:
     Tagged<Accum> seen[RADIX - 1];
 #pragma unroll
     for (unsigned k = 0; k < RADIX - 1; k++) seen[k] = unseen(op, k < count, tag);
-    while (!poll_together(
-        seen, tag, [&](int k) -> auto & { return *(nearest - (k * (part_apart << shift))); }))
+    const auto status = [&](int k) -> auto & { return *(nearest - (k * (part_apart << shift))); };
+    while (!poll_together(seen, tag, status)) {
+      asm volatile("" : "+l"(nearest)); // or the compiler keeps every address in registers
       pause_between_polls();
+    }
     Accum aggregate = op.identity();
 #pragma unroll
-    for (const auto &status : seen) aggregate = op.combine(status.value(), aggregate);
+    for (const auto &node : seen) aggregate = op.combine(node.value(), aggregate);
     return aggregate;
   }
 

@@ -19,12 +19,16 @@ public:
     lines = min(columns.all_slabs - slab, uint64_t{columns.slabs}) * depth;
   }
 
-  // The item at a position of this thread's column, and the step to the next.
-  __device__ Item *at(unsigned position) const {
-    const unsigned line = (me.own_slab * depth) + (reverse ? depth - 1 - position : position);
-    return items() + (line * columns.width) + me.own_column;
+  // Each lane has a run of its column. Calls use(item) along this thread's.
+  template <class Use> __device__ void for_each_in_run(Use use) const {
+    const unsigned first = min(me.lane * columns.each, me.count);
+    const int count = min(columns.each, me.count - first);
+    const unsigned line = (me.own_slab * depth) + (reverse ? depth - 1 - first : first);
+    Item *run = items() + (line * columns.width) + me.own_column;
+    const int step = reverse ? -columns.width : columns.width;
+#pragma unroll 8
+    for (int i = 0; i < count; i++) use(run[i * step]);
   }
-  __device__ int step() const { return reverse ? -columns.width : columns.width; }
 
   template <class Stored> __device__ void load(const Stored *in) const {
     const Share share = columns.strips == 1 ? whole_lines_share(in) : strip_share();
@@ -43,8 +47,10 @@ public:
     } else
 #endif
       for_each_strided<sizeof(Item) < 4 ? 24 : ITEMS_IN_FLIGHT<Item> / 2>(
-          from, share.step, share.count,
-          [&](unsigned i, Stored item) { to[i * share.tile_step] = convert<Item>(item); });
+          from, share.step, share.count, [&](unsigned, Stored item) {
+            *to = convert<Item>(item);
+            to += opaque(share.tile_step);
+          });
   }
 
   __device__ void store_whole_lines(Item *out) const {

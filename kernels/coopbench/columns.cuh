@@ -145,15 +145,19 @@ constexpr unsigned ITEMS_IN_FLIGHT = sizeof(T) <= 4   ? 16
 // add_batch.
 template <unsigned BATCH, class T, class Use>
 __device__ void for_each_strided(const T *items, int64_t step, unsigned count, Use use) {
+  const auto next = [&] {
+    items += step;
+    asm volatile("" : "+l"(items)); // or the compiler keeps every multiple of the step
+  };
 #pragma unroll 1
   for (unsigned first = 0; first < count; first += BATCH) {
     Loaded<T> batch[BATCH];
     if (first + BATCH <= count) {
 #pragma unroll
-      for (unsigned k = 0; k < BATCH; k++, items += step) batch[k].load(items);
+      for (unsigned k = 0; k < BATCH; k++, next()) batch[k].load(items);
     } else {
 #pragma unroll
-      for (unsigned k = 0; k < BATCH; k++, items += step)
+      for (unsigned k = 0; k < BATCH; k++, next())
         if (first + k < count) batch[k].load(items);
     }
 #pragma unroll

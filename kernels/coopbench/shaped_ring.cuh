@@ -53,9 +53,10 @@ template <class Op, class Input> struct ShapedRing {
   using Raw = typename Input::Raw;
   using Part = WarpTile<Item>;
   static constexpr int ITEMS = Vector<Item>::ITEMS;
-  // Only these fit 64 registers a thread. The rest have 72.
-  static constexpr int LARGEST_BLOCK =
-      sizeof(Item) == 4 || std::is_same_v<Item, uint64_t> ? MAX_BLOCK_THREADS : 896;
+  // A smaller block leaves each thread more registers: 64, 72 or 80.
+  static constexpr int LARGEST_BLOCK = sizeof(Item) == 4 || std::is_same_v<Item, uint64_t> ? 1024
+                                       : sizeof(Item) > 1                                  ? 896
+                                                                                           : 768;
 
   CarryOp segmented;
   Input in;
@@ -133,18 +134,23 @@ template <class Op, class Input> struct ShapedRing {
   __device__ void scan_and_store(RingStage<Accum> &stage, Turn turn, uint64_t start, unsigned own,
                                  IntoTile into_tile) const {
     AccumOf<Op> carry = segmented.combine(into_tile(), stage.aggregates[own]).value;
+    start += opaque(own) * warp_items();
 #pragma unroll 1
-    for (unsigned part = 0; part < parts(); part++) {
-      const uint64_t part_start = start + (own * warp_items()) + (part * Part::ITEMS);
-      const auto beginnings = find_beginnings(part_start, true);
+    for (unsigned part = 0; part < parts(); part++, start += Part::ITEMS) {
+      const auto beginnings = find_beginnings(start, true);
       Part tile = read(turn, own, part);
       if (part == parts() - 1) stage.release();
       scan_part(tile, beginnings, carry);
-      store(part_start, tile);
+      mirror(tile);
+      store_warp_tile(view, out, place(start, Part::ITEMS), tile,
+                      reverse ? WARP_THREADS - 1 - (2 * static_cast<int>(lane())) : 0);
     }
   }
 
 private:
+  // Or the compiler would keep all that follows from it in registers, from one tile to the next.
+  static __device__ unsigned lane() { return opaque(lane_id()); }
+
   __device__ unsigned parts() const {
     return std::is_same_v<Input, StoredAs<Item>> ? 1 : converted_parts;
   }
@@ -166,13 +172,12 @@ private:
            view.holds(place(start, tile_size()), tile_size());
   }
   __device__ void *stored(Turn turn, unsigned own) const {
-    return ring_warp_tile<Raw>((turn.slot * warp_tiles) + (reverse ? warp_tiles - 1 - own : own));
+    return ring_warp_tile<Raw>((turn.slot * warp_tiles) +
+                               (reverse ? warp_tiles - 1 - opaque(own) : own));
   }
 
-  // Where this lane's vector k lies among a part's places, until the part is mirrored.
-  __device__ unsigned vector_place(int k) const {
-    return ((k * WARP_THREADS) + (reverse ? WARP_THREADS - 1 - lane_id() : lane_id())) * ITEMS;
-  }
+  // The lane whose places this one reads and writes.
+  __device__ unsigned placed_lane() const { return reverse ? WARP_THREADS - 1 - lane() : lane(); }
   __device__ void mirror(Part &tile) const {
     if (!reverse) return;
     const Part before = tile;
@@ -185,47 +190,32 @@ private:
     const unsigned first = (reverse ? parts() - 1 - part : part) * Part::ITEMS;
     Part tile;
     in.visit([&](auto *typed) {
-      const auto *items = static_cast<decltype(typed)>(stored(turn, own)) + first;
+      const auto *items =
+          static_cast<decltype(typed)>(stored(turn, own)) + first + (placed_lane() * ITEMS);
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
-        tile.vector[k] = load_converted<Item>(items + vector_place(k));
+        tile.vector[k] = load_converted<Item>(items + (k * WARP_THREADS * ITEMS));
     });
     mirror(tile);
     return tile;
-  }
-
-  __device__ void store(uint64_t start, Part &tile) const {
-    const uint64_t first = place(start, Part::ITEMS);
-    mirror(tile);
-    if (is_vector_aligned(out) && view.holds(first, Part::ITEMS)) {
-#pragma unroll
-      for (int k = 0; k < THREAD_VECTORS; k++)
-        tile.vector[k].store(out + first + vector_place(0) + (k * WARP_THREADS * ITEMS));
-    } else {
-#pragma unroll
-      for (int k = 0; k < THREAD_VECTORS; k++)
-        store_vector(view, out, first + opaque(vector_place(0)) + (k * WARP_THREADS * ITEMS),
-                     tile.vector[k]);
-    }
   }
 
   __device__ Beginnings<ITEMS> find_beginnings(uint64_t start, bool clears) const {
     Beginnings<ITEMS> found;
     if (flags) {
       uint32_t *words = flags + (start / 32);
-      const unsigned at = lane_id() * ITEMS;
+      const unsigned at = lane() * ITEMS;
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
         found.set(k, (words + (at / 32))[k * ITEMS] >> at % 32);
       if (clears && found.any_in_warp()) {
         __syncwarp();
-        for (unsigned i = lane_id(); i < Part::ITEMS / 32; i += WARP_THREADS) words[i] = 0;
+        for (unsigned i = lane(); i < Part::ITEMS / 32; i += WARP_THREADS) words[i] = 0;
       }
     } else if (rows.any_begins(start, Part::ITEMS)) {
 #pragma unroll
       for (int k = 0; k < THREAD_VECTORS; k++)
-        found.set(k, rows.beginnings(
-                         start + opaque(Part::item_offset(0)) + (k * WARP_THREADS * ITEMS), ITEMS));
+        found.set(k, rows.beginnings(start + (((k * WARP_THREADS) + lane()) * ITEMS), ITEMS));
     }
     return found;
   }

@@ -142,10 +142,6 @@ template <class T> __device__ Vector<T> repeat(T item) {
   return vector;
 }
 
-template <class T> __device__ bool is_vector_aligned(const T *items) {
-  return reinterpret_cast<uintptr_t>(items) % alignof(Vector<T>) == 0;
-}
-
 // The vectors that a thread has in flight together.
 template <class T> using Batch = Vector<T>[THREAD_VECTORS];
 

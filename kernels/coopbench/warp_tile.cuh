@@ -94,32 +94,31 @@ __device__ WarpTile<T> load_warp_tile(const AlignedView<T> &view, uint64_t start
   return tile;
 }
 
-// Stores the part of a vector that lies inside the view, at the same positions from `origin`.
-template <class T>
-__device__ void store_vector(const AlignedView<T> &view, T *origin, uint64_t at,
-                             const Vector<T> &vector) {
-  constexpr int ITEMS = Vector<T>::ITEMS;
-  if (is_vector_aligned(origin) && view.holds(at, ITEMS)) {
-    vector.store(origin + at);
-  } else if (view.touches(at, ITEMS)) {
-    Vector<T> rest = vector;
-#pragma unroll 1
-    for (int i = ITEMS - 1; i >= 0; i--) {
-      const T last = rest.item(ITEMS - 1);
-      if (view.holds(at + i)) origin[at + i] = last;
-      rest = rest.shifted(last);
-    }
-  }
-}
-
+// Stores the part of a warp tile that lies inside the view, at the same positions from `origin`.
+// This lane's vectors go to the places of the lane that is `lanes_on` further.
 template <class T>
 __device__ void store_warp_tile(const AlignedView<T> &view, T *origin, uint64_t start,
-                                const WarpTile<T> &tile) {
-  if (is_vector_aligned(origin) && view.holds(start, WarpTile<T>::ITEMS))
-    return tile.write(origin + start);
+                                const WarpTile<T> &tile, int lanes_on = 0) {
+  constexpr int ITEMS = Vector<T>::ITEMS;
+  const bool aligned = reinterpret_cast<uintptr_t>(origin) % alignof(Vector<T>) == 0;
+  const uint64_t own_start = start + (lanes_on * ITEMS);
+  if (aligned && view.holds(start, WarpTile<T>::ITEMS)) return tile.write(origin + own_start);
+
 #pragma unroll
-  for (int k = 0; k < THREAD_VECTORS; k++)
-    store_vector(view, origin, start + WarpTile<T>::item_offset(k), tile.vector[k]);
+  for (int k = 0; k < THREAD_VECTORS; k++) {
+    const uint64_t at = own_start + WarpTile<T>::item_offset(k);
+    if (aligned && view.holds(at, ITEMS)) {
+      tile.vector[k].store(origin + at);
+    } else if (view.touches(at, ITEMS)) {
+      Vector<T> rest = tile.vector[k];
+#pragma unroll 1
+      for (int i = ITEMS - 1; i >= 0; i--) {
+        const T last = rest.item(ITEMS - 1);
+        if (view.holds(at + i)) origin[at + i] = last;
+        rest = rest.shifted(last);
+      }
+    }
+  }
 }
 
 // The aggregate of those items of this lane's vector k that lie in [from, to) of the warp tile.

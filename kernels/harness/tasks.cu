@@ -30,13 +30,22 @@ int blocks_per_sm(TaskKind kind) {
   return kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS ? walking_blocks_per_sm : 8;
 }
 
-// DTYPE is the problem's, or CB_DTYPE_COUNT to look that up at run time.
+// DTYPE is that of a problem with no special needs, or CB_DTYPE_COUNT to look all up at run time.
+template <cb_dtype DTYPE> __device__ cb_problem specialised(cb_problem problem) {
+  if (DTYPE == CB_DTYPE_COUNT) return problem;
+  problem.dtype = DTYPE;
+  problem.stride = problem.offset_bytes = 0;
+  problem.reverse = problem.has_out_dtype = false;
+  problem.nan_rule = CB_NAN_IGNORE;
+  return problem;
+}
+
 template <TaskKind KIND, cb_dtype DTYPE>
-__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT ? walking_blocks_per_sm : 0)
-    run_items(const Task task) {
+__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE != CB_DTYPE_COUNT
+                                                  ? walking_blocks_per_sm
+                                                  : 1) run_items(const Task task) {
   if (KIND == TASK_CHECK_OUTPUT) pass_overlap_on();
-  cb_problem problem = task.problem;
-  if (DTYPE != CB_DTYPE_COUNT) problem.dtype = DTYPE;
+  const cb_problem problem = specialised<DTYPE>(task.problem);
   Findings found = {};
   const uint64_t stride = uint64_t{gridDim.x} * block_size;
   KEEP_ROLLED
@@ -57,8 +66,7 @@ __global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT ? walkin
 
 // One block, with a thread for each edit.
 template <cb_dtype DTYPE> __global__ void edit(const Task task) {
-  cb_problem problem = task.problem;
-  problem.dtype = DTYPE;
+  const cb_problem problem = specialised<DTYPE>(task.problem);
   KEEP_ROLLED
   for (int step = 0; step < edit_steps(&task); step++) {
     run_edit_step(&task, &problem, step, threadIdx.x);
@@ -71,7 +79,7 @@ using Kernel = void (*)(Task);
 // The tasks that visit every element, or that would be large otherwise, are compiled for each
 // dtype.
 template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
-  if constexpr (DTYPE + 1 < CB_DTYPE_COUNT) {
+  if constexpr (DTYPE < CB_DTYPE_COUNT) {
     if (dtype != DTYPE) return typed_kernel<KIND, DTYPE + 1>(dtype);
   }
   if constexpr (KIND == TASK_EDIT)
@@ -105,7 +113,8 @@ int harness_run_task(const Task *task, int sm_count, void *stream) {
   const auto grid =
       static_cast<unsigned>(lesser(groups_of(block_size, task->count),
                                    static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind)));
-  const Kernel kernel = kernel_for(task->kind, task->problem.dtype);
+  const Kernel kernel = kernel_for(
+      task->kind, cb_special_needs(&task->problem) ? CB_DTYPE_COUNT : task->problem.dtype);
   return task->between_calls ? launch_overlapping(kernel, grid, block_size, stream, *task)
                              : launch(kernel, grid, block_size, stream, *task);
 }

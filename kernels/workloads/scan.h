@@ -5,7 +5,7 @@
 
 /* The threads of a warp walk different chunks, so at every element one of them would wait for the
  * memory. Elements that are loaded together share that wait. */
-enum { LOADED_TOGETHER = 4 };
+enum { LOADED_TOGETHER = 3 };
 
 typedef struct {
   uint64_t input, output;
@@ -13,10 +13,12 @@ typedef struct {
 
 CB_INLINE void load_elements(const Task *task, const cb_problem *problem, Line line, uint64_t first,
                              int left, ScanElement *elements) {
+  /* Unlike cb_output_dtype, this is a constant wherever the dtype is. */
+  const cb_dtype output = cb_widens(problem) ? cb_output_dtype(problem) : problem->dtype;
   for (int i = 0; i < LOADED_TOGETHER; i++) {
     const uint64_t index = index_in(line, first + i);
     elements[i].input = i < left ? load_bits(task->inputs[0], index, problem->dtype) : 0;
-    elements[i].output = i < left ? load_bits(task->out, index, cb_output_dtype(problem)) : 0;
+    elements[i].output = i < left ? load_bits(task->out, index, output) : 0;
   }
 }
 
@@ -42,7 +44,7 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
   KEEP_ROLLED
   for (int i = 0; i < count; i++) {
     const uint64_t position = start.position + i;
-    if (position == row.begin + row.length) {
+    if (problem->offset_bytes && position == row.begin + row.length) {
       row = row_after(problem, rows, row);
       before = empty_reference();
     }

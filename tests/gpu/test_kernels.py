@@ -6,38 +6,13 @@ import subprocess
 import numpy as np
 import pytest
 
+from support.gpu_races import PORTABLE, QUICK, around, assert_right, listed, race
 from support.program import parse_csv
 
-QUICK = ("--reps", 1, "--cache", "warm", "--no-baseline", "--no-tuning")
 SUM_TYPES = "i32,u32,i64,f32,f64"
 ONE_OF_EACH_WIDTH = "i8,f16,f32,u64"
-PORTABLE = {"multi-launch", "grid-sync", "block-draining", "auto"}
 SIZES = {"i8": 1, "f16": 2, "f32": 4, "u64": 8}
 VECTOR, WARP_TILE, KIB = 16, 2048, 1024
-
-
-def listed(values):
-    return ",".join(str(value) for value in sorted(set(values)))
-
-
-def around(*edges):
-    return listed(edge + step for edge in edges for step in (-1, 0, 1))
-
-
-def assert_right(rows, expected=PORTABLE):
-    """No row is wrong, and the strategies that run on any GPU were not skipped."""
-    faults = [row for row in rows if row["status"] not in ("ok", "skipped")]
-    columns = ("strategy", "algo", "op", "dtype", "n", "segments", "offset", "block", "note")
-    assert not faults, "\n".join(" ".join(row[name] for name in columns) for row in faults[:30])
-    skipped = [row for row in rows if row["strategy"] in expected and row["status"] != "ok"]
-    assert not [row for row in skipped if "memory" not in row["note"]], skipped[:3]
-    assert expected <= {row["strategy"] for row in rows}
-
-
-def race(coopbench, *flags, expected=PORTABLE):
-    rows = coopbench.rows(*QUICK, *flags, status=None)
-    assert_right(rows, expected)
-    return rows
 
 
 def test_tiny_sizes_at_every_offset(coopbench):
@@ -137,6 +112,9 @@ def test_sanitizer_is_clean(coopbench, code_generation, tmp_path, tool):
         "-s ticket -a scan -t i64 -n 70001 --offset 1 --block 192 --grid 2\n"
         "-a reduce --op argmin -t u8 -n 70001\n"
         "-s grid-sync,mailbox -n 20001 --steps 3\n"
+        "-s auto -a reduce,scan -t f32,u8 -n 20001 --offset 1 --ragged short,medium\n"
+        "-s auto -a reduce,scan -t f32,f16 --shape 4001x3,99x333,3x99,500x7 --axis 0,1 --offset 1\n"
+        "-s auto -a scan -t i8 --out-dtype i64 -n 20001 --offset 1 --reverse --ragged skewed\n"
     )
     log = tmp_path / "log"
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--log-file", log]

@@ -23,6 +23,7 @@ from support.library import (
     load_library,
 )
 from support.program import BUILD, built
+from support.strategy import make_problem
 
 
 @pytest.fixture(scope="module")
@@ -39,17 +40,25 @@ def library():
 def planned(torch, library):
     """Plans and prepares on the current stream, and gives run(input, output)."""
 
-    def plan_for(algo, op, dtype, n, segments=1):
+    def plan_for(algo, op, dtype, n, segments=1, **special):
         plan = blank_plan()
-        assert library.coopbench_make_plan(plan, algo, op, dtype, n, segments) == 0
+        if isinstance(algo, str):
+            problem = make_problem(algo, op, dtype, n, segments, **special)
+            assert library.coopbench_make_plan_for(plan, ctypes.byref(problem)) == 0
+        else:
+            assert library.coopbench_make_plan(plan, algo, op, dtype, n, segments) == 0
         size = library.coopbench_scratch_bytes(plan)
         scratch = torch.full((size,), 0xAB, dtype=torch.uint8, device="cuda")
         stream = torch.cuda.current_stream
         assert library.coopbench_prepare(plan, scratch.data_ptr(), stream().cuda_stream) == 0
 
-        def run(source, target):
-            pointers = (source.data_ptr(), target.data_ptr(), scratch.data_ptr())
-            assert library.coopbench_run(plan, *pointers, stream().cuda_stream) == 0
+        def run(source, target, offsets=None):
+            rest = (target.data_ptr(), scratch.data_ptr(), stream().cuda_stream)
+            if offsets is None:
+                assert library.coopbench_run(plan, source.data_ptr(), *rest) == 0
+            else:
+                pointers = (source.data_ptr(), offsets.data_ptr())
+                assert library.coopbench_run_ragged(plan, *pointers, *rest) == 0
             return target
 
         return run
@@ -89,6 +98,78 @@ def test_rows_of_floats(torch, planned, rows, length):
         assert torch.equal(result(algo, op, expected), expected)
     error = result(REDUCE, SUM, data.sum(1)) - data.double().sum(1)
     assert (error.abs() <= 1e-6 * data.abs().sum(1)).all()
+
+
+@pytest.mark.parametrize("shape", [(1, 100_003, 3), (5, 2001, 333), (70, 4, 1001)])
+def test_columns_in_place_and_at_any_alignment(torch, planned, shape):
+    slabs, length, width = shape
+    n = slabs * length * width
+    columns = {"n": n, "segments": slabs * width, "stride": width}
+    scan = planned("inclusive-scan", "sum", "i64", **columns, reverse=True)
+    argmax = planned("reduce", "argmax", "i64", **columns)
+    for shift in (0, 3):
+        source = integers(torch, n + shift)[shift:].view(shape)
+        assert torch.equal(argmax(source, source.new_empty(slabs, width)), source.argmax(1))
+        expected = source.flip(1).cumsum(1).flip(1)
+        assert torch.equal(scan(source, torch.empty_like(source)), expected)
+        assert torch.equal(scan(source, source), expected)
+
+
+@pytest.mark.parametrize("shift", [0, 5, 127])
+def test_a_mask_counts_and_scans_at_any_alignment(torch, planned, shift):
+    n = 3_000_001
+    mask = (torch.rand(n + shift, device="cuda") < 0.3)[shift:]
+    scanned = torch.empty(n, dtype=torch.int32, device="cuda")
+    planned("inclusive-scan", "sum", "bool", n, out_dtype="i32")(mask, scanned)
+    assert torch.equal(scanned, mask.cumsum(0).int())
+    assert planned("reduce", "sum", "bool", n)(mask, integers(torch, 1)).item() == scanned[-1]
+
+
+def test_a_graph_replays_on_new_offsets(torch, planned):
+    n, rows = 3_000_001, 50_000
+    source, offsets = integers(torch, n), integers(torch, rows + 1)
+    scanned, sums = torch.empty_like(source), source.new_empty(rows)
+    scan = planned("exclusive-scan", "sum", "i64", n, rows, offset_bytes=8)
+    reduce = planned("reduce", "sum", "i64", n, rows, offset_bytes=8)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        scan(source, scanned, offsets)
+        reduce(source, sums, offsets)
+    before = torch.cat([source.new_zeros(1), source.cumsum(0)])
+    for limit in (n, 1000, n):
+        offsets.copy_(torch.randint(limit, (rows + 1,)).sort().values)
+        offsets[0], offsets[-1] = 0, n
+        graph.replay()
+        assert torch.equal(sums, before[offsets].diff())
+        starts = before[offsets[:-1]].repeat_interleave(offsets.diff())
+        assert torch.equal(scanned, before[:-1] - starts)
+
+
+def test_no_shaped_call_waits_for_another_stream(torch, planned):
+    """No other test runs these kernels on u32, so each call here is also a first one."""
+    n = 4_000_000
+    source = torch.ones(n, dtype=torch.int32, device="cuda")
+    out, offsets = source.new_empty(2 * n), source.new_tensor([0, 7, n])
+    calls = [
+        (
+            planned(algo, op, "u32", n, 2, **rows, **wider),
+            offsets if "offset_bytes" in rows else None,
+        )
+        for algo, op in [("reduce", "sum"), ("reduce", "max"), ("inclusive-scan", "sum")]
+        for rows in [{}, {"stride": 2}, {"offset_bytes": 4}]
+        for wider in [{}, {"out_dtype": "u64"}]
+    ]
+    torch.cuda.synchronize()
+    ours, other = torch.cuda.Stream(), torch.cuda.Stream()
+    with torch.cuda.stream(other):
+        torch.cuda._sleep(10**9)
+    with torch.cuda.stream(ours):
+        for call, its_offsets in calls:
+            call(source, out, its_offsets)
+    ours.synchronize()
+    assert not other.query()
+    other.synchronize()
+    assert out.view(torch.int64)[-1].item() == n - 7
 
 
 @pytest.mark.parametrize("n", [50_001, 3_000_001, 40_000_001])

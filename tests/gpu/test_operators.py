@@ -13,6 +13,7 @@ KEEP_ORDER = {
     *(f"{name} scan" for name in (*REDUCE_AND_SCAN, "look-back", "pipeline", "fallback")),
     "backwards fallback scan",
 }
+SHAPED = {"column reduce", "column scan", "ragged reduce", "ragged scan"}
 NEED_HOPPER = {"cluster reduce", "cluster scan", "dependent-launch reduce", "dependent-launch scan"}
 
 
@@ -28,11 +29,11 @@ def rows_of(program, operator):
 @pytest.mark.parametrize(
     ("program", "operator", "others"),
     [
-        ("algebra", "xor", {"atomic reduce"}),
-        ("algebra", "matrix", set()),
+        ("algebra", "xor", {"atomic reduce", *SHAPED}),
+        ("algebra", "matrix", SHAPED),
         ("algebra", "affine", set()),
-        ("odd_sizes", "unitriangular", set()),
-        ("odd_sizes", "hash", set()),
+        ("odd_sizes", "unitriangular", SHAPED),
+        ("odd_sizes", "hash", SHAPED),
     ],
 )
 def test_every_algorithm_agrees_with_a_serial_loop(code_generation, program, operator, others):

@@ -65,6 +65,8 @@ int main() {
   report<Xor>("xor", check_every_algorithm);
   report<MatrixProduct>("matrix", check_every_algorithm);
   report<ComposeAffine>("affine", check_every_algorithm);
+  report_shapes<Xor>("xor");
+  report_shapes<MatrixProduct>("matrix");
   report<FalselyCommutative>("falsely-commutative", [](auto &checker) {
     checker.template check_reduce<BlockDrainingReduce>("block-draining");
     checker.template check_scan<LookBackScan>("look-back");

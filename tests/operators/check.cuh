@@ -2,6 +2,7 @@
 // loop on the host. It prints CSV: how many calls of each algorithm were right and wrong.
 #pragma once
 
+#include "check_shapes.cuh"
 #include "coopbench/algorithms/atomic.cuh"
 #include "coopbench/algorithms/block_draining.cuh"
 #include "coopbench/algorithms/cluster.cuh"
@@ -15,50 +16,10 @@
 #include "coopbench/algorithms/single_block.cuh"
 #include "coopbench/algorithms/ticket.cuh"
 
-#include <cstdlib>
 #include <map>
 #include <random>
 #include <string>
 #include <vector>
-
-using namespace coopbench;
-
-inline void require(int status) {
-  if (status == cudaSuccess) return;
-  fprintf(stderr, "CUDA error: %s\n", cudaGetErrorString(static_cast<cudaError_t>(status)));
-  exit(1);
-}
-
-// `count` items that start `offset` items into an allocation, with guard bytes on both sides.
-template <class T> class GuardedArray {
-public:
-  GuardedArray(size_t count, size_t offset)
-      : before(GUARD_BYTES + (offset * sizeof(T))),
-        bytes(before + (count * sizeof(T)) + GUARD_BYTES) {
-    require(cudaMalloc(&memory, bytes));
-    wipe();
-  }
-  GuardedArray(const GuardedArray &) = delete;
-  ~GuardedArray() { cudaFree(memory); }
-
-  T *data() const { return reinterpret_cast<T *>(memory + before); }
-  void wipe() const { require(cudaMemset(memory, FILL, bytes)); }
-
-  bool holds(const std::vector<T> &expected) const {
-    std::vector<char> found(bytes);
-    require(cudaMemcpy(found.data(), memory, bytes, cudaMemcpyDeviceToHost));
-    const auto untouched = [](char byte) { return byte == FILL; };
-    return std::all_of(found.begin(), found.begin() + before, untouched) &&
-           std::all_of(found.end() - GUARD_BYTES, found.end(), untouched) &&
-           memcmp(&found[before], expected.data(), expected.size() * sizeof(T)) == 0;
-  }
-
-private:
-  static constexpr size_t GUARD_BYTES = 256;
-  static constexpr char FILL = 0x5B;
-  size_t before, bytes;
-  char *memory = nullptr;
-};
 
 struct CheckedCase {
   uint64_t length, rows;
@@ -93,11 +54,6 @@ template <class Op> class CaseChecker {
   using Accum = AccumOf<Op>;
 
 public:
-  struct CallCounts {
-    int right, wrong;
-  };
-  using CountsByName = std::map<std::string, CallCounts>;
-
   CaseChecker(const CheckedCase &which, const GpuLimits &gpu, CountsByName &counts)
       : which(which), gpu(gpu), counts(counts), in(which.length * which.rows, which.in_offset),
         problem(problem_shape(in.data(), which.length * which.rows, which.rows)) {
@@ -155,29 +111,10 @@ private:
     }
   }
 
-  // The second call finds the scratch as the first left it.
   template <class Algorithm, class T, class MakeCall>
   void call_twice(const std::string &name, const GuardedArray<T> &out,
                   const std::vector<const std::vector<T> *> &expected, MakeCall make_call) {
-    Planning planning{problem, gpu};
-    const int status = Algorithm::plan(planning);
-    if (status == REFUSED) return;
-    require(status);
-    const GuardedArray<char> scratch(planning.plan.scratch_bytes, 0);
-    const CallContext context{problem, planning.plan, scratch.data(), nullptr};
-    require(Algorithm::prepare(make_call(context, 0)));
-    for (int call = 0; call < 2; call++) {
-      out.wipe();
-      require(Algorithm::enqueue(make_call(context, call)));
-      if (out.holds(*expected[call]) && scratch.holds({})) {
-        counts[name].right++;
-      } else if (counts[name].wrong++ == 0) {
-        fprintf(stderr,
-                "%s is wrong on %zu rows of %zu at offset %u, block %d, grid %d, %u steps\n",
-                name.c_str(), which.rows, which.length, which.in_offset, which.block, which.grid,
-                which.steps);
-      }
-    }
+    check_two_calls<Algorithm>(name, counts[name], {problem, gpu}, out, expected, make_call);
   }
 
   const CheckedCase &which;
@@ -241,11 +178,10 @@ inline void print_header() { puts("operator,algorithm,right,wrong"); }
 template <class Op> void report(const char *name, void (*check)(CaseChecker<Op> &)) {
   GpuLimits gpu{};
   require(current_gpu(gpu));
-  typename CaseChecker<Op>::CountsByName counts;
+  CountsByName counts;
   for (const CheckedCase &which : awkward_cases<Op>()) {
     CaseChecker<Op> checker(which, gpu, counts);
     check(checker);
   }
-  for (const auto &[algorithm, count] : counts)
-    printf("%s,%s,%d,%d\n", name, algorithm.c_str(), count.right, count.wrong);
+  print_counts(name, counts);
 }

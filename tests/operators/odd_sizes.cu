@@ -45,4 +45,6 @@ int main() {
   print_header();
   report<UnitriangularProduct>("unitriangular", check_every_algorithm);
   report<HashBytes>("hash", check_every_algorithm);
+  report_shapes<UnitriangularProduct>("unitriangular");
+  report_shapes<HashBytes>("hash");
 }

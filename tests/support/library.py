@@ -17,6 +17,7 @@ def load_library(name):
     loaded.coopbench_scratch_bytes.restype = ctypes.c_size_t
     loaded.coopbench_prepare.argtypes = [pointer] * 3
     loaded.coopbench_run.argtypes = [pointer] * 5
+    loaded.coopbench_run_ragged.argtypes = [pointer] * 6
     loaded.coopbench_explain.restype = ctypes.c_char_p
     return loaded
 

@@ -21,6 +21,10 @@ class Problem(ctypes.Structure):
         *fields(ctypes.c_uint64, "n segments offset"),
         *fields(ctypes.c_int, "block grid"),
         ("has_nan", ctypes.c_bool),
+        ("size", ctypes.c_uint32),
+        ("stride", ctypes.c_uint64),
+        *fields(ctypes.c_int, "offset_bytes nan_rule out_dtype"),
+        *fields(ctypes.c_bool, "has_out_dtype reverse"),
     )
 
 
@@ -44,7 +48,12 @@ class Plan(ctypes.Structure):
 
 
 class Buffers(ctypes.Structure):
-    _fields_ = fields(ctypes.c_void_p, "input output scratch stream")
+    _fields_ = (
+        *fields(ctypes.c_void_p, "input output scratch stream"),
+        *fields(ctypes.c_uint32, "size input_count"),
+        ("inputs", ctypes.c_void_p * 4),
+        ("row_offsets", ctypes.c_void_p),
+    )
 
 
 class Strategy(ctypes.Structure):
@@ -76,8 +85,10 @@ class Strategy(ctypes.Structure):
 
 
 def make_problem(algo, op, dtype, n, segments=1, steps=1, **shape):
-    case = ALGOS.index(algo), OPS.index(op), DTYPES.index(dtype)
-    return Problem(*case, steps, n, segments, **shape)
+    case = ALGOS.index(algo), OPS.index(op), [*DTYPES, "bool"].index(dtype)
+    if "out_dtype" in shape:
+        shape.update(out_dtype=DTYPES.index(shape["out_dtype"]), has_out_dtype=True)
+    return Problem(*case, steps, n, segments, size=ctypes.sizeof(Problem), **shape)
 
 
 def strategy_table(library, symbol):

@@ -31,45 +31,43 @@ __global__ __launch_bounds__(COLUMN_SCAN_BLOCK,
       ticket = accept_ticket(scratch.counters, draw_ticket(scratch.counters), gridDim.x);
     ticket = from_first_thread(ticket);
   }
-  {
-    const ColumnThread me(columns, ticket.index);
-    if (exchanges)
-      ColumnCarries<Op>(op, columns, me, scratch.values, ticket, shared.get()).prefetch_own();
-    in.visit([&](auto *items) { ColumnTile<Item>(columns, me, reverse).load(items); });
-  }
-  __syncthreads();
-  // Worked out afresh, as keeping it during the loads would spill.
-  const ColumnThread me(columns, opaque(ticket.index));
-  const ColumnCarries<Op> carries(op, columns, me, scratch.values, ticket, shared.get());
-  const ColumnTile<Item> tile(columns, me, reverse);
+  // Each stage works the thread's place out afresh, as keeping it would spill.
+  const auto find_place = [&] { return ColumnThread(columns, opaque(ticket.index)); };
+  const auto carries = [&](const ColumnThread &me) {
+    return ColumnCarries<Op>(op, columns, me, scratch.values, ticket, shared.get());
+  };
 
-  // Each lane takes a run of its column.
-  const unsigned first = min(me.lane * columns.each, me.count);
-  const int count = min(columns.each, me.count - first);
-  Item *run = tile.at(first);
-  const int step = tile.step();
-  Accum running = op.identity();
-#pragma unroll 8
-  for (int i = 0; i < count; i++) running = op.combine(running, op.lift(run[i * step]));
+  ColumnThread me = find_place();
+  if (exchanges) carries(me).prefetch_own();
+  in.visit([&](auto *items) { ColumnTile<Item>(columns, me, reverse).load(items); });
+  __syncthreads();
+
+  me = find_place();
+  AccumOf<Op> running = op.identity();
+  ColumnTile<Item>(columns, me, reverse).for_each_in_run([&](Item item) {
+    running = op.combine(running, op.lift(item));
+  });
   const Accum through = scan_lanes(op, columns, me.lane, running, shared.get());
   running = me.lane > 0 ? shared.get()[threadIdx.x - columns.width] : op.identity();
-  if (exchanges) running = op.combine(carries.exchange(through), running);
+  if (exchanges) running = op.combine(carries(me).exchange(through), running);
 
-  const auto scan_run = [&](Item *to, auto to_step) {
-#pragma unroll 8
-    for (int i = 0; i < count; i++, to += to_step) {
-      const Accum before = running;
-      running = op.combine(running, op.lift(run[i * step]));
-      *to = op.lower(exclusive ? before : running);
-    }
+  me = find_place();
+  const ColumnTile<Item> tile(columns, me, reverse);
+  const auto scan = [&](Item item) {
+    const Accum before = running;
+    running = op.combine(running, op.lift(item));
+    return op.lower(exclusive ? before : running);
   };
   // A strip's lines are wide, and its stores would be no better aligned by way of the tile.
   if (columns.strips > 1) {
-    const uint64_t position = me.first + first;
-    return scan_run(out + me.index(columns, reverse ? columns.length - 1 - position : position),
-                    static_cast<int64_t>(reverse ? -columns.stride : columns.stride));
+    const uint64_t position = me.first + (me.lane * columns.each);
+    Item *to = out + me.index(columns, reverse ? columns.length - 1 - position : position);
+    return tile.for_each_in_run([&](Item item) {
+      *to = scan(item);
+      to += static_cast<int64_t>(reverse ? -columns.stride : columns.stride);
+    });
   }
-  scan_run(run, step);
+  tile.for_each_in_run([&](Item &item) { item = scan(item); });
   __syncthreads();
   tile.store_whole_lines(out);
 }
