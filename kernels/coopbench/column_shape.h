@@ -10,6 +10,7 @@ namespace coopbench {
 struct ColumnShape {
   unsigned slabs, lanes, width, each;
   uint64_t groups, parts, strips;
+  unsigned lookahead = 0; // a scan's block prefetches the tile this much later than its own
 
   unsigned threads() const { return slabs * lanes * width; }
   int block() const { return static_cast<int>(round_up(threads(), WARP_THREADS)); }
@@ -90,11 +91,13 @@ inline ColumnShape column_scan_shape(const ProblemShape &problem, const GpuLimit
   // Runs of an odd length start in different banks.
   const auto odd_share = [&](uint64_t threads) { return ((items / threads) - 1) | 1; };
   // Narrow strips have fewer statuses, but an edge that splits cache lines costs more than they do.
-  const uint64_t unaligned_strip = problem.stride <= 192 ? 192 : 128;
+  const uint64_t unaligned_strip = problem.stride <= 288 ? 288 : problem.stride <= 800 ? 96 : 128;
   const uint64_t strip = problem.stride % WARP_THREADS == 0 ? 64 : unaligned_strip;
   ColumnShape shape = column_shape(problem, COLUMN_SCAN_BLOCK, odd_share(COLUMN_SCAN_BLOCK), strip);
   shape.cut(problem, divide_up(row_length(problem), odd_share(shape.threads()) * shape.lanes));
   shape.each |= 1;
+  // Strips gain nothing by it.
+  if (shape.strips == 1) shape.lookahead = gpu.sm_count;
   return shape;
 }
 

@@ -53,6 +53,16 @@ public:
           });
   }
 
+  // Into L2. Each warp asks for a piece, less its unaligned ends.
+  template <class Stored> __device__ void prefetch_whole_lines(const Stored *in) const {
+    const unsigned count = lines * columns.width / warp_count();
+    const auto *from = reinterpret_cast<const char *>(in + corner + (warp_id() * count));
+    const unsigned skipped = -reinterpret_cast<uintptr_t>(from) % VECTOR_BYTES;
+    const unsigned bytes = count * sizeof(Stored);
+    if (bytes >= skipped + VECTOR_BYTES)
+      prefetch_bulk(from + skipped, (bytes - skipped) / VECTOR_BYTES * VECTOR_BYTES);
+  }
+
   __device__ void store_whole_lines(Item *out) const {
     const Share share = whole_lines_share(out);
     const Item *from = items() + share.to;

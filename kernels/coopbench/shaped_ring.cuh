@@ -53,10 +53,14 @@ template <class Op, class Input> struct ShapedRing {
   using Raw = typename Input::Raw;
   using Part = WarpTile<Item>;
   static constexpr int ITEMS = Vector<Item>::ITEMS;
-  // A smaller block leaves each thread more registers: 64, 72 or 80.
+  // A smaller block leaves each thread more registers: 64, 72 or 80. Blackwell's code needs more.
+#if __CUDA_ARCH__ >= 1000
+  static constexpr int LARGEST_BLOCK = sizeof(Item) == 4 ? 1024 : 768;
+#else
   static constexpr int LARGEST_BLOCK = sizeof(Item) == 4 || std::is_same_v<Item, uint64_t> ? 1024
                                        : sizeof(Item) > 1                                  ? 896
                                                                                            : 768;
+#endif
 
   CarryOp segmented;
   Input in;

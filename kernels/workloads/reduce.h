@@ -23,9 +23,11 @@ static uint64_t reduce_item_checking(const Task *task, uint64_t index) {
 }
 
 static bool reduce_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
-  if (problem->reverse) return cb_refuse(reason, "'--reverse' is for scans, not reduce");
+  if (problem->reverse) return cb_refuse(reason, "the flag '--reverse' is for scans, not reduce");
   if (problem->steps == 1) return true;
-  if (problem->op != CB_SUM || problem->segments > 1 || problem->offset_bytes)
+  if (problem->offset_bytes)
+    return cb_refuse(reason, "'%u' steps cannot go with --ragged", problem->steps);
+  if (problem->op != CB_SUM || problem->segments > 1)
     return cb_refuse(reason, "'%u' steps need a sum reduction with one segment", problem->steps);
   if (!cb_widens(problem)) return true;
   return cb_refuse(reason, "'%u' steps take neither bool nor a wider --out-dtype", problem->steps);

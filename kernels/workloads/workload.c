@@ -39,7 +39,7 @@ static bool out_dtype_is_valid(const cb_problem *problem, char reason[REASON_SIZ
                                       op_names[problem->op]);
   if (cb_dtype_is_float(in) != cb_dtype_is_float(out))
     return cb_refuse(
-        reason, "out-dtype '%s' is no wider %s: floats stay floats, and integers stay integers",
+        reason, "out-dtype '%s' cannot widen %s: floats stay floats, and integers stay integers",
         name, dtype_names[in]);
   if (!holds_values_of(out, in))
     return cb_refuse(reason, "out-dtype '%s' narrows %s: it cannot hold all of its values", name,

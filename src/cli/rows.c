@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static const Choices ragged_kinds = {"kind of ragged rows", ragged_names, RAGGED_KIND_COUNT, NULL};
+const Choices ragged_kinds = {"kind of ragged rows", ragged_names, RAGGED_KIND_COUNT, NULL, 0};
 
 static Status add_text_once(TextList *list, const char *text, Error *error) {
   for (int i = 0; i < list->count; i++)
@@ -63,6 +63,12 @@ Status add_ragged(const Option *option, const char *text, void *field, Error *er
   return add_text_once(field, kind < 0 ? text : ragged_names[kind], error);
 }
 
+bool sets_size(const RowFlags *flags) {
+  for (int i = 0; i < flags->ragged.count; i++)
+    if (find_choice(&ragged_kinds, flags->ragged.items[i]) >= 0) return false;
+  return flags->shapes.count || flags->ragged.count;
+}
+
 typedef struct {
   const RowFlags *flags;
   const NpyInput *input; /* or NULL */
@@ -109,8 +115,9 @@ static Status check_offsets(const NpyInput *file, Error *error) {
   if (cb_dtype_is_float(dtype) || cb_dtype_size(dtype) < 4)
     return fail(error, STATUS_USAGE, "holds %s values, but offsets are integers of 32 or 64 bits",
                 dtype_names[dtype]);
-  if (file->shape.axes != 1 || file->count < 2)
+  if (file->shape.axes != 1)
     return fail(error, STATUS_USAGE, "is not a flat array of rows + 1 offsets");
+  if (file->count < 2) return fail(error, STATUS_USAGE, "has one offset, but a row needs two");
   uint64_t last = 0;
   for (uint64_t i = 0; i < file->count; i++) {
     const uint64_t offset = extend(load_bits(file->elements, i, dtype), dtype);
@@ -189,6 +196,9 @@ static Status make_all(Maker *maker, Error *error) {
     TRY(add_axes(maker, &shape, n, error));
   }
   if (maker->made.count) return STATUS_OK;
+  if (flags->axes.count && maker->input && maker->input->shape.axes == 0)
+    return fail(error, STATUS_USAGE, "--axis: '%" PRId64 "' is out of range for a scalar",
+                flags->axes.items[0]);
   if (flags->axes.count && maker->input)
     return add_axes(maker, &maker->input->shape, maker->input->count, error);
   if (flags->axes.count)

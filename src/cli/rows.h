@@ -14,8 +14,13 @@ typedef struct {
   List axes;
 } RowFlags;
 
+extern const Choices ragged_kinds;
+
 ValueReader add_shape, add_ragged; /* TextList */
 ValueReader add_axis;              /* List */
+
+/* Whether they bring their own n, as a shape or a file of offsets does. */
+bool sets_size(const RowFlags *flags);
 
 /* Gives the run its geometries, which last for the process. Its sizes must be those of the input,
  * if it has one. Otherwise they bind only if `has_size`. */

@@ -57,16 +57,23 @@ static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   return check_run(run, error);
 }
 
+static void drop_rows(RunSettings *line) {
+  line->rows.shapes.count = line->rows.ragged.count = 0;
+  if (settings.rows.ragged.count) line->rows.axes.count = 0;
+  line->run.lists[SWEPT_SEGMENTS] = settings.run.lists[SWEPT_SEGMENTS];
+}
+
 /* A flag on the command line replaces the same flag on every line of the suite. */
 static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
   static int setups;
+  if (settings.rows.shapes.count || settings.rows.ragged.count) drop_rows(line);
   for (int row = 0; run_options[row].name; row++) {
     const Option *option = &run_options[row];
     if (on_command_line >> row & 1)
       memcpy((char *)line + option->offset, (char *)&settings + option->offset, option->size);
   }
-  /* --input stands for --size and --dtype, and --shape for --size, so they replace those too. */
-  if (settings.rows.shapes.count && !is_among(on_command_line, "size")) {
+  /* --input stands for --size and --dtype, and some rows for --size, so they replace those. */
+  if (sets_size(&settings.rows) && !is_among(on_command_line, "size")) {
     on_line &= ~CB_BIT(run_option("size") - run_options);
     line->run.lists[SWEPT_SIZE].count = 1;
   }

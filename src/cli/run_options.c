@@ -70,9 +70,10 @@ const Option run_options[] = {
     {"axis", LIST_OF(add_axis), FIELD(RunSettings, rows.axes),
      .help = "the axis of --shape or --input to work along, negative from the end; by default the "
              "last of --shape"},
-    {"ragged", LIST_OF(add_ragged), FIELD(RunSettings, rows.ragged),
-     .help = "rows of unequal length: short (0 to 32), medium (0 to 2048), skewed (a power law), "
-             "or a .npy file of their offsets"},
+    {"ragged", VALUE("KIND|FILE.npy", read_list), .read_item = add_ragged,
+     FIELD(RunSettings, rows.ragged), .choices = &ragged_kinds,
+     .help = "rows of unequal length, from a file of their offsets, or of 0 to 32, of 0 to 2048 "
+             "or by a power law"},
     {"reverse", SWITCH, RUN(reverse), .help = "scan from the end of each row"},
     {"out-dtype", NAMES(dtypes), SWEPT(OUT_DTYPE),
      .help = "a wider type for the result and the accumulator"},

@@ -34,7 +34,7 @@ ArrayExtents output_extents(const Geometry *geometry, const cb_problem *problem)
   const Arrays arrays = cb_job_of(problem)->arrays(problem);
   const uint64_t count = arrays.output.count, rows = arrays.output_rows;
   ArrayExtents shape = geometry->shape;
-  if (shape.axes < 2)
+  if (shape.axes == 0)
     return rows == 1 ? (ArrayExtents){1, {count}} : (ArrayExtents){2, {rows, count / rows}};
   if (problem->algo != CB_REDUCE) return shape;
   if (problem->steps > 1) return (ArrayExtents){1, {count}};

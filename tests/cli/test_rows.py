@@ -67,7 +67,7 @@ def dumped(run):
 
 
 @settings(max_examples=60)
-@given(problems(arrays.array_shapes(min_dims=2, max_dims=4, max_side=6)), st.integers(-4, 3))
+@given(problems(arrays.array_shapes(min_dims=1, max_dims=4, max_side=6)), st.integers(-4, 3))
 def test_any_axis(dumped, problem, axis):
     array, flags, solve = problem
     axis = axis % array.ndim - (array.ndim if axis < 0 else 0)
@@ -141,6 +141,32 @@ def test_a_file_of_offsets_sets_the_size(run):
     assert (row["n"], row["segments"], row["ragged"]) == ("7", "2", "rows.npy")
 
 
+@pytest.mark.parametrize(
+    ("flags", "cases"),
+    [
+        ("--shape 8x4", ["32,8,8x4,", "32,8,8x4,", "32,4,8x4,", "32,8,8x4,"]),
+        ("--ragged rows.npy", ["7,2,,rows.npy"] * 4),
+        ("--ragged short -n 64", ["64,4,,short"] * 4),
+    ],
+)
+def test_rows_on_the_command_line_replace_a_suites(run, tmp_path, flags, cases):
+    np.save("rows.npy", np.array([0, 0, 7]))
+    lines = ["-n 10,20", "-n 12 --segments 3", "--shape 5x3 --axis 0", "-n 99 --ragged skewed"]
+    (tmp_path / "own.suite").write_text("\n".join(lines))
+    rows = run("-s", "auto", "--suite", tmp_path / "own.suite", *flags.split()).rows
+    assert [f"{r['n']},{r['segments']},{r['shape']},{r['ragged']}" for r in rows] == cases
+
+
+def test_an_ignored_nan_counts_as_the_identity(dumped):
+    rows = np.array([[np.nan, 1, 1], [np.nan, -np.inf, np.nan]], "f4")
+    assert dumped(rows, "--axis", 1, "--op", "argmax").tolist() == [1, 0]
+
+
+def test_a_scalar_has_no_axis(run):
+    np.save("in.npy", np.float32(1))
+    assert "out of range for a scalar" in run("--input", "in.npy", "--axis", 0, status=2).stderr
+
+
 def test_an_input_is_flattened_with_a_remark(run):
     np.save("in.npy", np.ones((4, 3), "f4"))
     notes = [
@@ -183,7 +209,7 @@ def test_all_keeps_its_members_and_leaves_out_what_cannot_be(run):
         (np.array([0, 5, 11]), "ends at 11, but -n gives n=12"),
         (np.array([2, 5, 12]), "starts at 2"),
         (np.array([0, 0]), "ends at 0"),
-        (np.array([12]), "rows + 1 offsets"),
+        (np.array([12]), "has one offset"),
         (np.array([[0, 12]]), "rows + 1 offsets"),
         (np.array([0.0, 12.0]), "holds f64"),
         (np.array([0, 12], "i2"), "holds i16"),
@@ -213,10 +239,10 @@ def test_bad_offsets_are_named(run, offsets, named):
         ("-t f16 --out-dtype bf16 -a scan", "'bf16' narrows f16"),
         ("-t u8 --out-dtype u16", "'u16' narrows a reduction's sum"),
         ("-t bool --out-dtype bool -a scan", "'bool' narrows a sum"),
-        ("-t i32 --out-dtype f64", "'f64' is no wider i32"),
+        ("-t i32 --out-dtype f64", "'f64' cannot widen i32"),
         ("--op argmax --out-dtype i32", "'i32' is not the i64"),
         ("--reverse", "'--reverse' is for scans"),
-        ("--steps 2 --ragged short -n 5", "'2' steps"),
+        ("--steps 2 --ragged short -n 5", "'2' steps cannot go with --ragged"),
         ("--steps 2 --out-dtype f64", "'2' steps"),
         ("--nan keep", "'keep'"),
     ],

@@ -12,14 +12,19 @@
 
 namespace coopbench {
 
+// Turing's SM has too few threads for three blocks, and other sizes need more registers.
+template <class Op> constexpr int resident_column_scans() {
+#if __CUDA_ARCH__ != 750
+  if (sizeof(AccumOf<Op>) == 4 && sizeof(ItemOf<Op>) == 4) return COLUMN_SCAN_BLOCKS_PER_SM;
+#endif
+  return 2;
+}
+
 // The scratch holds the ticket counter, and a status for each column of each tile.
 template <class Op, class Input>
-__global__ __launch_bounds__(COLUMN_SCAN_BLOCK,
-                             sizeof(AccumOf<Op>) == 4 && sizeof(ItemOf<Op>) == 4
-                                 ? COLUMN_SCAN_BLOCKS_PER_SM
-                                 : 2) void scan_columns(Op op, Input in, ItemOf<Op> *out,
-                                                        Columns columns, StatusScratch<Op> scratch,
-                                                        bool exclusive, bool reverse) {
+__global__ __launch_bounds__(COLUMN_SCAN_BLOCK, resident_column_scans<Op>()) void scan_columns(
+    Op op, Input in, ItemOf<Op> *out, Columns columns, StatusScratch<Op> scratch, bool exclusive,
+    bool reverse, unsigned lookahead) {
   using Item = ItemOf<Op>;
   using Accum = AccumOf<Op>;
   __shared__ Uninitialised<Accum[COLUMN_SCAN_BLOCK]> shared;
@@ -41,6 +46,14 @@ __global__ __launch_bounds__(COLUMN_SCAN_BLOCK,
   if (exchanges) carries(me).prefetch_own();
   in.visit([&](auto *items) { ColumnTile<Item>(columns, me, reverse).load(items); });
   __syncthreads();
+
+  // That tile's block is about to start. This keeps DRAM busy while blocks wait for their carries.
+  if (lookahead > 0 && ticket.index + lookahead < gridDim.x) {
+    const ColumnThread later(columns, ticket.index + lookahead);
+    in.visit([&](auto *items) {
+      ColumnTile<Item>(columns, later, reverse).prefetch_whole_lines(items);
+    });
+  }
 
   me = find_place();
   AccumOf<Op> running = op.identity();
@@ -114,7 +127,7 @@ template <class Op, class Input = StoredAs<ItemOf<Op>>> struct ColumnScan : Need
     const ColumnShape &shape = call.plan.columns;
     return launch.shared(sizeof(Item) * shape.threads() * shape.each)(
         scan_columns<Op, Input>, call.op, call.in, call.out, Columns(call.problem, shape),
-        StatusScratch<Op>(call, TICKET_COUNTERS), call.exclusive, call.reverse);
+        StatusScratch<Op>(call, TICKET_COUNTERS), call.exclusive, call.reverse, shape.lookahead);
   }
 };
 

@@ -171,7 +171,9 @@ template <class Op, class Ring> int plan_ticket_ring(Planning &planning) {
   using Roles = TicketRoles<Ring>;
   auto &[problem, gpu, plan, refusal] = planning;
   size_t budget = 0;
-  CB_TRY(plan_ring<Op>(planning, ring_scan<Roles>, 1, budget, Roles::LARGEST_BLOCK));
+  cudaFuncAttributes kernel{};
+  CB_TRY(cudaFuncGetAttributes(&kernel, ring_scan<Roles>));
+  CB_TRY(plan_ring<Op>(planning, ring_scan<Roles>, 1, budget, kernel.maxThreadsPerBlock));
   const uint64_t tiles = tile_count(problem, plan.block);
   if (tiles > INT32_MAX)
     return refuse(planning, "blocks of %d threads cut it into too many tiles", plan.block);

@@ -51,7 +51,8 @@ def shapes(results: Results) -> Picture | None:
         Patch(color=look_of(name).colour, label=one_line(name, 30))
         for name in in_order(drawn["strategy"])
     ]
-    caption = f"{WHISKERS} 2.00× is twice as fast as CUB. {THE_CEILING}"
+    ratios = " 2.00× is twice as fast as CUB." if (drawn["speedup_vs_cub"] > 0).any() else ""
+    caption = f"{WHISKERS}{ratios} {THE_CEILING}"
     title, omitted = "Shapes and types against the ceiling", left_out(points, drawn)
     return Picture(figure, title, caption, drawn, [*legend, ceiling_line()], omitted)
 
