@@ -150,7 +150,7 @@ def test_too_many_threads_are_skipped_with_the_limit(strategy):
 
 @pytest.mark.parametrize("n", [1, 63, 64, 65, 10_001])
 def test_the_copy_ceiling_moves_every_byte(host_library, n):
-    copy = strategy_table(host_library, "cb_cpu_ceilings")["copy"]
+    copy = strategy_table(host_library, "cb_cpu_ceilings")["move"]
     data = random_rows("u16", n, seed=n)
     got = copy.run(make_problem("inclusive-scan", "sum", "u16", n), data, np.empty_like(data))
     np.testing.assert_array_equal(got, data)

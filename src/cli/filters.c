@@ -135,6 +135,7 @@ void add_filter_options(Option *options) {
                                     takes_none ? ", or none" : "");
     ValueReader *keep = takes_none ? keep_optional : keep_like_run;
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep), .help = help};
+    if (strcmp(model->name, "shape") == 0) options[-1].topic = "Filters by shape";
   }
   memcpy(options, other_filters, sizeof other_filters);
   first->topic = "Filters, which keep only some rows";

@@ -10,14 +10,14 @@
 /* Rows wait in memory because a later file may add a column. */
 typedef struct {
   uint32_t size, extra_count;
-} Line;
+} MergedLine;
 
 typedef struct {
   Selection *selection;
   Layout layout; /* of the output, less the extra columns */
   Table *table;  /* NULL for CSV */
   Buffer text;
-  ARRAY(Line) lines;
+  ARRAY(MergedLine) lines;
   InternTable extra_names;
   int extra_positions[MAX_COLUMNS]; /* where the current header has each extra column, or -1 */
   bool is_placed[MAX_COLUMNS];      /* whether each of its columns has a place among those */
@@ -73,7 +73,7 @@ static Status keep_row(Merge *merge, const Reader *reader, Error *error) {
     if (position >= 0)
       add_extra_cell(&merge->text, &reader->layout, cell_at(&reader->cells, position));
   }
-  PUSH(merge->lines, (Line){(uint32_t)(merge->text.size - start), extra_count});
+  PUSH(merge->lines, (MergedLine){(uint32_t)(merge->text.size - start), extra_count});
   return STATUS_OK;
 }
 
@@ -107,7 +107,7 @@ static Status print_merged(const Merge *merge, Error *error) {
   buffer_add_char(&out, '\n');
   size_t start = 0;
   for (size_t i = 0; i < merge->lines.count; i++) {
-    const Line line = merge->lines.items[i];
+    const MergedLine line = merge->lines.items[i];
     buffer_add_bytes(&out, merge->text.bytes + start, line.size);
     buffer_repeat(&out, ',', extra_count - line.extra_count);
     buffer_add_char(&out, '\n');

@@ -57,8 +57,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
   load(func);
-  *attr =
-      (struct cudaFuncAttributes){.sharedSizeBytes = STATIC_SHARED_BYTES, .ptxVersion = card.cc};
+  *attr = (struct cudaFuncAttributes){
+      .sharedSizeBytes = STATIC_SHARED_BYTES, .maxThreadsPerBlock = 1024, .ptxVersion = card.cc};
   return cudaSuccess;
 }
 

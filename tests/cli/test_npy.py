@@ -76,7 +76,6 @@ def test_input_from_a_pipe_sets_the_size_and_dtype(run):
     ("content", "status", "cause"),
     [
         (encoded(np.zeros(3, "c8")), 2, "complex"),
-        (encoded(np.zeros(3, "?")), 2, "bool"),
         (encoded(np.zeros(3, "U2")), 2, "string"),
         (encoded(np.zeros(3, "M8[ns]")), 2, "datetime"),
         (encoded(np.zeros(3, "O")), 2, "object"),

@@ -88,8 +88,10 @@ int harness_read_clock(ClockReading *reading, void *stream) {
 
 static void solve(const cb_problem *problem, const cb_buffers *buffers) {
   const cb_strategy *right = cb_cpu_strategies[0];
+  cb_problem one_thread = *problem; /* more might outgrow the scratch */
+  one_thread.grid = 1;
   cb_plan plan = {0};
-  right->plan(problem, &(cb_device){.sm_count = 1}, &plan);
+  right->plan(&one_thread, &(cb_device){.sm_count = 1}, &plan);
   if (right->prepare) right->prepare(problem, &plan, buffers);
   right->enqueue(problem, &plan, buffers);
 }

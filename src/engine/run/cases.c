@@ -46,7 +46,8 @@ Setup setup_at(const Run *run, int index) {
                                .out_dtype = (cb_dtype)values[SWEPT_OUT_DTYPE],
                                .has_out_dtype = run->lists[SWEPT_OUT_DTYPE].count > 0,
                                .reverse = run->reverse};
-  setup.geometry = &run->geometries[values[SWEPT_GEOMETRY]];
+  static const Geometry flat;
+  setup.geometry = run->geometries ? &run->geometries[values[SWEPT_GEOMETRY]] : &flat;
   apply_geometry(setup.geometry, &setup.problem);
   setup.busy = (int)values[SWEPT_BUSY];
   setup.sms = (int)values[SWEPT_SMS];

@@ -31,8 +31,8 @@ typedef struct {
   List lists[SWEPT_COUNT];
   List blocks, grids;  /* empty leaves them to the strategy */
   TextList strategies; /* by their canonical names; `all` adds every other one that can enter */
-  const Geometry *geometries;
-  Setup common; /* all of a setup that is not swept */
+  const Geometry *geometries; /* or NULL, for flat arrays */
+  Setup common;               /* all of a setup that is not swept */
   bool reverse, no_tuning;
   const char *input, *label; /* for the rows */
 } Run;
