@@ -134,6 +134,7 @@ SPECIALISED VALUE TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, size_t le
   return best;
 }
 
+// NOLINTBEGIN(bugprone-signed-char-misuse): an i8 is a number, and its sign must extend.
 static Partial TYPED(scan)(const cb_problem *problem, const void *in, void *out, size_t length,
                            Partial carry) {
   const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN, max = problem->op == CB_MAX;
@@ -153,6 +154,7 @@ static void TYPED(read)(const void *in, int64_t step, size_t count, Partial *val
   for (int64_t i = 0; i < (int64_t)count; i++)
     values[i].FIELD = LOAD(((const ELEMENT *)in)[i * step]);
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 static void TYPED(write)(const Partial *values, size_t count, void *out, int64_t step) {
   for (int64_t i = 0; i < (int64_t)count; i++)
