@@ -8,6 +8,11 @@
 
 namespace coopbench {
 
+// The CUB of CUDA 12.4 takes the type of the keys from the iterator that discards them.
+struct DiscardedKeys : thrust::discard_iterator<> {
+  using value_type = void;
+};
+
 cudaError_t cub_reduce_columns(const CubCall &call) {
   return with_listed<CubSumOf<float>, CubSumOf<double>, CubSumOf<__half, float>,
                      CubSumOf<__nv_bfloat16, float>, CubSumOf<uint32_t>, CubMaxOf<float>>(
@@ -16,7 +21,7 @@ cudaError_t cub_reduce_columns(const CubCall &call) {
         const auto in = thrust::make_transform_iterator(
             permuted(types.in(call), ColumnOrder(call.problem)), ConvertTo<typename Types::Out>{});
         return cub::DeviceReduce::ReduceByKey(call.storage, call.bytes, row_keys(call),
-                                              thrust::make_discard_iterator(), in, types.out(call),
+                                              DiscardedKeys{}, in, types.out(call),
                                               thrust::make_discard_iterator(), typename Types::Op{},
                                               static_cast<int>(call.problem.n), call.stream);
       });
