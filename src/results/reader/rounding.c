@@ -19,6 +19,7 @@ static bool bytes_confirm_n(const ParsedRow *row) {
                         .segments = count_in(record, FIELD_SEGMENTS),
                         .has_out_dtype = *record->cells[FIELD_OUT_DTYPE] != '\0',
                         .out_dtype = (cb_dtype)row->choices[FIELD_OUT_DTYPE]};
+  if (problem.segments == 0) problem.segments = 1; /* a job divides by it */
   const double bytes = cell_value(record->cells[FIELD_BYTES]);
   const double input_alone = (double)problem.n * (double)cb_dtype_size(problem.dtype);
   if (!*record->cells[FIELD_RAGGED])
