@@ -67,8 +67,12 @@ CB_INLINE LinePlace place_of(const cb_problem *problem, const Rows *rows, uint64
   return place;
 }
 
+CB_INLINE cb_dtype offset_dtype(const cb_problem *problem) {
+  return problem->offset_bytes == 8 ? CB_U64 : CB_U32;
+}
+
 CB_INLINE uint64_t offset_of_row(const cb_problem *problem, const Rows *rows, uint64_t number) {
-  return load_bits(rows->offsets, number, problem->offset_bytes == 8 ? CB_U64 : CB_U32);
+  return load_bits(rows->offsets, number, offset_dtype(problem));
 }
 
 CB_INLINE Row row_at(const cb_problem *problem, const Rows *rows, uint64_t number) {

@@ -72,12 +72,11 @@ bool cb_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
 }
 
 Arrays cb_arrays_with_output(const cb_problem *problem, ArrayShape output, uint64_t output_rows) {
-  return (Arrays){
-      .input_count = problem->offset_bytes ? 2 : 1,
-      .inputs = {{problem->n, problem->dtype, problem->offset},
-                 {problem->segments + 1, problem->offset_bytes == 8 ? CB_U64 : CB_U32, 0}},
-      .output = output,
-      .output_rows = output_rows};
+  return (Arrays){.input_count = problem->offset_bytes ? 2 : 1,
+                  .inputs = {{problem->n, problem->dtype, problem->offset},
+                             {problem->segments + 1, offset_dtype(problem), 0}},
+                  .output = output,
+                  .output_rows = output_rows};
 }
 
 double cb_bytes_moved(const cb_problem *problem) {

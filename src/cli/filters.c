@@ -34,7 +34,8 @@ static const Column *column_set_by(const Option *filter) {
 }
 
 static const char *column_of(const Option *filter) {
-  if (column_set_by(filter)) return column_set_by(filter)->name;
+  const Column *column = column_set_by(filter);
+  if (column) return column->name;
   return strcmp(filter->name, "cub-version") ? filter->name : "cub_version";
 }
 

@@ -54,7 +54,6 @@ Status add_axis(const Option *option, const char *text, void *field, Error *erro
 Status add_ragged(const Option *option, const char *text, void *field, Error *error) {
   (void)option;
   if (same_name(text, "all")) {
-    ((TextList *)field)->all = true;
     for (int kind = 0; kind < RAGGED_KIND_COUNT; kind++)
       TRY(add_text_once(field, ragged_names[kind], error));
     return STATUS_OK;
@@ -108,6 +107,14 @@ static Status add_axes(Maker *maker, const ArrayExtents *shape, uint64_t n, Erro
     taken[axis] = true;
   }
   return STATUS_OK;
+}
+
+static Status add_axes_of_input(Maker *maker, Error *error) {
+  const NpyInput *input = maker->input;
+  if (input && input->shape.axes) return add_axes(maker, &input->shape, input->count, error);
+  return fail(error, STATUS_USAGE, "--axis: '%" PRId64 "' %s", maker->flags->axes.items[0],
+              input ? "is out of range for a scalar"
+                    : "needs the shape that --shape or --input gives");
 }
 
 static Status check_offsets(const NpyInput *file, Error *error) {
@@ -196,15 +203,7 @@ static Status make_all(Maker *maker, Error *error) {
     TRY(add_axes(maker, &shape, n, error));
   }
   if (maker->made.count) return STATUS_OK;
-  if (flags->axes.count && maker->input && maker->input->shape.axes == 0)
-    return fail(error, STATUS_USAGE, "--axis: '%" PRId64 "' is out of range for a scalar",
-                flags->axes.items[0]);
-  if (flags->axes.count && maker->input)
-    return add_axes(maker, &maker->input->shape, maker->input->count, error);
-  if (flags->axes.count)
-    return fail(error, STATUS_USAGE,
-                "--axis: '%" PRId64 "' needs the shape that --shape or --input gives",
-                flags->axes.items[0]);
+  if (flags->axes.count) return add_axes_of_input(maker, error);
   PUSH(maker->made, flattened(maker->input));
   return STATUS_OK;
 }

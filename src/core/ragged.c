@@ -1,6 +1,6 @@
 #include "core/ragged.h"
 
-#include "harness/numbers.h"
+#include "harness/rows.h"
 
 static const uint64_t LONGEST[RAGGED_KIND_COUNT] = {[RAGGED_SHORT] = 32, [RAGGED_MEDIUM] = 2048};
 enum { SKEWED_MEAN = 16, SKEWED_PARTS = 8 }; /* the longest row has one of these parts */
@@ -10,10 +10,6 @@ uint64_t ragged_row_count(RaggedKind kind, uint64_t n) {
   return (2 * (n / LONGEST[kind])) + (n % LONGEST[kind] != 0);
 }
 
-static cb_dtype dtype_of(const cb_problem *problem) {
-  return problem->offset_bytes == 8 ? CB_U64 : CB_U32;
-}
-
 /* Each pair of lengths sums to the longest, so they are uniform and yet sum to n. */
 static void draw_uniform(uint64_t longest, const cb_problem *problem, uint64_t seed,
                          void *lengths) {
@@ -21,7 +17,7 @@ static void draw_uniform(uint64_t longest, const cb_problem *problem, uint64_t s
     uint64_t length = random_bits(seed, row / 2) % (longest + 1);
     if (row % 2) length = longest - length;
     if (row == problem->n / longest * 2) length = problem->n % longest;
-    store_bits(lengths, row, dtype_of(problem), length);
+    store_bits(lengths, row, offset_dtype(problem), length);
   }
 }
 
@@ -42,13 +38,13 @@ static void draw_power_law(const cb_problem *problem, void *lengths) {
     const double through = (double)problem->n * share_of_longest(row + 1, rows, high);
     const uint64_t end =
         row == rows - 1 ? problem->n : lesser((uint64_t)fmax(through, (double)taken), problem->n);
-    store_bits(lengths, row, dtype_of(problem), end - taken);
+    store_bits(lengths, row, offset_dtype(problem), end - taken);
     taken = end;
   }
 }
 
 void generate_offsets(RaggedKind kind, const cb_problem *problem, uint64_t seed, void *offsets) {
-  const cb_dtype dtype = dtype_of(problem);
+  const cb_dtype dtype = offset_dtype(problem);
   if (kind == RAGGED_SKEWED)
     draw_power_law(problem, offsets);
   else
@@ -66,7 +62,7 @@ void generate_offsets(RaggedKind kind, const cb_problem *problem, uint64_t seed,
 }
 
 void mirror_offsets(const cb_problem *problem, void *offsets) {
-  const cb_dtype dtype = dtype_of(problem);
+  const cb_dtype dtype = offset_dtype(problem);
   for (uint64_t front = 0; 2 * front <= problem->segments; front++) {
     const uint64_t back = problem->segments - front;
     const uint64_t at_front = load_bits(offsets, front, dtype);
@@ -78,8 +74,8 @@ void mirror_offsets(const cb_problem *problem, void *offsets) {
 uint64_t longest_row(const cb_problem *problem, const void *offsets) {
   uint64_t longest = 0;
   for (uint64_t row = 0; row < problem->segments; row++) {
-    const uint64_t length =
-        load_bits(offsets, row + 1, dtype_of(problem)) - load_bits(offsets, row, dtype_of(problem));
+    const uint64_t length = load_bits(offsets, row + 1, offset_dtype(problem)) -
+                            load_bits(offsets, row, offset_dtype(problem));
     if (length > longest) longest = length;
   }
   return longest;
