@@ -138,17 +138,11 @@ template <class Op> struct PrefixScan {
   template <class FindCarries>
   __device__ void scan_and_store(uint64_t start, WarpTile<Item> &tile, Accum carry,
                                  FindCarries find_carries) const {
-    if (rows.any_begins(start, WARP_ITEMS)) {
-#pragma unroll
-      for (int k = 0; k < THREAD_VECTORS; k++)
-        scan_with_restarts(op, tile.vector[k], carry,
-                           rows.beginnings(start + tile.item_offset(k), Vector<Item>::ITEMS),
-                           exclusive);
-    } else {
-      find_carries([&](int k, Accum before) {
-        tile.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
-      });
-    }
+    const auto beginnings = [&](int k) {
+      return rows.beginnings(start + tile.item_offset(k), Vector<Item>::ITEMS);
+    };
+    scan_warp_tile(op, tile, carry, exclusive, rows.any_begins(start, WARP_ITEMS), beginnings,
+                   find_carries);
     store_warp_tile(in, out, start, tile);
   }
 };

@@ -241,15 +241,10 @@ private:
 
   __device__ void scan_part(Part &tile, Beginnings<ITEMS> beginnings, AccumOf<Op> &carry) const {
     const Op &op = segmented.op;
-    if (beginnings.any_in_warp()) {
-#pragma unroll
-      for (int k = 0; k < THREAD_VECTORS; k++)
-        scan_with_restarts(op, tile.vector[k], carry, beginnings.of(k), exclusive);
-    } else {
-      carry = find_vector_carries(op, tile, carry, [&](int k, AccumOf<Op> before) {
-        tile.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
-      });
-    }
+    scan_warp_tile(
+        op, tile, carry, exclusive, beginnings.any_in_warp(),
+        [&](int k) { return beginnings.of(k); },
+        [&](auto use) { carry = find_vector_carries(op, tile, carry, use); });
   }
 
   struct Greatest : Operator<unsigned> {

@@ -68,4 +68,21 @@ __device__ void scan_with_restarts(const Op &op, VectorOf<Op> &vector, AccumOf<O
   vector = scanned;
 }
 
+// If a row begins in the warp tile, beginnings(k) says where in this lane's vector k. If none does,
+// find_carries(use) has the job of find_vector_carries.
+template <class Op, class Beginnings, class FindCarries>
+__device__ void scan_warp_tile(const Op &op, WarpTileOf<Op> &tile, AccumOf<Op> &carry,
+                               const bool &exclusive, bool row_begins, Beginnings beginnings,
+                               FindCarries find_carries) {
+  if (row_begins) {
+#pragma unroll
+    for (int k = 0; k < THREAD_VECTORS; k++)
+      scan_with_restarts(op, tile.vector[k], carry, beginnings(k), exclusive);
+  } else {
+    find_carries([&](int k, AccumOf<Op> before) {
+      tile.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
+    });
+  }
+}
+
 } // namespace coopbench

@@ -2,18 +2,14 @@
 #include "strategies/cub_row_keys.cuh"
 #include "strategies/cub_scan_calls.cuh"
 
-#include <thrust/iterator/reverse_iterator.h>
-
 cudaError_t coopbench::cub_reverse_scan(const CubCall &call) {
-  const auto reversed = [&](auto *items) {
-    return thrust::make_reverse_iterator(items + call.problem.n);
-  };
   if (call.problem.segments > 1)
     return with_listed<CubSumOf<float>, CubSumOf<uint32_t>>(call.problem, [&](auto types) {
-      return scan_by_key<decltype(types)>(call, row_keys(call), reversed(types.in(call)),
-                                          reversed(types.out(call)));
+      return scan_by_key<decltype(types)>(call, row_keys(call), reversed(call, types.in(call)),
+                                          reversed(call, types.out(call)));
     });
   return with_usual_scan(call.problem, [&](auto types) {
-    return scan_through<decltype(types)>(call, reversed(types.in(call)), reversed(types.out(call)));
+    return scan_through<decltype(types)>(call, reversed(call, types.in(call)),
+                                         reversed(call, types.out(call)));
   });
 }

@@ -4,8 +4,13 @@
 #include "strategies/cub_special.cuh"
 
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/reverse_iterator.h>
 
 namespace coopbench {
+
+template <class Item> auto reversed(const CubCall &call, Item *items) {
+  return thrust::make_reverse_iterator(items + call.problem.n);
+}
 
 template <class Types, class In, class Out>
 cudaError_t scan_through(const CubCall &call, In in, Out out) {

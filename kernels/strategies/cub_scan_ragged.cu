@@ -4,7 +4,6 @@
 #include "strategies/cub_scan_calls.cuh"
 
 #include <algorithm>
-#include <thrust/iterator/reverse_iterator.h>
 #if CB_CUB_HAS_SEGMENTED_SCAN
 #include <cub/device/device_segmented_scan.cuh>
 #endif
@@ -70,13 +69,11 @@ cudaError_t cub_scan_ragged(const CubCall &call) {
   if (!call.problem.reverse)
     return with_usual_scan(call.problem,
                            [&](auto types) { return scan_forwards<decltype(types)>(call); });
-  const auto reversed = [&](auto *items) {
-    return thrust::make_reverse_iterator(items + call.problem.n);
-  };
   return with_listed<CubSumOf<float>>(call.problem, [&](auto types) {
     return with_keys(call, [&](const CubCall &inner, const uint8_t *keys) {
-      return scan_by_key<decltype(types)>(inner, reversed(keys), reversed(types.in(inner)),
-                                          reversed(types.out(inner)));
+      return scan_by_key<decltype(types)>(inner, reversed(call, keys),
+                                          reversed(call, types.in(inner)),
+                                          reversed(call, types.out(inner)));
     });
   });
 }
