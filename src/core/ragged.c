@@ -1,7 +1,5 @@
 #include "core/ragged.h"
 
-#include "harness/rows.h"
-
 static const uint64_t LONGEST[RAGGED_KIND_COUNT] = {[RAGGED_SHORT] = 32, [RAGGED_MEDIUM] = 2048};
 enum { SKEWED_MEAN = 16, SKEWED_PARTS = 8 }; /* the longest row has one of these parts */
 
@@ -71,11 +69,10 @@ void mirror_offsets(const cb_problem *problem, void *offsets) {
   }
 }
 
-uint64_t longest_row(const cb_problem *problem, const void *offsets) {
+uint64_t longest_row(const cb_problem *problem, const Rows *rows) {
   uint64_t longest = 0;
   for (uint64_t row = 0; row < problem->segments; row++) {
-    const uint64_t length = load_bits(offsets, row + 1, offset_dtype(problem)) -
-                            load_bits(offsets, row, offset_dtype(problem));
+    const uint64_t length = row_at(problem, rows, row).length;
     if (length > longest) longest = length;
   }
   return longest;

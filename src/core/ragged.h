@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/geometry.h"
+#include "harness/rows.h"
 
 /* It follows from n alone, so that runs with different seeds hold the same case. */
 uint64_t ragged_row_count(RaggedKind kind, uint64_t n);
@@ -12,4 +13,4 @@ void generate_offsets(RaggedKind kind, const cb_problem *problem, uint64_t seed,
 /* Puts the rows in the opposite order. */
 void mirror_offsets(const cb_problem *problem, void *offsets);
 
-uint64_t longest_row(const cb_problem *problem, const void *offsets);
+uint64_t longest_row(const cb_problem *problem, const Rows *rows);

@@ -22,7 +22,7 @@ Status make_offsets(Race *race) {
   else
     generate_offsets(geometry->kind, problem, race->setup.seed, race->offsets);
   race->rows.offsets = race->offsets;
-  race->rows.longest = longest_row(problem, race->offsets);
+  race->rows.longest = longest_row(problem, &race->rows);
   return STATUS_OK;
 }
 
