@@ -24,9 +24,9 @@ struct ColumnShape {
 };
 
 // For blocks of at most `threads`, which take at most `each` items. Columns that one block cannot
-// span are cut into strips of at most `strip`.
+// span are cut into strips of at most `strip`. That and their width are multiples of `unit`.
 inline ColumnShape column_shape(const ProblemShape &problem, uint64_t threads, uint64_t each,
-                                uint64_t strip) {
+                                uint64_t strip, uint64_t unit = 1) {
   constexpr uint64_t SECTOR_BYTES = 32;
   const uint64_t length = row_length(problem);
   const uint64_t spanning_lanes = divide_up(length, each);
@@ -34,7 +34,7 @@ inline ColumnShape column_shape(const ProblemShape &problem, uint64_t threads, u
   const uint64_t even = divide_up(problem.stride, divide_up(problem.stride, widest));
   // Strips start on cache lines if the array's lines all do.
   const bool aligns = problem.stride % WARP_THREADS == 0 && widest % WARP_THREADS == 0;
-  const uint64_t width = aligns ? round_up(even, WARP_THREADS) : even;
+  const uint64_t width = std::min(round_up(even, aligns ? WARP_THREADS : unit), problem.stride);
   const uint64_t sector_lanes =
       std::min(divide_up(SECTOR_BYTES, width * problem.item_bytes), length);
   const uint64_t lanes = std::min(threads / width, std::max(spanning_lanes, sector_lanes));
@@ -91,9 +91,15 @@ inline ColumnShape column_scan_shape(const ProblemShape &problem, const GpuLimit
   // Runs of an odd length start in different banks.
   const auto odd_share = [&](uint64_t threads) { return ((items / threads) - 1) | 1; };
   // Narrow strips have fewer statuses, but an edge that splits cache lines costs more than they do.
-  const uint64_t unaligned_strip = problem.stride <= 288 ? 288 : problem.stride <= 800 ? 96 : 128;
+  // With strips of whole sectors, it costs less where every line or every other starts on one.
+  constexpr uint64_t SECTOR_WORDS = 8;
+  const uint64_t uncut = problem.stride % (SECTOR_WORDS / 2) == 0 ? 192 : 288;
+  const uint64_t unaligned_strip = problem.stride <= uncut ? uncut
+                                   : problem.stride <= 800 ? 96
+                                                           : 128;
   const uint64_t strip = problem.stride % WARP_THREADS == 0 ? 64 : unaligned_strip;
-  ColumnShape shape = column_shape(problem, COLUMN_SCAN_BLOCK, odd_share(COLUMN_SCAN_BLOCK), strip);
+  ColumnShape shape =
+      column_shape(problem, COLUMN_SCAN_BLOCK, odd_share(COLUMN_SCAN_BLOCK), strip, SECTOR_WORDS);
   shape.cut(problem, divide_up(row_length(problem), odd_share(shape.threads()) * shape.lanes));
   shape.each |= 1;
   // Strips gain nothing by it.

@@ -58,8 +58,8 @@ def test_reverse_scans_at_the_edges_of_tiles(coopbench):
 
 
 def test_every_width_of_columns(coopbench):
-    widths = [2, 3, 31, 32, 33, 64, 65, 128, 129, 192, 193, 288, 289, 385, 513, 800, 801]
-    widths += [4097, 2**16, 2**20 - 1]
+    widths = [2, 3, 31, 32, 33, 64, 65, 128, 129, 192, 193, 196, 288, 289, 385, 513, 800, 801]
+    widths += [1000, 4097, 2**16, 2**20 - 1]
     shapes = listed(f"{length}x{width}" for width in widths for length in (9, 2**25 // width + 1))
     race(coopbench, "-a", "reduce,scan", "--shape", shapes, "--axis", 0)
 
