@@ -529,6 +529,23 @@ def test_shapes_give_each_gpu_a_panel_of_shares(load):
     assert [text.get_text() for text in other.texts] == ["100%, 1.33×", "75%"]
 
 
+@pytest.mark.parametrize("kind", ["shapes", "race", "time", "speedup", "headline"])
+def test_a_caption_names_the_cub_that_raced(load, kind):
+    rows = [{**row, "cub_version": "9.8.7"} for row in sweep() + ragged_sweep("short")]
+    assert full_caption(draw(kind, load(rows))[1]).endswith("Measured with CUB 9.8.7.")
+
+
+def test_a_caption_names_no_cub_that_did_not_race(load):
+    results = load([run_row(cub_us=None, cub_version="9.8.7")])
+    assert "9.8.7" not in full_caption(draw("race", results)[1])
+
+
+def test_the_verdict_counts_the_cases_that_it_leaves_out(load):
+    rows = [run_row(shape=f"{k}x{60 // k}", axis=0, n=60, segments=60 // k) for k in range(1, 7)]
+    assert "The tables have 2 more cases." in report_page(load(rows), "")
+    assert "The tables have" not in report_page(load(rows[:4]), "")
+
+
 def test_shapes_still_names_the_launch_shapes_of_flat_arrays(load):
     assert draw("shapes", load(shape_sweep(PAIR, BLOCKS, GRIDS)))[0] == "launch-shapes"
     with pytest.raises(PlotError, match=r"the shapes picture needs .*--ragged.*--block"):

@@ -17,7 +17,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from .style import MUTED
-from .wording import one_line, power, size_name
+from .wording import listed, one_line, power, size_name
 
 # Inches. Those per character are generous averages for the font at each size.
 MARGIN = 0.12
@@ -55,9 +55,18 @@ def full_title(picture: Picture) -> str:
     )
 
 
+def cub_note(points: pd.DataFrame) -> list[str]:
+    """A picture travels without its data, and CUB's versions can be a hundredfold apart."""
+    if "cub_version" not in points:
+        return []
+    versions = points.loc[points["cub_us"] > 0, "cub_version"].unique()
+    names = [one_line(version, 30) for version in versions if version]
+    return [f"Measured with CUB {listed(names, limit=3)}."] if names else []
+
+
 def full_caption(picture: Picture) -> str:
     due = [note for column, note in NOTES.items() if np.max(picture.points.get(column, 1)) > 1]
-    return " ".join([picture.caption, *due])
+    return " ".join([picture.caption, *due, *cub_note(picture.points)])
 
 
 def finish(picture: Picture, title: str = "") -> Figure:

@@ -14,7 +14,7 @@ from .panels import Panel, PanelLayout, left_out, points_of, usual_first
 from .points import Results, gbps, geometric_mean, is_shaped, plain
 from .schema import case_columns
 from .style import CEILING, DTYPES, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, look_of
-from .wording import THE_CEILING, counted, one_line, size_name
+from .wording import THE_CEILING, counted, size_name
 
 MOST_GPUS = 4
 PANEL_WIDTH = 4.2  # inches
@@ -43,10 +43,11 @@ def headline(results: Results) -> Picture | None:
         else:
             draw_sweep(axes, panel.points)
             scale_quantity(axes, layout.points, BANDWIDTH)
+    has_atomic = (results.tuned["strategy"] == "cub-atomic").any()
+    atomic = ", with its atomic sum where that is faster" if has_atomic else ""
     caption = (
         "Medians with 95% intervals; auto, CUB and the ceiling are timed in turn. "
-        f"CUB is NVIDIA's library of reductions and scans (prefix sums){which_cub(results)}. "
-        f"{THE_CEILING}"
+        f"CUB is NVIDIA's library of reductions and scans (prefix sums){atomic}. {THE_CEILING}"
     )
     legend = [*legend_lines(EMPHASISED), ceiling_line()]
     title = "coopbench's auto against CUB and the memory ceiling"
@@ -65,15 +66,6 @@ def with_fastest_cub(points: pd.DataFrame) -> pd.DataFrame:
         speedup_vs_cub=points["speedup_vs_cub"] / gain.fillna(1),
     )[gain.isna() | (points["strategy"] != "cub")]
     return pd.concat([kept, atomic.assign(strategy="cub")], ignore_index=True)
-
-
-def which_cub(results: Results) -> str:
-    rows = results.shown.run
-    versions = [version for version in rows["cub_version"].unique() if version]
-    words = f", in version {one_line(versions[0], 30)}" if len(versions) == 1 else ""
-    if (results.tuned["strategy"] == "cub-atomic").any():
-        words += ", with its atomic sum where that is faster"
-    return words
 
 
 def longest_sweeps(auto: pd.DataFrame) -> list[dict[str, object]]:

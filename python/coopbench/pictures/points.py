@@ -150,6 +150,7 @@ def run_points(rows: pd.DataFrame) -> pd.DataFrame:
     points = pool(rows, ["gpu", *case_columns(), "strategy"], "us", others)
     points = points.assign(
         picked=points["fastest"].map(rows["picked"]),
+        cub_version=points["fastest"].map(rows["cub_version"]),
         waited=points["fastest"].map(rows["note"].str.contains(WAITED_REMARK)),
         row_length=points["n"] / points["segments"],
     )
