@@ -243,6 +243,7 @@ def test_bad_offsets_are_named(run, offsets, named):
         ("--op argmax --out-dtype i32", "'i32' is not the i64"),
         ("--reverse", "'--reverse' is for scans"),
         ("--steps 2 --ragged short -n 5", "'2' steps cannot go with --ragged"),
+        ("--steps 2 --shape 10x10 --axis 0", "one row: see --op, --segments and --shape"),
         ("--steps 2 --out-dtype f64", "'2' steps"),
         ("--nan keep", "'keep'"),
     ],
