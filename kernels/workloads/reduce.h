@@ -28,7 +28,8 @@ static bool reduce_is_valid(const cb_problem *problem, char reason[REASON_SIZE])
   if (problem->offset_bytes)
     return cb_refuse(reason, "'%u' steps cannot go with --ragged", problem->steps);
   if (problem->op != CB_SUM || problem->segments > 1)
-    return cb_refuse(reason, "'%u' steps need a sum of one row: see --op, --segments and --shape",
+    return cb_refuse(reason,
+                     "'%u' steps need a sum reduction of one row: see --op, --segments and --shape",
                      problem->steps);
   if (!cb_widens(problem)) return true;
   return cb_refuse(reason, "'%u' steps take neither bool nor a wider --out-dtype", problem->steps);
