@@ -7,11 +7,11 @@ from collections import Counter
 import pandas as pd
 
 from ..bars import largest_cases
-from ..judging import winners
+from ..judging import race_columns, winners
 from ..ladder import RUNG, cost_range, divergence_notes
 from ..points import CARD, Results, achievements, champions, geometric_mean, is_shaped, run_points
 from ..reading import ResultRows
-from ..schema import case_columns, shape_columns
+from ..schema import case_columns
 from ..wording import UNSURE, case_name, counted, leaders_name, listed
 
 MOST_RACES = 4
@@ -116,7 +116,7 @@ def gpu_sentences(results: Results, gpu: str) -> list[str]:
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
-        others = len(points.drop_duplicates(case_columns(*shape_columns()))) - len(panels)
+        others = len(points.drop_duplicates(race_columns())) - len(panels)
         if others:
             sentences.append(f"The tables have {counted(others, 'more case')}.")
         rows = results.shown.run[results.shown.run["gpu"] == gpu]
