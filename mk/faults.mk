@@ -32,7 +32,7 @@ $(BUILD)/examples/plugin/serial.c.o: kernels/strategy.h
 plugins: $(CPU_PLUGINS) $(GPU_PLUGINS)
 
 test-programs: plugins $(BUILD)/coopbench-fake-gpu
-test-sanitized: $(CPU_PLUGINS) $(BUILD)/coopbench-fake-gpu
+test-sanitized: $(CPU_PLUGINS)
 
 # The library on a runtime that only plans. Its functions take the place of the real runtime's.
 $(BUILD)/tests/cards/runtime.c.o: private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)

@@ -79,6 +79,12 @@ def test_the_program_needs_only_libc_even_with_dynamic_parallelism(make, tmp_pat
     assert not re.search("cudart|gomp|stdc", Program("ldd")(binary).stdout)
 
 
+def test_the_sanitized_tests_need_no_toolkit(tmp_path):
+    plan = make_in(ROOT)("-n", "test-sanitized", f"BUILD={tmp_path}", "CUDA_HOME=missing").stdout
+    assert "coopbench-asan" in plan
+    assert "missing/bin/nvcc" not in plan
+
+
 def test_the_cpu_build_needs_no_toolkit(make, tmp_path):
     make("cpu", "CUDA_HOME=missing")
     assert Program(tmp_path / "build/coopbench-cpu")("word").stdout == "no GPU 1 word"

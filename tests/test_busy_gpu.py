@@ -36,14 +36,14 @@ def test_a_row_says_when_its_call_waited(gpu, launch, timing):
     assert float(rows[2]["median_us"]) == pytest.approx(10 + 5000 / calls, rel=1e-3)
 
 
-def test_the_verdict_and_compare_say_that_a_call_waited(gpu, coopbench, tmp_path):
+def test_the_verdict_and_compare_say_that_a_call_waited(gpu, on_gpu, tmp_path):
     path = tmp_path / "waited.csv"
     table = gpu("--busy", "0,1", "-o", path, "--format", "table", strategies="cooperative").stdout
     idle, busy = re.findall(r"^It .*", table, re.MULTILINE)
     assert idle.startswith("It runs at")
     assert busy == "It waited for its neighbour, whose stay sets the time."
-    assert "neighbour show how long it stayed (2)" in coopbench("compare", path, path).stderr
-    assert "neighbour" not in coopbench("compare", path, path, "--busy", 0).stderr
+    assert "neighbour show how long it stayed (2)" in on_gpu("compare", path, path).stderr
+    assert "neighbour" not in on_gpu("compare", path, path, "--busy", 0).stderr
 
 
 def test_the_neighbour_outlasts_a_slow_call(gpu):
@@ -149,12 +149,12 @@ def conditions(rows):
     return [(row["busy"], row["sms_asked"]) for row in rows]
 
 
-def test_they_are_part_of_a_cases_identity(coopbench, saved):
+def test_they_are_part_of_a_cases_identity(on_gpu, saved):
     cases = [("0", ""), ("4", ""), ("0", "16"), ("4", "16")]
     assert conditions(read_csv(saved)) == cases
-    compared = coopbench("compare", saved, saved, "--format", "csv").rows
+    compared = on_gpu("compare", saved, saved, "--format", "csv").rows
     assert conditions(compared) == cases
-    table = coopbench("merge", saved, "--format", "table").stdout
+    table = on_gpu("merge", saved, "--format", "table").stdout
     assert "n = 200, busy 4, sms 16, cold cache" in table
 
 
@@ -168,5 +168,5 @@ def test_they_are_part_of_a_cases_identity(coopbench, saved):
         (["--sms", "all,16", "--busy", 0], [("0", ""), ("0", "16")]),
     ],
 )
-def test_they_are_filters(coopbench, saved, filters, kept):
-    assert conditions(coopbench("merge", saved, *filters, "--format", "csv").rows) == kept
+def test_they_are_filters(on_gpu, saved, filters, kept):
+    assert conditions(on_gpu("merge", saved, *filters, "--format", "csv").rows) == kept
