@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.program import read_csv
-from support.results import figures
+from support.results import figures, run_row, save
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +158,24 @@ def test_they_are_part_of_a_cases_identity(on_gpu, saved):
     assert "n = 200, busy 4, sms 16, cold cache" in table
 
 
+@pytest.fixture
+def made_up(tmp_path):
+    """The cases of `saved` for the sanitized program, which has no simulated GPU."""
+    rows = [run_row(busy=busy, sms_asked=sms) for sms in ("", 16) for busy in (0, 4)]
+    rows[-1]["note"] = "waited for its neighbour, which left after 5 ms, in 6 of 6 samples"
+    return save(tmp_path / "made-up.csv", rows)
+
+
+def test_compare_keeps_them_apart_and_counts_the_rows_that_waited(coopbench, made_up):
+    compared = coopbench("compare", made_up, made_up, "--format", "csv")
+    assert conditions(compared.rows) == [("0", ""), ("4", ""), ("0", "16"), ("4", "16")]
+    assert "neighbour show how long it stayed (2)" in compared.stderr
+
+
+def test_merge_names_them_in_its_table(coopbench, made_up):
+    assert "busy 4, sms 16, cold cache" in coopbench("merge", made_up, "--format", "table").stdout
+
+
 @pytest.mark.parametrize(
     ("filters", "kept"),
     [
@@ -168,5 +186,5 @@ def test_they_are_part_of_a_cases_identity(on_gpu, saved):
         (["--sms", "all,16", "--busy", 0], [("0", ""), ("0", "16")]),
     ],
 )
-def test_they_are_filters(on_gpu, saved, filters, kept):
-    assert conditions(on_gpu("merge", saved, *filters, "--format", "csv").rows) == kept
+def test_they_are_filters(coopbench, made_up, filters, kept):
+    assert conditions(coopbench("merge", made_up, *filters, "--format", "csv").rows) == kept
