@@ -32,11 +32,27 @@ extern "C" {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 #endif
 
-typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_ALGO_COUNT } cb_algo;
+/* CB_CG is `steps` iterations of conjugate gradient on A x = b, from x = 0. The input is b and the
+ * output x, both C-ordered grids of `width` columns. A has 4 for a point and -1 for each of its
+ * neighbours inside the grid. An iteration whose r.r or p.Ap is not above 0 changes nothing. */
+typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_CG, CB_ALGO_COUNT } cb_algo;
 
 /* Integer sums wrap. Argmin and argmax are reductions that give the first winning index within the
  * row. An empty row gives the identity, which as an index is 0. */
-typedef enum { CB_SUM, CB_MIN, CB_MAX, CB_ARGMIN, CB_ARGMAX, CB_OP_COUNT } cb_op;
+typedef enum {
+  CB_SUM,
+  CB_MIN,
+  CB_MAX,
+  CB_ARGMIN,
+  CB_ARGMAX,
+  /* These four take floats, and always propagate a NaN. a and b are the first two inputs. */
+  CB_DOT,        /* reduce: the sum of a[i] * b[i] */
+  CB_VARIANCE,   /* reduce: that of the population, which for an empty row is NaN */
+  CB_LOGSUMEXP,  /* reduce and scan: log of the sum of exp(a[i]), which for no elements is -inf */
+  CB_RECURRENCE, /* scan: y[i] = a[i] * y[i - 1] + b[i], from 0 */
+  CB_PLUGIN_OP,  /* see cb_operator */
+  CB_OP_COUNT
+} cb_op;
 
 /* For min and max, a NaN is their identity and never wins, or else it beats every number. */
 typedef enum { CB_NAN_IGNORE, CB_NAN_PROPAGATE, CB_NAN_RULE_COUNT } cb_nan_rule;
@@ -58,12 +74,14 @@ typedef enum {
   CB_DTYPE_COUNT
 } cb_dtype;
 
+typedef struct cb_operator cb_operator;
+
 /* What to compute. */
 typedef struct {
   cb_algo algo;
   cb_op op;
   cb_dtype dtype;
-  uint32_t steps;    /* dependent sum reductions in one call: see cb_step_weight */
+  uint32_t steps;    /* dependent sums in one call (see cb_step_weight), or CB_CG's iterations */
   uint64_t n;        /* elements in all, at least 1 */
   uint64_t segments; /* independent rows; unless ragged, of n / segments elements each */
   uint64_t offset;   /* elements by which the input, and a scan's output, pass a 256-byte line */
@@ -77,7 +95,9 @@ typedef struct {
   cb_nan_rule nan_rule;
   cb_dtype out_dtype; /* the result's, if has_out_dtype: as if the input were converted to it */
   bool has_out_dtype;
-  bool reverse; /* a scan starts from the end of each row */
+  bool reverse;                 /* a scan starts from the end of each row */
+  uint64_t width;               /* of CB_CG's grid; it divides n */
+  const cb_operator *plugin_op; /* if op is CB_PLUGIN_OP */
 } cb_problem;
 
 /* Where to compute it. A GPU is the current CUDA device during every call. */
@@ -131,8 +151,9 @@ enum {
   CB_CAN_COLUMNS = 1 << 8,  /* stride > 1 */
   CB_CAN_RAGGED = 1 << 9,   /* offset_bytes > 0 */
   CB_CAN_REVERSE = 1 << 10,
-  CB_CAN_WIDEN = 1 << 11,        /* cb_widens */
-  CB_CAN_PROPAGATE_NAN = 1 << 12 /* cb_propagates_nan */
+  CB_CAN_WIDEN = 1 << 11,         /* cb_widens */
+  CB_CAN_PROPAGATE_NAN = 1 << 12, /* cb_propagates_nan */
+  CB_CAN_CG = 1 << 13             /* with any number of steps */
 };
 
 typedef struct {
@@ -167,6 +188,34 @@ typedef struct {
 
 extern const cb_plugin coopbench_plugin;
 
+/* An element of any type: `real` for a float, and otherwise `whole`, extended by its sign. */
+typedef union {
+  double real;
+  uint64_t whole;
+} cb_value;
+
+/* A plugin may define `coopbench_operator`, as well as `coopbench_plugin` or in its place. --op
+ * then takes its name, and those of the plugin's strategies whose `ops` have CB_PLUGIN_OP get it.
+ * Its outputs have the type that a sum's would. */
+struct cb_operator {
+  int interface_version;
+  const char *name;
+  unsigned flags;       /* CB_CAN_REDUCE, CB_CAN_SCAN or both */
+  uint64_t dtypes;      /* the CB_BIT of each type that it takes */
+  uint32_t input_count; /* 1 or 2 */
+  /* On the host, sets answers[i] to the result for the first i elements of one row, for each i from
+   * 0 to `length`. `b` is NULL if there is one input. Several threads may call it at once. */
+  void (*reference)(const cb_value *a, const cb_value *b, uint64_t length, cb_value *answers);
+
+  /* The rest is optional. */
+  const cb_strategy *auto_strategy, *cub_strategy; /* run as `auto` and `cub` on a GPU */
+  /* What a float output may err by, as a share of its row's largest answer. 0 is the default. */
+  double tolerance;
+  uint64_t reserved[4];
+};
+
+extern const cb_operator coopbench_operator;
+
 CB_INLINE size_t cb_dtype_size(cb_dtype dtype) {
   switch (dtype) {
   case CB_BOOL:
@@ -187,12 +236,21 @@ CB_INLINE bool cb_dtype_is_float(cb_dtype dtype) { return dtype <= CB_BF16; }
 
 CB_INLINE bool cb_op_is_arg(cb_op op) { return op == CB_ARGMIN || op == CB_ARGMAX; }
 
-/* Sum reductions widen narrow types to 32 bits, indices and sums of bool are i64, and all else
+/* Whether it picks one element. The others add elements up, in some way. */
+CB_INLINE bool cb_op_is_extreme(cb_op op) { return op >= CB_MIN && op <= CB_ARGMAX; }
+
+/* The inputs that hold elements. Each has n of the problem's type, at its offset. */
+CB_INLINE uint32_t cb_operand_count(const cb_problem *problem) {
+  if (problem->op == CB_PLUGIN_OP) return problem->plugin_op->input_count;
+  return problem->op == CB_DOT || problem->op == CB_RECURRENCE ? 2 : 1;
+}
+
+/* Reductions that add widen narrow types to 32 bits, indices and sums of bool are i64, and all else
  * keeps its type. */
 CB_INLINE cb_dtype cb_default_output_dtype(const cb_problem *problem) {
   const cb_dtype dtype = problem->dtype;
   if (cb_op_is_arg(problem->op) || (dtype == CB_BOOL && problem->op == CB_SUM)) return CB_I64;
-  if (problem->algo != CB_REDUCE || problem->op != CB_SUM || cb_dtype_size(dtype) >= 4)
+  if (problem->algo != CB_REDUCE || cb_op_is_extreme(problem->op) || cb_dtype_size(dtype) >= 4)
     return dtype;
   if (cb_dtype_is_float(dtype)) return CB_F32;
   return dtype == CB_I8 || dtype == CB_I16 ? CB_I32 : CB_U32;
@@ -210,7 +268,7 @@ CB_INLINE bool cb_widens(const cb_problem *problem) {
 
 /* Whether the rule for NaN makes any difference. A sum always propagates one. */
 CB_INLINE bool cb_propagates_nan(const cb_problem *problem) {
-  return problem->nan_rule == CB_NAN_PROPAGATE && problem->op != CB_SUM &&
+  return problem->nan_rule == CB_NAN_PROPAGATE && cb_op_is_extreme(problem->op) &&
          cb_dtype_is_float(problem->dtype);
 }
 
