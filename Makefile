@@ -19,4 +19,4 @@ include $(FOUNDATIONS) $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 clean:
 	rm -rf $(BUILD) $(BINARY)
 
--include $(call find_files,$(addprefix $(BUILD)/,src kernels tests asan),*.d)
+-include $(call find_files,$(addprefix $(BUILD)/,src kernels tests examples asan),*.d)

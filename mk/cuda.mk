@@ -26,6 +26,8 @@ TOOLKIT_SETTINGS := $(call setting,CUDA_HOME) $(call setting,CUDA_VERSION)
 NO_SPILLS ?= $(if $(filter-out sm_90,$(ARCHS)),,$(CUDA_WERROR))
 SPILL_FLAGS := -Xptxas -warn-spills,-warn-lmem-usage,-Werror
 NO_LOCAL_MEMORY := $(if $(filter 1,$(NO_SPILLS)),$(SPILL_FLAGS))
+# The operator_*.cu files give general templates wide accumulators, of which a few may spill.
+$(BUILD)/kernels/strategies/operator_%.o: private NO_LOCAL_MEMORY :=
 # For Blackwell, ptxas by default keeps so many values in registers that some spill.
 FRUGAL_FLAGS := $(if $(filter-out sm_1%,$(ARCHS)),,-Xptxas --register-usage-level=3)
 file_flags = $(if $(call named,cub%,$1),-DNVTX_DISABLE,$(NO_LOCAL_MEMORY) $(FRUGAL_FLAGS)) \

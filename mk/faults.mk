@@ -11,9 +11,8 @@ $(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS
 	  -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu,--wrap=dlopen \
 	  $(filter %.o,$^) $(HOST_LIBS)
 
-CPU_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,examples/plugin/serial.c $(wildcard tests/plugins/*.c))
-GPU_PLUGINS := $(patsubst %.cu,$(BUILD)/%.so,examples/plugin/warp_atomic.cu \
-  $(wildcard tests/plugins/*.cu))
+CPU_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard examples/plugin/*.c tests/plugins/*.c))
+GPU_PLUGINS := $(patsubst %.cu,$(BUILD)/%.so,$(wildcard examples/plugin/*.cu tests/plugins/*.cu))
 
 $(CPU_PLUGINS): $(BUILD)/%.so: $(BUILD)/%.c.o
 	$(call step,LINK) $(LINK_C) -shared -Wl,-Bsymbolic -o $@ $^ $(HOST_LIBS)
@@ -24,9 +23,7 @@ $(BUILD)/tests/plugins/wrong_cpu.so $(BUILD)/tests/plugins/mutants_cpu.so: \
 
 # Built as users build theirs, in one nvcc command, so that each has its own CUDA runtime.
 $(GPU_PLUGINS): $(BUILD)/%.so: %.cu kernels/strategy.h $(call setting,COMPILE_CUDA) | toolkit
-	$(call step,NVCC) $(COMPILE_CUDA) -shared -o $@ $< -L$(CUDA_LIB_DIR)
-
-$(BUILD)/examples/plugin/serial.c.o: kernels/strategy.h
+	$(call step,NVCC) $(COMPILE_CUDA) -MMD -MP -MT $@ -MF $@.d -shared -o $@ $< -L$(CUDA_LIB_DIR)
 
 .PHONY: plugins
 plugins: $(CPU_PLUGINS) $(GPU_PLUGINS)

@@ -1,6 +1,6 @@
 # libcoopbench: the very objects that the program benchmarks, less CUB and the ceilings.
-LIBRARY_CANDIDATES := $(filter $(addprefix $(BUILD)/kernels/,library/% strategies/% workloads/%),\
-  $(OBJECTS))
+LIBRARY_CANDIDATES := $(filter $(patsubst %,$(BUILD)/kernels/%/%,\
+  library solver strategies workloads),$(OBJECTS))
 LIBRARY_OBJECTS := $(filter-out $(call named,cub% ceiling% table.c.o,$(LIBRARY_CANDIDATES)),\
   $(LIBRARY_CANDIDATES))
 LIBRARY := $(BUILD)/libcoopbench.a

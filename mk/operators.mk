@@ -1,6 +1,6 @@
-# Tests and examples that run their own operators through the header library, and link nothing else.
-OPERATOR_PROGRAMS := $(patsubst %.cu,$(BUILD)/%,\
-  $(wildcard tests/operators/*.cu examples/algorithms/*.cu))
+# Tests and examples that use the header library, and link nothing else.
+OPERATOR_PROGRAMS := $(patsubst %.cu,$(BUILD)/%,$(wildcard \
+  $(addsuffix /*.cu,tests/operators tests/collectives examples/algorithms examples/collectives)))
 
 # They are not timed, and a 16-byte accumulator makes two of the scans spill a few registers.
 $(OPERATOR_PROGRAMS:%=%.cu.o): private NO_LOCAL_MEMORY :=
