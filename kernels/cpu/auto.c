@@ -18,7 +18,9 @@ static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buff
 /* Scripts expect `all` on the CPU to give no row for it, which would repeat another. */
 const cb_strategy cpu_auto = {.name = "auto",
                               .summary = "grid-sync, unless `coopbench tune` found a faster one",
-                              .flags = (CPU_STRATEGY_FLAGS & ~CB_CAN_SHAPE) | CB_ONLY_BY_NAME,
+                              .flags = (CPU_STRATEGY_FLAGS & ~CB_CAN_SHAPE) | CB_CAN_CG |
+                                       CB_ONLY_BY_NAME,
                               .plan = plan_picked,
                               .enqueue = enqueue,
-                              .dtypes = CB_EVERY_DTYPE};
+                              .dtypes = CB_EVERY_DTYPE,
+                              .ops = CPU_STRATEGY_OPS};

@@ -39,4 +39,5 @@ const cb_strategy cpu_block_draining = {.name = "block-draining",
                                         .plan = plan_call,
                                         .prepare = prepare,
                                         .enqueue = enqueue,
-                                        .dtypes = CB_EVERY_DTYPE};
+                                        .dtypes = CB_EVERY_DTYPE,
+                                        .ops = CPU_STRATEGY_OPS};

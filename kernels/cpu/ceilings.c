@@ -49,7 +49,8 @@ static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buff
                 written = share_of(out_size, plan, thread);
     /* Volatile, or the compiler would drop the reads. */
     volatile uint64_t sum = copies ? 0 : checksum(buffers->in, read);
-    if (offsets_size) sum = checksum(buffers->row_offsets, share_of(offsets_size, plan, thread));
+    if (cb_operand_count(problem) == 2) sum ^= checksum(buffers->inputs[1], read);
+    if (offsets_size) sum ^= checksum(buffers->row_offsets, share_of(offsets_size, plan, thread));
     if (copies)
       memcpy(out + read.first, (const char *)buffers->in + read.first, read.count);
     else

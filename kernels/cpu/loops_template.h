@@ -7,7 +7,7 @@
  */
 #ifdef HIGHEST
 #define SUM SUM_RESULT
-#define FIELD integer
+#define FIELD whole
 #else
 #define SUM double
 #define FIELD real
@@ -150,21 +150,26 @@ static Partial TYPED(scan)(const cb_problem *problem, const void *in, void *out,
   return carry;
 }
 
-static void TYPED(read)(const void *in, int64_t step, size_t count, Partial *values) {
-  for (int64_t i = 0; i < (int64_t)count; i++)
-    values[i].FIELD = LOAD(((const ELEMENT *)in)[i * step]);
+static void TYPED(read)(const void *in, int64_t step, size_t count, cb_value *values) {
+  const ELEMENT *elements = in;
+  if (step == 1) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) values[i].FIELD = LOAD(elements[i]);
+    return;
+  }
+  for (int64_t i = 0; i < (int64_t)count; i++) values[i].FIELD = LOAD(elements[i * step]);
 }
 // NOLINTEND(bugprone-signed-char-misuse)
 
-static void TYPED(write)(const Partial *values, size_t count, void *out, int64_t step) {
+static void TYPED(write)(const cb_value *values, size_t count, void *out, int64_t step) {
   for (int64_t i = 0; i < (int64_t)count; i++)
     ((ELEMENT *)out)[i * step] = STORE((VALUE)values[i].FIELD);
 }
 
-static void TYPED(store)(cb_op op, Partial result, void *out) {
-  if (op == CB_SUM)
+static void TYPED(store)(const cb_problem *problem, Partial result, void *out) {
+  if (problem->op == CB_SUM)
     memcpy(out, &(SUM_RESULT){(SUM_RESULT)result.FIELD}, sizeof(SUM_RESULT));
-  else if (cb_op_is_arg(op))
+  else if (cb_op_is_arg(problem->op))
     memcpy(out, &result.index, sizeof result.index);
   else
     memcpy(out, &(ELEMENT){STORE((VALUE)result.FIELD)}, sizeof(ELEMENT));

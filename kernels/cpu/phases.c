@@ -1,10 +1,12 @@
 #include "phases.h"
 
+#include "cg.h"
 #include "team.h"
 
 int plan_call(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
   const int status = plan_team(problem, device, plan);
-  plan->scratch_bytes = sizeof(Scratch) + (2 * sizeof(Share) * plan->grid);
+  plan->scratch_bytes = problem->algo == CB_CG ? solver_scratch_bytes(problem, plan)
+                                               : sizeof(Scratch) + (2 * sizeof(Share) * plan->grid);
   return status;
 }
 
@@ -66,7 +68,7 @@ static void store_result(const TeamCall *call, uint64_t row, Partial result) {
   if (call->scans) return;
   const size_t size = cb_dtype_size(cb_output_dtype(call->problem));
   char *out = call->buffers->out;
-  call->loops->store(call->problem->op, result, out + ((row + call->step) * size));
+  call->loops->store(call->problem, result, out + ((row + call->step) * size));
 }
 
 void reduce_slice(const TeamCall *call, int slice) {
@@ -125,6 +127,6 @@ void scan_from_carries(const TeamCall *call) {
 
 void next_step(TeamCall *call, Partial aggregate) {
   uint64_t bits = 0; /* a narrower result fills the low bytes: CUDA hosts are little-endian */
-  call->loops->store(call->problem->op, aggregate, &bits);
+  call->loops->store(call->problem, aggregate, &bits);
   call->weight = cb_step_weight(bits, ++call->step);
 }

@@ -2,15 +2,21 @@
 
 enum { BUFFERED = 512 }; /* elements */
 
+static bool is_float_operator(cb_op op) { return op >= CB_DOT; }
+
 /* A reduction's loops widen a narrow sum to 32 bits by themselves. */
 static cb_dtype working_dtype(const cb_problem *problem) {
+  if (is_float_operator(problem->op)) return CB_F64;
   return cb_widens(problem) ? cb_output_dtype(problem) : problem->dtype;
 }
 
-const Loops *loops_for(const cb_problem *problem) { return cpu_loops(working_dtype(problem)); }
+const Loops *loops_for(const cb_problem *problem) {
+  return is_float_operator(problem->op) ? &float_operator_loops : cpu_loops(working_dtype(problem));
+}
 
 static bool is_direct(const cb_problem *problem, RowPiece piece) {
-  return piece.row.step == 1 && working_dtype(problem) == problem->dtype;
+  return piece.row.step == 1 && working_dtype(problem) == problem->dtype &&
+         !is_float_operator(problem->op);
 }
 
 static int64_t byte_of(RowPiece piece, cb_dtype dtype) {
@@ -18,21 +24,35 @@ static int64_t byte_of(RowPiece piece, cb_dtype dtype) {
          (int64_t)cb_dtype_size(dtype);
 }
 
-static const void *input_of(const cb_problem *problem, const cb_buffers *buffers, RowPiece piece) {
-  return (const char *)buffers->in + byte_of(piece, problem->dtype);
+static const void *input_of(const cb_problem *problem, const void *input, RowPiece piece) {
+  return (const char *)input + byte_of(piece, problem->dtype);
 }
 
 static void *output_of(const cb_problem *problem, const cb_buffers *buffers, RowPiece piece) {
-  return (char *)buffers->out + byte_of(piece, working_dtype(problem));
+  return (char *)buffers->out + byte_of(piece, cb_output_dtype(problem));
 }
 
-/* Converts the piece's first elements into `elements`, and returns how many. */
+/* `count` is at most BUFFERED. Values are themselves elements of f64, which saves a copy. */
+static void convert(cb_dtype from, const void *in, int64_t in_step, size_t count, cb_dtype to,
+                    void *out, int64_t out_step) {
+  cb_value values[BUFFERED];
+  if (to == CB_F64 && out_step == 1) {
+    cpu_loops(from)->read(in, in_step, count, out);
+  } else if (from == CB_F64 && in_step == 1) {
+    cpu_loops(to)->write(in, count, out, out_step);
+  } else {
+    cpu_loops(from)->read(in, in_step, count, values);
+    cpu_loops(to)->write(values, count, out, out_step);
+  }
+}
+
+/* Converts the piece's first elements into `elements`, then their b, and returns how many. */
 static size_t gather(const cb_problem *problem, const cb_buffers *buffers, RowPiece piece,
-                     void *elements) {
+                     cb_value *elements) {
   const size_t count = piece.end - piece.begin < BUFFERED ? piece.end - piece.begin : BUFFERED;
-  Partial values[BUFFERED];
-  cpu_loops(problem->dtype)->read(input_of(problem, buffers, piece), piece.row.step, count, values);
-  loops_for(problem)->write(values, count, elements, 1);
+  for (uint32_t operand = 0; operand < cb_operand_count(problem); operand++)
+    convert(problem->dtype, input_of(problem, operand ? buffers->inputs[1] : buffers->in, piece),
+            piece.row.step, count, working_dtype(problem), elements + (operand * count), 1);
   return count;
 }
 
@@ -40,11 +60,11 @@ Partial reduce_piece(const cb_problem *problem, const cb_buffers *buffers, RowPi
                      uint32_t weight) {
   const Loops *loops = loops_for(problem);
   if (is_direct(problem, piece))
-    return loops->reduce(problem, input_of(problem, buffers, piece), piece.end - piece.begin,
+    return loops->reduce(problem, input_of(problem, buffers->in, piece), piece.end - piece.begin,
                          piece.begin, weight);
   Partial aggregate = loops->identity(problem->op);
   while (piece.begin < piece.end) {
-    uint64_t elements[BUFFERED];
+    cb_value elements[2 * BUFFERED];
     const size_t count = gather(problem, buffers, piece, elements);
     aggregate = loops->combine(problem->op, aggregate,
                                loops->reduce(problem, elements, count, piece.begin, weight));
@@ -57,17 +77,16 @@ void scan_piece(const cb_problem *problem, const cb_buffers *buffers, RowPiece p
                 Partial carry) {
   const Loops *loops = loops_for(problem);
   if (is_direct(problem, piece)) {
-    loops->scan(problem, input_of(problem, buffers, piece), output_of(problem, buffers, piece),
+    loops->scan(problem, input_of(problem, buffers->in, piece), output_of(problem, buffers, piece),
                 piece.end - piece.begin, carry);
     return;
   }
   while (piece.begin < piece.end) {
-    uint64_t elements[BUFFERED];
-    Partial values[BUFFERED];
+    cb_value elements[2 * BUFFERED];
     const size_t count = gather(problem, buffers, piece, elements);
     carry = loops->scan(problem, elements, elements, count, carry);
-    loops->read(elements, 1, count, values);
-    loops->write(values, count, output_of(problem, buffers, piece), piece.row.step);
+    convert(working_dtype(problem), elements, 1, count, cb_output_dtype(problem),
+            output_of(problem, buffers, piece), piece.row.step);
     piece.begin += count;
   }
 }

@@ -1,5 +1,6 @@
 /* Runs the loops on a piece of one row. A piece that is strided, backwards or of a narrower type
- * than the loops take goes through a small buffer, so that the loops need know none of that. */
+ * than the loops take goes through a small buffer, so that the loops need know none of that. So
+ * does every piece for the float operators. */
 #pragma once
 
 #include "loops.h"
