@@ -90,6 +90,15 @@ static Status keep_optional(const Option *filter, const char *text, void *field,
   return read_list(&(Option){filter->name, .read_item = keep_optional_item}, text, field, error);
 }
 
+static Status keep_operator(const Option *filter, const char *text, void *field, Error *error) {
+  return same_name(text, "all") ? keep_all(filter) : keep_value(filter, text, field, error);
+}
+
+/* The rows may have the operator of a plugin that is not loaded. */
+static Status keep_operators(const Option *filter, const char *text, void *field, Error *error) {
+  return read_list(&(Option){filter->name, .read_item = keep_operator}, text, field, error);
+}
+
 /* A plugin or a host can have any name, so only the rows can show a slip. */
 static Status keep_names(const Option *filter, const char *text, void *field, Error *error) {
   if (strstr(lasting_text(",%s,", text), ",all,")) return keep_all(filter);
@@ -135,6 +144,7 @@ void add_filter_options(Option *options) {
     const char *help = lasting_text("only these values of %s, written as for `run`%s", column->name,
                                     takes_none ? ", or none" : "");
     ValueReader *keep = takes_none ? keep_optional : keep_like_run;
+    if (column->field == FIELD_OP) keep = keep_operators;
     *options++ = (Option){model->name, model->letter, FILTER("LIST", keep), .help = help};
     if (strcmp(model->name, "shape") == 0) options[-1].topic = "Filters by shape";
   }

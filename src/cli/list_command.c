@@ -10,8 +10,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TOPIC_STRATEGIES, TOPIC_DEVICES, TOPIC_SUITES, TOPIC_COUNT };
-static const char *const topic_names[TOPIC_COUNT] = {"strategies", "devices", "suites"};
+enum { TOPIC_STRATEGIES, TOPIC_DEVICES, TOPIC_OPERATORS, TOPIC_SUITES, TOPIC_COUNT };
+static const char *const topic_names[TOPIC_COUNT] = {"strategies", "devices", "operators",
+                                                     "suites"};
 static const Choices topics = {"topic", topic_names, TOPIC_COUNT, NULL};
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 static ListSettings settings;
 
 static const TextTable strategy_table = {
-    (TextColumn[]){{.gap = 2, .width = 17}, {.gap = 1, .width = 13}, {.gap = 1}}, .count = 3};
+    (TextColumn[]){{.gap = 2, .width = 17}, {.gap = 1, .width = 17}, {.gap = 1}}, .count = 3};
 static const TextTable fact_table = {(TextColumn[]){{.gap = 2, .width = 36}, {.gap = 1}},
                                      .count = 2};
 static const TextTable suite_table = {(TextColumn[]){{.gap = 2, .width = 9}, {.gap = 1}},
@@ -34,26 +35,35 @@ static void print_row(const TextTable *table, const char *const *cells) {
   fputs(buffer_text(&line), stdout);
 }
 
-static void print_strategy(const cb_strategy *strategy) {
+static void print_entry(const char *name, unsigned flags, const char *summary) {
   const char *jobs = "";
   for (const Job *const *job = cb_jobs; *job; job++)
-    if (strategy->flags & (*job)->capability)
-      jobs = lasting_text("%s%s%s", jobs, *jobs ? ", " : "", (*job)->name);
-  print_row(&strategy_table, (const char *[]){strategy->name, jobs, strategy->summary});
+    if (flags & (*job)->capability)
+      jobs = lasting_text("%s%s%s", jobs, *jobs ? ", " : "",
+                          (*job)->capability == CB_CAN_CG ? algo_names[CB_CG] : (*job)->name);
+  print_row(&strategy_table, (const char *[]){name, jobs, summary});
+}
+
+static void print_strategy(const cb_strategy *strategy) {
+  print_entry(strategy->name, strategy->flags, strategy->summary);
 }
 
 /* Plans a typical problem, since only a strategy's plan can tell what the device lacks. */
 static void print_obstacle(const cb_strategy *strategy, const DeviceInfo *info) {
-  if (!strategy->flags) return; /* the build lacks it, as its summary says */
+  if (!strategy->flags) return;                      /* the build lacks it, as its summary says */
+  if (strategy->ops == CB_BIT(CB_PLUGIN_OP)) return; /* it is not meant to add */
   Call call = {strategy, {.n = 1 << 16, .segments = 1, .steps = 1}};
   while (!(strategy->flags & cb_job_of(&call.problem)->capability)) call.problem.algo++;
+  if (call.problem.algo == CB_CG) call.problem.width = 1 << 8;
   const bool admitted = strategy_admits(strategy, &call.problem, call.plan.note);
   const int code = admitted ? call_plan(&call, &info->limits) : CB_SKIP;
   call_release(&call);
   if (code == CB_OK) return;
-  const char *why = code == CB_SKIP
-                        ? lasting_text("skips an f32 sum here: %s", call.plan.note)
-                        : lasting_text("cannot run here: planning fails with CUDA error %d", code);
+  const char *why =
+      code == CB_SKIP
+          ? lasting_text("skips %s here: %s", call.problem.width ? "cg in f32" : "an f32 sum",
+                         call.plan.note)
+          : lasting_text("cannot run here: planning fails with CUDA error %d", code);
   print_row(&strategy_table, (const char *[]){"", "", why});
 }
 
@@ -137,6 +147,46 @@ static Status list_by_device(int topic, Error *error) {
   return status;
 }
 
+static const char *describe_operator(const cb_operator *op) {
+  const char *text = op->input_count == 2 ? "a plugin's, of two arrays" : "a plugin's";
+  const char *joint = ":";
+  for (cb_dtype dtype = CB_F32; dtype < CB_DTYPE_COUNT; dtype++) {
+    if (!(op->dtypes & CB_BIT(dtype))) continue;
+    text = lasting_text("%s%s %s", text, joint, dtype_names[dtype]);
+    joint = ",";
+  }
+  return text;
+}
+
+/* The flags of the jobs for which a built-in operator is valid. */
+static unsigned jobs_of(cb_op op) {
+  unsigned flags = 0;
+  for (cb_algo algo = CB_REDUCE; algo < CB_CG; algo++) {
+    const cb_problem problem = {.algo = algo, .op = op, .n = 1, .segments = 1, .steps = 1};
+    char reason[REASON_SIZE];
+    if (cb_is_valid(&problem, reason)) flags |= cb_job_of(&problem)->capability;
+  }
+  return flags;
+}
+
+static void list_operators(void) {
+  static const char *const summaries[CB_PLUGIN_OP] = {
+      [CB_SUM] = "the sum; integers wrap",
+      [CB_MIN] = "the least element",
+      [CB_MAX] = "the greatest element",
+      [CB_ARGMIN] = "the first index of the least element",
+      [CB_ARGMAX] = "the first index of the greatest element",
+      [CB_DOT] = "floats: the sum of a[i] * b[i]",
+      [CB_VARIANCE] = "floats: the population variance, in one stable pass",
+      [CB_LOGSUMEXP] = "floats: the log of the sum of exp(a[i]), without overflow",
+      [CB_RECURRENCE] = "floats: y[i] = a[i] * y[i - 1] + b[i], from zero"};
+  puts("Operators:");
+  for (cb_op op = CB_SUM; op < CB_PLUGIN_OP; op++)
+    print_entry(op_names[op], jobs_of(op), summaries[op] ? summaries[op] : "");
+  for (const cb_operator *const *op = registry_operators(); *op; op++)
+    print_entry((*op)->name, (*op)->flags, describe_operator(*op));
+}
+
 static void list_suites(void) {
   puts("Suites:");
   for (int i = 0; i < suite_names.count; i++) {
@@ -157,6 +207,8 @@ static Status list(Arguments arguments, Error *error) {
     if (listed++) putchar('\n');
     if (topic == TOPIC_SUITES)
       list_suites();
+    else if (topic == TOPIC_OPERATORS)
+      list_operators();
     else if (list_by_device(topic, error) != STATUS_OK)
       status = STATUS_DEVICE;
   }
@@ -179,7 +231,7 @@ static const Example examples[] = {
 const Command list_command = {
     .name = "list",
     .summary = "Show what can run here, and why the rest cannot",
-    .operands = "[strategies|devices|suites]",
+    .operands = "[strategies|devices|operators|suites]",
     .operand_choices = &topics,
     .options = options,
     .examples = examples,

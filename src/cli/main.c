@@ -1,5 +1,6 @@
 /* Finds the command, reads its flags, runs it, and turns its failure into a message. */
 #include "cli/help.h"
+#include "cli/operators.h"
 #include "cli/strategies.h"
 #include "core/buffer.h"
 #include "device/device.h"
@@ -61,6 +62,7 @@ int main(int argc, char **argv) {
   occupy_standard_descriptors();
   signal(SIGXFSZ, SIG_IGN); /* a file size limit then fails a write, as a full disk does */
   learn_strategy_names();
+  learn_operator_names();
   Error error = {""};
   Status status = dispatch(argc, argv, &error);
   if (status == STATUS_OK) status = flush_output(&error);

@@ -84,6 +84,17 @@ static int64_t other_size(const Maker *maker, uint64_t n) {
 
 static const char *source_of_size(const Maker *maker) { return maker->input ? "--input" : "-n"; }
 
+static Geometry with_grid(Geometry geometry, const ArrayExtents *shape, const char *source) {
+  SCOPED(buffer_free) Buffer text = {0};
+  if (shape->axes == 2)
+    geometry.width = shape->extents[1];
+  else
+    geometry.why_no_grid =
+        lasting_text("cg needs a grid of two axes, such as --shape 512x512, but %s '%.80s' has %d",
+                     source, format_shape(shape, &text), shape->axes);
+  return geometry;
+}
+
 static Status add_axes(Maker *maker, const ArrayExtents *shape, uint64_t n, Error *error) {
   static const List last = {.count = 1, .items = {-1}};
   const List *axes = maker->flags->axes.count ? &maker->flags->axes : &last;
@@ -101,9 +112,13 @@ static Status add_axes(Maker *maker, const ArrayExtents *shape, uint64_t n, Erro
                   "--axis: '%" PRId64
                   "' is out of range for the shape '%.200s', which has %d ax%cs",
                   asked, name, shape->axes, shape->axes == 1 ? 'i' : 'e');
-    if (!taken[axis])
-      PUSH(maker->made, (Geometry){name, lasting_text("%" PRId64, axis), .shape = *shape,
-                                   .axis = (int)axis, .n = n});
+    Geometry geometry = {name, lasting_text("%" PRId64, axis), .shape = *shape, .axis = (int)axis,
+                         .n = n};
+    if (maker->flags->axes.count)
+      geometry.why_no_grid = "cg works on a whole grid, so it cannot go with '--axis'";
+    else
+      geometry = with_grid(geometry, shape, "the shape");
+    if (!taken[axis]) PUSH(maker->made, geometry);
     taken[axis] = true;
   }
   return STATUS_OK;
@@ -165,18 +180,22 @@ static Status read_offsets(const Maker *maker, Geometry *geometry, Error *error)
 
 static Status add_ragged_rows(Maker *maker, const char *name, Error *error) {
   const int kind = find_choice(&ragged_kinds, name);
-  Geometry geometry = {.ragged_name = name, .kind = kind < 0 ? RAGGED_SHORT : (RaggedKind)kind};
+  Geometry geometry = {.ragged_name = name,
+                       .kind = kind < 0 ? RAGGED_SHORT : (RaggedKind)kind,
+                       .why_no_grid = "cg works on a grid, so it cannot go with '--ragged'"};
   if (kind < 0) TRY(read_offsets(maker, &geometry, error));
   PUSH(maker->made, geometry);
   return STATUS_OK;
 }
 
 static Geometry flattened(const NpyInput *input) {
-  if (!input || input->shape.axes < 2) return (Geometry){0};
+  Geometry geometry = {0};
+  if (!input) return geometry;
   SCOPED(buffer_free) Buffer text = {0};
-  return (Geometry){.remark =
-                        lasting_text("the input's shape %.100s was flattened: --axis keeps it",
-                                     format_shape(&input->shape, &text))};
+  if (input->shape.axes > 1)
+    geometry.remark = lasting_text("the input's shape %.100s was flattened: --axis keeps it",
+                                   format_shape(&input->shape, &text));
+  return with_grid(geometry, &input->shape, "the input's shape");
 }
 
 static Status check_clashes(const RowFlags *flags, const List *segments, Error *error) {

@@ -8,7 +8,7 @@
 typedef struct {
   /* What to measure and how. A suite's lines hold these, and --label. */
   Run run;
-  TextList strategies; /* as typed */
+  TextList operators, strategies; /* as typed */
   RowFlags rows;
 
   List devices;

@@ -1,7 +1,9 @@
 /* `coopbench run`: checks everything that can fail early, then sweeps. */
 #include "cli/devices.h"
+#include "cli/operators.h"
 #include "cli/run.h"
 #include "cli/strategies.h"
+#include "device/registry.h"
 #include "engine/run/run.h"
 #include "io/npy_input.h"
 #include "io/terminal.h"
@@ -12,13 +14,13 @@
 static RunSettings settings;
 static uint64_t on_command_line; /* the flags given there */
 static Runs runs;
-static NpyInput inputs[MAX_SUITE_RUNS]; /* one for each run */
+static NpyInput inputs[MAX_SUITE_RUNS][2]; /* --input and --input2 of each run */
 static NpyDump dump;
 static Console console;
 
-static bool is_among(uint64_t given, const char *flag) {
-  return given >> (run_option(flag) - run_options) & 1;
-}
+static uint64_t bit_of(const char *flag) { return CB_BIT(run_option(flag) - run_options); }
+
+static bool is_among(uint64_t given, const char *flag) { return given & bit_of(flag); }
 
 /* Whether a flag was given, with anything but the one value that the input file has. */
 static bool disagrees(uint64_t given, const char *flag, const List *list, int64_t value) {
@@ -44,6 +46,46 @@ static Status adopt_input(Run *run, uint64_t given, NpyInput *input, Error *erro
   return STATUS_OK;
 }
 
+static const char *describe_array(const NpyInput *input) {
+  SCOPED(buffer_free) Buffer shape = {0};
+  return lasting_text("%s of shape (%s)", dtype_names[input->dtype],
+                      format_shape(&input->shape, &shape));
+}
+
+static Status adopt_input2(Run *run, const NpyInput *a, NpyInput *b, Error *error) {
+  if (!run->input)
+    return fail(error, STATUS_USAGE, "--input2 gives b, so it needs --input for a: '%s' is alone",
+                run->input2);
+  TRY(npy_input_open(run->input2, b, error));
+  if (strcmp(describe_array(a), describe_array(b)) != 0)
+    return fail(error, STATUS_USAGE,
+                "--input2: '%.300s' holds %.150s, but '%.300s' holds %.150s: a and b must have the "
+                "same type and shape",
+                run->input2, describe_array(b), run->input, describe_array(a));
+  run->common.inputs[1] = b->elements;
+  return STATUS_OK;
+}
+
+/* The name of an operator of the run that takes two arrays, or NULL. */
+static const char *operator_of_two(const Run *run) {
+  for (int i = 0; i < setup_count(run); i++) {
+    const cb_problem problem = setup_at(run, i).problem;
+    if (cb_operand_count(&problem) == 2) return op_name_of(&problem);
+  }
+  return NULL;
+}
+
+/* Without --op, the operators of plugins take the place of the sum. cg has no operator, and a suite
+ * keeps the sum on a line that they cannot run. */
+static void default_to_plugins(Run *run) {
+  List *operators = &run->lists[SWEPT_OP];
+  if (!*registry_operators() || list_find(&run->lists[SWEPT_ALGO], CB_CG) >= 0) return;
+  for (operators->count = 0; registry_operators()[operators->count]; operators->count++)
+    operators->items[operators->count] = CB_PLUGIN_OP + operators->count;
+  if (settings.suite && check_run(run, &(Error){""}) != STATUS_OK)
+    *operators = (List){.count = 1, .items = {CB_SUM}};
+}
+
 static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   const int index = runs.count++;
   Run *run = &runs.items[index];
@@ -51,10 +93,21 @@ static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   run->label = flags->output.label;
   run->common.profile = flags->profile;
   TRY(parse_strategies(&flags->strategies, &run->strategies, error));
-  if (run->input) TRY(adopt_input(run, given, &inputs[index], error));
-  TRY(make_geometries(&flags->rows, run->input ? &inputs[index] : NULL, is_among(given, "size"),
-                      run, error));
-  return check_run(run, error);
+  TRY(parse_operators(&flags->operators, &run->lists[SWEPT_OP], error));
+  NpyInput *input = run->input ? inputs[index] : NULL;
+  if (input) TRY(adopt_input(run, given, input, error));
+  if (run->input2) TRY(adopt_input2(run, input, &inputs[index][1], error));
+  TRY(make_geometries(&flags->rows, input, is_among(given, "size"), run, error));
+  run->is_default[SWEPT_ALGO] = !is_among(given, "algo");
+  run->is_default[SWEPT_DTYPE] = !is_among(given, "dtype") && !input;
+  run->is_default[SWEPT_SIZE] = !is_among(given, "size") && !input;
+  run->is_default[SWEPT_STEPS] = !is_among(given, "steps");
+  if (!is_among(given, "op")) default_to_plugins(run);
+  TRY(check_run(run, error));
+  const char *needs_b = input && !run->input2 ? operator_of_two(run) : NULL;
+  if (!needs_b) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "'%s' takes two arrays: --input gives a, so add --input2 for b",
+              needs_b);
 }
 
 static void drop_rows(RunSettings *line) {
@@ -74,10 +127,11 @@ static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
   }
   /* --input stands for --size and --dtype, and some rows for --size, so they replace those. */
   if (sets_size(&settings.rows) && !is_among(on_command_line, "size")) {
-    on_line &= ~CB_BIT(run_option("size") - run_options);
+    on_line &= ~bit_of("size");
     line->run.lists[SWEPT_SIZE].count = 1;
   }
-  TRY(add_run(line, settings.run.input ? on_command_line : on_command_line | on_line, error));
+  if (settings.run.input) on_line &= ~(bit_of("size") | bit_of("dtype"));
+  TRY(add_run(line, on_command_line | on_line, error));
   setups += setup_count(&runs.items[runs.count - 1]);
   if (setups <= MAX_CASES) return STATUS_OK;
   return fail(error, STATUS_USAGE, "the suite has more than %d cases, the most that a sweep holds",
@@ -91,6 +145,21 @@ static Status gather_runs(Error *error) {
   char *text = NULL;
   TRY(load_suite(settings.suite, &text, error));
   return read_suite(settings.suite, text, add_suite_run, error);
+}
+
+/* An operator of one array leaves --input2 aside, but some run must use each file. */
+static Status check_input2_is_used(Error *error) {
+  const Run *end = runs.items + runs.count;
+  for (const Run *run = runs.items; run < end; run++) {
+    if (!run->input2) continue;
+    const Run *user = runs.items;
+    while (user < end && !(user->input2 == run->input2 && operator_of_two(user))) user++;
+    if (user == end)
+      return fail(error, STATUS_USAGE,
+                  "--input2: '%s' needs an --op that takes two arrays, such as dot or recurrence",
+                  run->input2);
+  }
+  return STATUS_OK;
 }
 
 static Status count_cases(const List *devices, Census *census, Error *error) {
@@ -110,6 +179,7 @@ static Status keep_from_csv(const List *devices, const char *flag, const char *p
 static Status open_files(const List *devices, const Setup *dumped, Error *error) {
   for (const Run *run = runs.items; run < runs.items + runs.count; run++) {
     TRY(keep_from_csv(devices, "input", run->input, error));
+    TRY(keep_from_csv(devices, "input2", run->input2, error));
     for (int i = 0; i < run->lists[SWEPT_GEOMETRY].count; i++)
       if (run->geometries[i].offsets)
         TRY(keep_from_csv(devices, "ragged", run->geometries[i].ragged_name, error));
@@ -129,6 +199,7 @@ static Status open_files(const List *devices, const Setup *dumped, Error *error)
 
 static Status check_and_sweep(Error *error) {
   TRY(gather_runs(error));
+  TRY(check_input2_is_used(error));
   if (settings.dump && (settings.profile || settings.output.sink.resume))
     return fail(error, STATUS_USAGE, "--dump needs a verified run, so it cannot go with %s",
                 settings.profile ? "--profile" : "--resume");
@@ -162,6 +233,9 @@ static const Example examples[] = {
     {"coopbench -s auto -a scan --input x.npy --dump y.npy", "Scan your own array."},
     {"coopbench -a scan --shape 16384x4096 --axis 0", "Scan down the columns of a matrix."},
     {"coopbench --input values.npy --ragged indptr.npy", "Sum the rows of a CSR matrix."},
+    {"coopbench --op dot --input a.npy --input2 b.npy", "Time the dot product of your own arrays."},
+    {"coopbench -a cg -t f64 -n 2^14..2^24:x4 --launch all",
+     "Time conjugate gradient on grids from 128x128 to 4096x4096."},
     {"coopbench --suite standard -d all -o '%h-%d.csv'", "Measure every GPU of this node."},
     {"coopbench --device cpu -n 1e6", "Try it with no GPU."},
     {0}};

@@ -1,4 +1,5 @@
 #include "cli/devices.h"
+#include "cli/operators.h"
 #include "cli/run.h"
 #include "cli/strategies.h"
 #include "core/stats.h"
@@ -35,8 +36,7 @@ static const Alias dtype_aliases[] = {{"float", CB_F32},
                                       {"uint64", CB_U64},
                                       {0}};
 
-static const Choices algos = {"algo", algo_names, CB_ALGO_COUNT, algo_aliases};
-static const Choices ops = {"operator", op_names, CB_OP_COUNT, NULL};
+static const Choices algos = {"algo", algo_names, CB_ALGO_COUNT, algo_aliases, .only_by_name = 1};
 static const Choices dtypes = {"dtype", dtype_names, CB_DTYPE_COUNT, dtype_aliases,
                                .only_by_name = 1};
 static const Choices nan_rules = {"rule for NaN", nan_rule_names, CB_NAN_RULE_COUNT, NULL};
@@ -55,9 +55,12 @@ static Status add_sms(const Option *option, const char *item, void *field, Error
 // clang-format off
 const Option run_options[] = {
     {"algo", 'a', NAMES(algos), SWEPT(ALGO), .preset = "reduce", .topic = "What to compute",
-     .help = "reduce gives one total, and a scan every prefix sum; scan means inclusive-scan"},
-    {"op", NAMES(ops), SWEPT(OP), .preset = "sum",
-     .help = "the operator; argmin and argmax only reduce"},
+     .help = "reduce gives one total, a scan every prefix sum, and cg runs conjugate gradient on a "
+             "grid; scan means inclusive-scan, and all leaves out cg"},
+    {"op", VALUE("LIST", read_texts), FIELD(RunSettings, operators), .choices = &operator_names,
+     .preset = "sum",
+     .help = "the operator, or a plugin's; argmin, argmax, dot and variance only reduce, "
+             "recurrence only scans, and all is the first five"},
     {"dtype", 't', NAMES(dtypes), SWEPT(DTYPE), .preset = "f32",
      .help = "the element type, or an alias such as float, half or uint8; all leaves out bool"},
     {"size", 'n', NUMBERS(1, MAX_ELEMENTS), SWEPT(SIZE), .preset = "1e8",
@@ -66,7 +69,8 @@ const Option run_options[] = {
     {"segments", NUMBERS(1, MAX_ELEMENTS), SWEPT(SEGMENTS), .preset = "1",
      .help = "split the elements into this many equal rows, each with its own result"},
     {"shape", LIST_OF(add_shape), FIELD(RunSettings, rows.shapes),
-     .help = "an array in C order, such as 32x128256, which sets the size"},
+     .help = "an array in C order, such as 32x128256, which sets the size; for cg the "
+             "grid, by default 512x512 or a square of -n points"},
     {"axis", LIST_OF(add_axis), FIELD(RunSettings, rows.axes),
      .help = "the axis of --shape or --input to work along, negative from the end; by default the "
              "last of --shape"},
@@ -80,13 +84,16 @@ const Option run_options[] = {
     {"nan", NAMES(nan_rules), SWEPT(NAN), .preset = "ignore",
      .help = "whether min and max pass over a NaN, or return it as NumPy does"},
     {"steps", NUMBERS(1, MAX_STEPS), SWEPT(STEPS), .preset = "1",
-     .help = "sums in one timed call, each needing the one before, as in a solver"},
+     .help = "sums in one timed call, each needing the one before, or the iterations "
+             "of cg, which makes 100 unless told"},
     {"offset", NUMBERS(0, MAX_OFFSET), SWEPT(OFFSET), .preset = "0",
      .help = "start the arrays this many elements past an aligned address"},
     {"seed", VALUE("N", read_seed), RUN(common.seed), .preset = "1",
      .help = "the seed of the generated data"},
     {"input", VALUE("FILE.npy", read_path), RUN(input),
      .help = "time your own array, which sets the size and dtype"},
+    {"input2", VALUE("FILE.npy", read_path), RUN(input2),
+     .help = "b, where --input is a, for an operator of two arrays such as dot"},
     {"suite", VALUE("NAME|FILE", read_path), FIELD(RunSettings, suite), .choices = &suite_names,
      .help = "a file with the flags of one run on each line, or one of"},
 

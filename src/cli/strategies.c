@@ -1,5 +1,6 @@
 #include "cli/strategies.h"
 
+#include "cli/operators.h"
 #include "core/names.h"
 #include "device/registry.h"
 
@@ -27,6 +28,7 @@ void learn_strategy_names(void) {
 Status load_plugins(const TextList *paths, Error *error) {
   for (int i = 0; i < paths->count; i++) TRY(registry_load_plugin(paths->items[i], error));
   learn_strategy_names();
+  learn_operator_names();
   return STATUS_OK;
 }
 

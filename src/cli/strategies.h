@@ -17,4 +17,4 @@ Status parse_strategies(const TextList *texts, TextList *strategies, Error *erro
 
 #define PLUGIN_OPTION(Settings, member)                                                            \
   {"plugin", VALUE("FILE.so", read_texts), FIELD(Settings, member),                                \
-   .help = "add your own strategies; may be repeated"}
+   .help = "add your own strategies or operator; may be repeated"}

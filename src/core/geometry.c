@@ -4,6 +4,7 @@
 #include "workloads/workload.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 const char *const ragged_names[RAGGED_KIND_COUNT] = {"short", "medium", "skewed"};
 
@@ -13,10 +14,23 @@ const char *format_shape(const ArrayExtents *shape, Buffer *out) {
   return buffer_text(out);
 }
 
+/* 1 unless n is a square number. */
+static uint64_t side_of_square(uint64_t n) {
+  const uint64_t side = (uint64_t)llround(sqrt((double)n));
+  return side * side == n ? side : 1;
+}
+
+bool gives_grid(const Geometry *geometry, const cb_problem *problem) {
+  return !geometry->why_no_grid &&
+         (geometry->width || problem->width * problem->width == problem->n);
+}
+
 void apply_geometry(const Geometry *geometry, cb_problem *problem) {
   const ArrayExtents *shape = &geometry->shape;
   if (geometry->n) problem->n = geometry->n;
-  if (geometry->offsets) {
+  if (problem->algo == CB_CG) {
+    problem->width = geometry->width ? geometry->width : side_of_square(problem->n);
+  } else if (geometry->offsets) {
     problem->segments = geometry->rows;
     problem->offset_bytes = geometry->offset_bytes;
   } else if (geometry->ragged_name) {
@@ -31,6 +45,8 @@ void apply_geometry(const Geometry *geometry, cb_problem *problem) {
 }
 
 ArrayExtents output_extents(const Geometry *geometry, const cb_problem *problem) {
+  if (problem->algo == CB_CG)
+    return (ArrayExtents){2, {problem->n / problem->width, problem->width}};
   const Arrays arrays = cb_job_of(problem)->arrays(problem);
   const uint64_t count = arrays.output.count, rows = arrays.output_rows;
   ArrayExtents shape = geometry->shape;

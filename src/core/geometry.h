@@ -26,13 +26,20 @@ typedef struct {
   uint64_t rows;      /* that they give */
   uint64_t n;         /* if the shape or the offsets set it */
   const char *remark; /* for the results of a single row, or NULL */
+
+  /* For cg, which takes a grid and has no rows. With neither of these, the grid is a square. */
+  uint64_t width;
+  const char *why_no_grid;
 } Geometry;
 
 /* Adds a shape as --shape takes it, and returns the buffer's text. */
 const char *format_shape(const ArrayExtents *shape, Buffer *out);
 
-/* Sets the problem's rows, and its n if the geometry has one. */
+/* Sets the problem's rows or its grid, and its n if the geometry has one. */
 void apply_geometry(const Geometry *geometry, cb_problem *problem);
+
+/* Whether the geometry, once applied, gave a problem of cg its grid. */
+bool gives_grid(const Geometry *geometry, const cb_problem *problem);
 
 /* The shape that --dump gives the output. */
 ArrayExtents output_extents(const Geometry *geometry, const cb_problem *problem);

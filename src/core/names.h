@@ -14,3 +14,8 @@ extern const char *const launch_names[LAUNCH_COUNT];
 /* Names ignore letter case, and `_` equals `-`. */
 bool same_name(const char *a, const char *b);
 int fold_name_letter(char letter);
+
+enum { MAX_NAME_LENGTH = 48 };
+
+/* Whether a plugin's name survives a comma-separated flag, a file name and a spreadsheet cell. */
+bool is_plain_name(const char *name);

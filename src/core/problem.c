@@ -22,8 +22,10 @@ ProblemName name_problem(const cb_problem *problem) {
   char count[24];
   format_number(problem->n, count, sizeof count);
   SCOPED(buffer_free) Buffer text = {0};
-  buffer_printf(&text, "%s%s %s %s", problem->reverse ? "reverse " : "", algo_names[problem->algo],
-                op_names[problem->op], dtype_names[problem->dtype]);
+  buffer_printf(&text, "%s%s", problem->reverse ? "reverse " : "", algo_names[problem->algo]);
+  if (problem->algo != CB_CG || problem->op != CB_SUM)
+    buffer_printf(&text, " %s", op_name_of(problem));
+  buffer_printf(&text, " %s", dtype_names[problem->dtype]);
   if (problem->has_out_dtype) buffer_printf(&text, " to %s", dtype_names[problem->out_dtype]);
   buffer_printf(&text, " n=%s", count);
   if (problem->offset_bytes) buffer_add(&text, " in ragged rows");

@@ -56,6 +56,7 @@ typedef struct {
   int sms_asked;                                 /* 0 for all */
   const char *shape, *axis, *ragged, *out_dtype; /* NULL if not asked for */
   unsigned reverse;
+  const char *input2; /* the --input2 file, or NULL */
   Origin origin;
 } RunRow;
 

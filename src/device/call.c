@@ -18,7 +18,8 @@ bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem,
   /* One that this build lacks can do nothing, and its summary says what it needs. */
   if (!strategy->flags) return cb_refuse(reason, "not in this build: %s", strategy->summary);
   if (!(strategy->flags & job->capability))
-    return cb_refuse(reason, "this strategy does not %s", job->name);
+    return problem->algo == CB_CG ? lacks(reason, "-a cg")
+                                  : cb_refuse(reason, "this strategy does not %s", job->name);
   const unsigned needs = cb_special_needs(problem), missing = needs & ~strategy->flags;
   const bool has_equal_rows = problem->segments > 1 && !(needs & (CB_CAN_COLUMNS | CB_CAN_RAGGED));
   if (has_equal_rows && !(strategy->flags & CB_CAN_SEGMENTS)) return lacks(reason, "--segments");
@@ -28,9 +29,10 @@ bool strategy_admits(const cb_strategy *strategy, const cb_problem *problem,
   if (missing & CB_CAN_WIDEN)
     return lacks(reason, problem->dtype == CB_BOOL ? "bool with a wider result" : "--out-dtype");
   if (missing & CB_CAN_PROPAGATE_NAN) return lacks(reason, "--nan propagate");
-  if (problem->steps > 1 && !(strategy->flags & CB_CAN_STEPS)) return lacks(reason, "--steps");
+  if (problem->algo != CB_CG && problem->steps > 1 && !(strategy->flags & CB_CAN_STEPS))
+    return lacks(reason, "--steps");
   if (!(dtypes & CB_BIT(problem->dtype))) return lacks(reason, dtype_names[problem->dtype]);
-  if (!(ops & CB_BIT(problem->op))) return lacks(reason, op_names[problem->op]);
+  if (!(ops & CB_BIT(problem->op))) return lacks(reason, op_name_of(problem));
   return true;
 }
 

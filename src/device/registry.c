@@ -2,9 +2,8 @@
 
 #include "builtin.h"
 #include "core/names.h"
-#include "workloads/workload.h"
+#include "device/plugin_checks.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
@@ -12,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_STRATEGIES = 256, MAX_NAME_LENGTH = 48 };
+enum { MAX_STRATEGIES = 256 };
 
 _Static_assert(sizeof(cb_strategy) == 128, "plugins hold arrays of these, so the size is fixed");
 
@@ -23,12 +22,18 @@ typedef struct {
 
 typedef struct {
   Roster gpu, cpu;
-  const cb_plugin *plugins[2 * MAX_STRATEGIES];
-  int plugin_count;
+  const cb_operator *operators[MAX_PLUGIN_OPERATORS + 1];
+  const void *plugins[(2 * MAX_STRATEGIES) + MAX_PLUGIN_OPERATORS]; /* a symbol of each */
+  int operator_count, plugin_count;
 } Registry;
 
-/* The strategies of plugins, copied into the present layout. */
-static cb_strategy adopted[2][MAX_STRATEGIES];
+/* A plugin's strategy, copied into the present layout, and that plugin's operator or NULL. */
+typedef struct {
+  cb_strategy strategy;
+  const cb_operator *own;
+} Adopted;
+
+static Adopted adopted[2][MAX_STRATEGIES];
 
 static void enrol_all(Roster *roster, const cb_strategy *const *strategies) {
   while (*strategies) roster->list[roster->count++] = *strategies++;
@@ -47,16 +52,18 @@ const cb_strategy *const *registry_strategies(bool on_cpu) {
   return on_cpu ? the_registry()->cpu.list : the_registry()->gpu.list;
 }
 
+const cb_operator *const *registry_operators(void) { return the_registry()->operators; }
+
+const cb_operator *operator_beside(const cb_strategy *strategy) {
+  const Adopted *all = adopted[(strategy->flags & CB_ON_CPU) != 0];
+  for (int i = 0; i < MAX_STRATEGIES; i++)
+    if (&all[i].strategy == strategy) return all[i].own;
+  return NULL;
+}
+
 const cb_strategy *find_strategy(const cb_strategy *const *strategies, const char *name) {
   while (*strategies && !same_name((*strategies)->name, name)) strategies++;
   return *strategies;
-}
-
-/* A name has to survive a comma-separated flag, a file name and a spreadsheet cell. */
-static bool is_plain_name(const char *name) {
-  if (!name || !isalpha((unsigned char)*name) || strlen(name) > MAX_NAME_LENGTH) return false;
-  while (isalnum((unsigned char)*name) || (*name && strchr("-_.", *name))) name++;
-  return *name == 0;
 }
 
 /* Plugins could have these names before the built-in strategies did, and so they still can. */
@@ -81,12 +88,6 @@ static const char *holder_of(const char *name, const Roster *roster) {
   return find_strategy(roster->list, name) ? "a plugin's strategy" : NULL;
 }
 
-static bool does_a_job(const cb_strategy *strategy) {
-  const Job *const *job = cb_jobs;
-  while (*job && !(strategy->flags & (*job)->capability)) job++;
-  return *job != NULL;
-}
-
 /* Interface 1 ends after `enqueue`. The later members then stay zero, which means "as before".
  *
  * A source may spell its version as 1 and be built with today's header. Its array shows that: in
@@ -100,61 +101,79 @@ static cb_strategy read_strategy(const cb_plugin *plugin, int index) {
   return strategy;
 }
 
-static Status enrol(Registry *registry, const char *path, const cb_strategy *strategy,
+static Status enrol(Registry *registry, const cb_strategy *strategy, const cb_operator *own,
                     Error *error) {
+  TRY(check_plugin_strategy(strategy, error));
   const char *name = strategy->name;
   const bool on_cpu = strategy->flags & CB_ON_CPU;
   Roster *roster = on_cpu ? &registry->cpu : &registry->gpu;
-  if (!is_plain_name(name))
-    return fail(error, STATUS_USAGE,
-                "plugin '%s': the strategy name '%.60s' must start with a letter and have at most "
-                "%d letters, digits, '-', '_' or '.'",
-                path, name ? name : "", MAX_NAME_LENGTH);
   if (yields_to_plugins(name)) withdraw(&registry->gpu, find_strategy(cb_gpu_strategies, name));
   const char *holder = holder_of(name, roster);
   if (holder)
-    return fail(error, STATUS_USAGE, "plugin '%s': the strategy name '%s' is already taken by %s",
-                path, name, holder);
-  if (!strategy->summary || !strategy->plan || !strategy->enqueue)
-    return fail(error, STATUS_USAGE, "plugin '%s': strategy '%s' needs a summary, plan and enqueue",
-                path, name);
-  if (!does_a_job(strategy))
-    return fail(error, STATUS_USAGE,
-                "plugin '%s': strategy '%s' needs the flag CB_CAN_REDUCE or CB_CAN_SCAN", path,
-                name);
+    return fail(error, STATUS_USAGE, "the strategy name '%s' is already taken by %s", name, holder);
   if (roster->count == MAX_STRATEGIES)
-    return fail(error, STATUS_USAGE, "plugin '%s': the limit is %d strategies", path,
-                MAX_STRATEGIES);
-  cb_strategy *kept = &adopted[on_cpu][roster->adopted++];
-  *kept = *strategy;
-  roster->list[roster->count++] = kept;
+    return fail(error, STATUS_USAGE, "the limit is %d strategies", MAX_STRATEGIES);
+  Adopted *kept = &adopted[on_cpu][roster->adopted++];
+  *kept = (Adopted){*strategy, own};
+  roster->list[roster->count++] = &kept->strategy;
   return STATUS_OK;
 }
 
-/* Adds all of the plugin's strategies or none. */
-static Status enrol_plugin(const char *path, const cb_plugin *plugin, Error *error) {
-  if (!plugin)
+static const char *holder_of_operator(const char *name, const Registry *registry) {
+  if (same_name(name, "all") || same_name(name, op_names[CB_PLUGIN_OP])) return "coopbench itself";
+  for (cb_op op = CB_SUM; op < CB_PLUGIN_OP; op++)
+    if (same_name(name, op_names[op])) return "a built-in operator";
+  for (int i = 0; i < registry->operator_count; i++)
+    if (same_name(name, registry->operators[i]->name)) return "another plugin's operator";
+  return NULL;
+}
+
+static Status enrol_operator(Registry *registry, const cb_operator *op, Error *error) {
+  TRY(check_plugin_operator(op, error));
+  const char *holder = holder_of_operator(op->name, registry);
+  if (holder)
+    return fail(error, STATUS_USAGE, "the operator name '%s' is already taken by %s", op->name,
+                holder);
+  if (registry->operator_count == MAX_PLUGIN_OPERATORS)
+    return fail(error, STATUS_USAGE, "the limit is %d operators", MAX_PLUGIN_OPERATORS);
+  registry->operators[registry->operator_count++] = op;
+  return STATUS_OK;
+}
+
+/* Adds all that the plugin brings, or nothing. Either part may be NULL. */
+static Status enrol_parts(const cb_plugin *plugin, const cb_operator *op, Error *error) {
+  Registry extended = *the_registry();
+  const void *mark = plugin ? (const void *)plugin : op;
+  for (int i = 0; i < extended.plugin_count; i++)
+    if (extended.plugins[i] == mark) return STATUS_OK; /* the same file again */
+  if (op) TRY(enrol_operator(&extended, op, error));
+  for (int i = 0; plugin && i < plugin->count; i++) {
+    const cb_strategy strategy = read_strategy(plugin, i);
+    TRY(enrol(&extended, &strategy, op, error));
+  }
+  extended.plugins[extended.plugin_count++] = mark;
+  *the_registry() = extended;
+  return STATUS_OK;
+}
+
+static Status enrol_plugin(const char *path, void *library, Error *error) {
+  const cb_plugin *plugin = dlsym(library, "coopbench_plugin");
+  const cb_operator *op = dlsym(library, "coopbench_operator");
+  if (!plugin && !op)
     return fail(error, STATUS_USAGE,
-                "plugin '%s' does not export the symbol coopbench_plugin: define it as strategy.h "
-                "describes, outside any namespace and without -fvisibility=hidden",
+                "plugin '%s' does not export the symbol coopbench_plugin or coopbench_operator: "
+                "define one as strategy.h describes, outside any namespace and without "
+                "-fvisibility=hidden",
                 path);
-  if (plugin->interface_version < 1 || plugin->interface_version > CB_INTERFACE_VERSION)
+  if (plugin && (plugin->interface_version < 1 || plugin->interface_version > CB_INTERFACE_VERSION))
     return fail(error, STATUS_USAGE,
                 "plugin '%s' was built for interface version %d, and this coopbench has versions "
                 "1 to %d: rebuild it with this release's strategy.h",
                 path, plugin->interface_version, CB_INTERFACE_VERSION);
-  if (plugin->count < 1 || !plugin->strategies)
+  if (plugin && (plugin->count < 1 || !plugin->strategies))
     return fail(error, STATUS_USAGE, "plugin '%s' has no strategies", path);
-  Registry extended = *the_registry();
-  for (int i = 0; i < extended.plugin_count; i++)
-    if (extended.plugins[i] == plugin) return STATUS_OK; /* the same file again */
-  for (int i = 0; i < plugin->count; i++) {
-    const cb_strategy strategy = read_strategy(plugin, i);
-    TRY(enrol(&extended, path, &strategy, error));
-  }
-  extended.plugins[extended.plugin_count++] = plugin;
-  *the_registry() = extended;
-  return STATUS_OK;
+  if (enrol_parts(plugin, op, error) == STATUS_OK) return STATUS_OK;
+  return fail(error, STATUS_USAGE, "plugin '%s': %s", path, error->message);
 }
 
 Status registry_load_plugin(const char *path, Error *error) {
@@ -165,7 +184,7 @@ Status registry_load_plugin(const char *path, Error *error) {
   snprintf(local, sizeof local, "%s%s", strchr(path, '/') ? "" : "./", path);
   void *library = dlopen(local, RTLD_NOW | RTLD_LOCAL);
   if (!library) return fail(error, STATUS_FILE, "cannot load plugin '%s': %s", path, dlerror());
-  const Status status = enrol_plugin(path, dlsym(library, "coopbench_plugin"), error);
+  const Status status = enrol_plugin(path, library, error);
   if (status != STATUS_OK) dlclose(library);
   return status;
 }

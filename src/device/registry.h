@@ -1,13 +1,22 @@
-/* Every strategy that can be raced: the built-in ones, then those of plugins. */
+/* Every strategy that can be raced: the built-in ones, then those of plugins. And the
+ * operators of plugins. */
 #pragma once
 
 #include "core/error.h"
 #include "strategy.h"
 
+enum { MAX_PLUGIN_OPERATORS = 64 };
+
 Status registry_load_plugin(const char *path, Error *error);
 
 /* The strategies of the CPU device or of GPUs, ending with NULL. Needs no driver. */
 const cb_strategy *const *registry_strategies(bool on_cpu);
+
+/* In the order of loading, ending with NULL. */
+const cb_operator *const *registry_operators(void);
+
+/* The operator of the plugin that brought this strategy, or NULL. */
+const cb_operator *operator_beside(const cb_strategy *strategy);
 
 /* The strategy of that name in a table that ends with NULL, or NULL. */
 const cb_strategy *find_strategy(const cb_strategy *const *strategies, const char *name);

@@ -21,14 +21,15 @@ static double figure(const Record *row, Field field) { return cell_value(row->ce
 static void add_result(const RankedRace *race, Buffer *out) {
   const Record *first = race->rows, *least = first, *most = first;
   if (!*first->cells[FIELD_RESULT]) return;
-  const bool has_steps = figure(first, FIELD_STEPS) > 1;
+  const bool has_steps = figure(first, FIELD_STEPS) > 1 && !record_is_cg(first);
   for (const Record *row = first; row < first + race->count && !has_steps; row++) {
     if (figure(row, FIELD_RESULT) < figure(least, FIELD_RESULT)) least = row;
     if (figure(row, FIELD_RESULT) > figure(most, FIELD_RESULT)) most = row;
   }
   const bool is_reduce = same_name(first->cells[FIELD_ALGO], algo_names[CB_REDUCE]);
   const char *which = is_reduce && figure(first, FIELD_SEGMENTS) == 1 ? "" : " (last output)";
-  const bool is_index = strstr(first->cells[FIELD_OP], "arg") != NULL;
+  const char *op = first->cells[FIELD_OP];
+  const bool is_index = same_name(op, op_names[CB_ARGMIN]) || same_name(op, op_names[CB_ARGMAX]);
   buffer_printf(out, "Result%s: %s%s", has_steps ? " (top row's last step)" : which,
                 is_index ? "index " : "", least->cells[FIELD_RESULT]);
   if (most != least)
@@ -131,6 +132,11 @@ static void add_limit(const Record *fastest, const char *subject, Buffer *out) {
   const double steps = figure(fastest, FIELD_STEPS), percent = figure(fastest, FIELD_PCT_CEILING);
   if (record_waited(fastest)) {
     buffer_printf(out, "%s " WAITED_REMARK ", whose stay sets the time.\n", subject);
+    return;
+  }
+  if (record_is_cg(fastest)) {
+    buffer_printf(out, "%s takes %.2f us for each iteration.\n", subject,
+                  figure(fastest, FIELD_MEDIAN) / steps);
     return;
   }
   if (steps > 1) {

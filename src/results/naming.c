@@ -11,6 +11,8 @@ void add_race_name(const Record *record, Buffer *out) {
     if (column->field == FIELD_REVERSE || column->field == FIELD_OUT_DTYPE) continue;
     const char *cell = record_case_cell(record, column->field);
     const bool is_job = column->flags & COLUMN_REQUIRED || column->field == FIELD_OP;
+    if (column->field == FIELD_OP && record_is_cg(record) && !strcmp(cell, column->fallback))
+      continue; /* cg has no operator */
     if (!*cell || (!is_job && column->fallback && !strcmp(cell, column->fallback))) continue;
     if (column->field == FIELD_N && *record->cells[FIELD_OUT_DTYPE])
       buffer_printf(out, " to %s", record->cells[FIELD_OUT_DTYPE]);

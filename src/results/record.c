@@ -25,6 +25,13 @@ static const char *double_cell(const Column *column, double value, char number[N
   return value > 0 ? format_fixed(value, 0, number) : "";
 }
 
+static const char *derived_cell(const Column *column, const RunRow *row, Number *number) {
+  if (column->field == FIELD_OP) return op_name_of(&row->problem);
+  if (column->field != FIELD_STEP_TIME) return "";
+  const bool has_steps = row->problem.algo == CB_CG || row->problem.steps > 1;
+  return has_steps ? format_real(row->time.median / row->problem.steps, number->text) : "";
+}
+
 static const char *cell_of(const Column *column, const void *row, Number *number) {
   const void *member = (const char *)row + column->offset;
   switch (column->storage) {
@@ -37,7 +44,7 @@ static const char *cell_of(const Column *column, const void *row, Number *number
     return format_count(*(const unsigned *)member, number->text);
   case STORED_U64: return format_count(*(const uint64_t *)member, number->text);
   case STORED_DOUBLE: return double_cell(column, *(const double *)member, number->text);
-  default: return "";
+  default: return derived_cell(column, row, number);
   }
 }
 
@@ -80,6 +87,14 @@ Summary record_time(const Record *record) {
 
 bool record_waited(const Record *record) {
   return strstr(record->cells[FIELD_NOTE], WAITED_REMARK) != NULL;
+}
+
+bool record_is_cg(const Record *record) {
+  return strcmp(record->cells[FIELD_ALGO], algo_names[CB_CG]) == 0;
+}
+
+bool record_has_steps(const Record *record) {
+  return record_is_cg(record) || cell_value(record->cells[FIELD_STEPS]) > 1;
 }
 
 const char *record_case_cell(const Record *record, Field field) {

@@ -19,6 +19,10 @@ RowStatus record_status(const Record *record);
 Summary record_time(const Record *record);
 
 bool record_waited(const Record *record);
+bool record_is_cg(const Record *record);
+
+/* Whether its measure is the time of a step or an iteration, and not a bandwidth. */
+bool record_has_steps(const Record *record);
 
 /* The cell to match cases by. It is empty where it only follows from something else: a grid from
  * the GPU's size, or the count of rows from a shape or a kind of ragged rows. */

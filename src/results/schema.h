@@ -17,13 +17,13 @@ typedef enum {
   FIELD_TIMESTAMP, FIELD_SEED, FIELD_LABEL, FIELD_L2_BYTES, FIELD_INPUT, FIELD_BLOCK_ASKED,
   FIELD_GRID_ASKED, FIELD_BLOCKS_PER_SM, FIELD_PICKED, FIELD_CHECKED_CALLS, FIELD_BUSY,
   FIELD_SMS_ASKED, FIELD_SHAPE, FIELD_AXIS, FIELD_RAGGED, FIELD_REVERSE, FIELD_OUT_DTYPE, FIELD_NAN,
-  FIELD_COUNT
+  FIELD_INPUT2, FIELD_STEP_TIME, FIELD_COUNT
 } Field;
 // clang-format on
 
 typedef enum {
   KIND_TEXT,
-  KIND_CHOICE,  /* one of the column's choices */
+  KIND_CHOICE,  /* one of the column's choices, or for `op` a plugin's name */
   KIND_RELEASE, /* text such as 9.0, which spreadsheets take for a number */
   KIND_COUNT,   /* a whole number, 0 to 2^64 - 1 */
   KIND_REAL,
@@ -32,7 +32,7 @@ typedef enum {
 
 /* The C type of the row's member. */
 typedef enum {
-  STORED_NOWHERE,
+  STORED_NOWHERE, /* record.c works it out */
   STORED_CHARS,
   STORED_POINTER,
   STORED_INT, /* 0 is not known */

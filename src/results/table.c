@@ -226,7 +226,7 @@ void table_end_race(Table *table, Buffer *out) {
   TextColumn columns[FIELD_COUNT];
   RaceView view = {.table = table,
                    .race = {rows, rows->schema == SCHEMA_RUN ? rank_rows(rows, count) : 0, false},
-                   .has_steps = cell_value(rows->cells[FIELD_STEPS]) > 1,
+                   .has_steps = record_has_steps(rows),
                    .layout.columns = columns};
   for (size_t i = 0; i < count; i++) {
     view.timed += has_time(&rows[i]);

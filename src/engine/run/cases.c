@@ -2,6 +2,8 @@
 
 #include "device/registry.h"
 
+#include <inttypes.h>
+
 static double count_combinations(const Run *run) {
   double count = 1;
   for (int i = 0; i < SWEPT_COUNT; i++) count *= fmax(run->lists[i].count, 1);
@@ -18,7 +20,7 @@ Status check_run(const Run *run, Error *error) {
   char reason[REASON_SIZE] = "";
   for (int i = setup_count(run) - 1; i >= 0; i--) {
     const Setup setup = setup_at(run, i);
-    if (cb_is_valid(&setup.problem, reason)) return STATUS_OK;
+    if (setup_is_valid(&setup, reason)) return STATUS_OK;
   }
   return fail(error, STATUS_USAGE, "%s", reason);
 }
@@ -31,12 +33,35 @@ static int64_t pick(const List *list, int *index) {
   return item;
 }
 
+static cb_algo default_algo(const cb_problem *problem) {
+  const bool only_scans =
+      problem->op == CB_RECURRENCE ||
+      (problem->op == CB_PLUGIN_OP && !(problem->plugin_op->flags & CB_CAN_REDUCE));
+  return only_scans ? CB_INCLUSIVE_SCAN : CB_REDUCE;
+}
+
+/* f32 is the first of all the types. */
+static cb_dtype default_dtype(const cb_problem *problem) {
+  if (problem->op != CB_PLUGIN_OP) return CB_F32;
+  return (cb_dtype)__builtin_ctzll(problem->plugin_op->dtypes);
+}
+
+static void take_own_defaults(const bool is_default[SWEPT_COUNT], cb_problem *problem) {
+  if (is_default[SWEPT_ALGO]) problem->algo = default_algo(problem);
+  if (is_default[SWEPT_DTYPE]) problem->dtype = default_dtype(problem);
+  if (problem->algo != CB_CG) return;
+  if (is_default[SWEPT_SIZE]) problem->n = (uint64_t)CG_DEFAULT_SIDE * CG_DEFAULT_SIDE;
+  if (is_default[SWEPT_STEPS]) problem->steps = CG_DEFAULT_STEPS;
+}
+
 Setup setup_at(const Run *run, int index) {
   int64_t values[SWEPT_COUNT];
   for (int i = SWEPT_COUNT - 1; i >= 0; i--) values[i] = pick(&run->lists[i], &index);
+  const int64_t plugin = values[SWEPT_OP] - CB_PLUGIN_OP;
   Setup setup = run->common;
   setup.problem = (cb_problem){.algo = (cb_algo)values[SWEPT_ALGO],
-                               .op = (cb_op)values[SWEPT_OP],
+                               .op = plugin < 0 ? (cb_op)values[SWEPT_OP] : CB_PLUGIN_OP,
+                               .plugin_op = plugin < 0 ? NULL : registry_operators()[plugin],
                                .dtype = (cb_dtype)values[SWEPT_DTYPE],
                                .n = (uint64_t)values[SWEPT_SIZE],
                                .segments = (uint64_t)values[SWEPT_SEGMENTS],
@@ -46,6 +71,8 @@ Setup setup_at(const Run *run, int index) {
                                .out_dtype = (cb_dtype)values[SWEPT_OUT_DTYPE],
                                .has_out_dtype = run->lists[SWEPT_OUT_DTYPE].count > 0,
                                .reverse = run->reverse};
+  take_own_defaults(run->is_default, &setup.problem);
+  if (cb_operand_count(&setup.problem) == 1) setup.inputs[1] = NULL;
   static const Geometry flat;
   setup.geometry = run->geometries ? &run->geometries[values[SWEPT_GEOMETRY]] : &flat;
   apply_geometry(setup.geometry, &setup.problem);
@@ -57,10 +84,24 @@ Setup setup_at(const Run *run, int index) {
   return setup;
 }
 
+bool setup_is_valid(const Setup *setup, char reason[REASON_SIZE]) {
+  const Geometry *geometry = setup->geometry;
+  const cb_problem *problem = &setup->problem;
+  if (problem->algo != CB_CG || gives_grid(geometry, problem)) return cb_is_valid(problem, reason);
+  if (geometry->why_no_grid) return cb_refuse(reason, "%s", geometry->why_no_grid);
+  return cb_refuse(reason,
+                   "cg needs a grid, and the size '%" PRIu64
+                   "' is not a square number: give --shape, such as 256x512",
+                   problem->n);
+}
+
 bool is_artefact_of_all(const Run *run, const cb_problem *problem) {
   cb_problem plainer = *problem;
-  if (run->lists[SWEPT_ALGO].all) plainer.algo = problem->reverse ? CB_INCLUSIVE_SCAN : CB_REDUCE;
-  if (run->lists[SWEPT_OP].all) plainer.op = CB_SUM;
+  if (run->lists[SWEPT_OP].all && problem->op <= CB_ARGMAX) plainer.op = CB_SUM;
+  if (run->lists[SWEPT_ALGO].all && problem->algo != CB_CG)
+    plainer.algo = problem->reverse ? CB_INCLUSIVE_SCAN : default_algo(&plainer);
+  if (run->lists[SWEPT_DTYPE].all && problem->dtype != CB_BOOL)
+    plainer.dtype = default_dtype(&plainer);
   if (run->lists[SWEPT_DTYPE].all || run->lists[SWEPT_OUT_DTYPE].all) plainer.has_out_dtype = false;
   char reason[REASON_SIZE];
   return !cb_is_valid(problem, reason) && cb_is_valid(&plainer, reason);
@@ -72,11 +113,26 @@ static bool is_named(const TextList *named, const char *name) {
   return false;
 }
 
+/* The race runs a plugin's stand-ins as `auto` and `cub`, so it is they that must admit its
+ * operator.
+ */
+static bool admits(const CaseWalk *walk, const cb_strategy *strategy, char reason[REASON_SIZE]) {
+  const cb_problem *problem = &walk->setup->problem;
+  const cb_operator *op = problem->plugin_op;
+  if (!op || operator_beside(strategy) == op) return strategy_admits(strategy, problem, reason);
+  const bool is_auto = same_name(strategy->name, "auto");
+  if (walk->on_cpu || !(is_auto || same_name(strategy->name, "cub")))
+    return cb_refuse(reason, "this strategy does not support %s", op->name);
+  const cb_strategy *stand_in = is_auto ? op->auto_strategy : op->cub_strategy;
+  if (stand_in) return strategy_admits(stand_in, problem, reason);
+  return cb_refuse(reason, "the operator %s has no %s_strategy", op->name, strategy->name);
+}
+
 static Case case_for(const CaseWalk *walk, const char *name) {
   Case made = {name, find_strategy(registry_strategies(walk->on_cpu), name)};
-  if (!cb_is_valid(walk->problem, made.refusal)) return made;
+  if (!setup_is_valid(walk->setup, made.refusal)) return made;
   if (made.strategy)
-    strategy_admits(made.strategy, walk->problem, made.refusal);
+    admits(walk, made.strategy, made.refusal);
   else
     cb_refuse(made.refusal, "not among the strategies of %s",
               walk->on_cpu ? "the CPU device" : "GPUs in this build");
@@ -86,7 +142,7 @@ static Case case_for(const CaseWalk *walk, const char *name) {
 /* First come the strategies that `all` adds, then the named ones. Only a named one gets a row where
  * it cannot run. */
 bool next_case(CaseWalk *walk, Case *next) {
-  if (is_artefact_of_all(walk->run, walk->problem)) return false;
+  if (is_artefact_of_all(walk->run, &walk->setup->problem)) return false;
   const TextList *named = &walk->run->strategies;
   const cb_strategy *const *registered = registry_strategies(walk->on_cpu);
   int implied = 0;

@@ -5,13 +5,13 @@
 #include "core/list.h"
 #include "engine/race/race.h"
 
-enum { MAX_CASES = 1000000 };
+enum { MAX_CASES = 1000000, CG_DEFAULT_SIDE = 512, CG_DEFAULT_STEPS = 100 };
 
 /* The lists that multiply into setups. The last one changes fastest, and stays the launch. */
 typedef enum {
   SWEPT_SMS, /* first, since a change of context costs the most */
   SWEPT_ALGO,
-  SWEPT_OP,
+  SWEPT_OP, /* from CB_PLUGIN_OP on, the registry's operators */
   SWEPT_DTYPE,
   SWEPT_OUT_DTYPE, /* may be empty */
   SWEPT_NAN,
@@ -29,12 +29,14 @@ typedef enum {
 
 typedef struct {
   List lists[SWEPT_COUNT];
+  /* Lists that nobody gave. An operator or a job that has a default of its own overrides them. */
+  bool is_default[SWEPT_COUNT];
   List blocks, grids;  /* empty leaves them to the strategy */
   TextList strategies; /* by their canonical names; `all` adds every other one that can enter */
   const Geometry *geometries; /* or NULL, for flat arrays */
   Setup common;               /* all of a setup that is not swept */
   bool reverse, no_tuning;
-  const char *input, *label; /* for the rows */
+  const char *input, *input2, *label; /* for the rows */
 } Run;
 
 typedef struct {
@@ -47,7 +49,7 @@ typedef struct {
 /* Walks the cases of a setup. The counters start at 0. */
 typedef struct {
   const Run *run;
-  const cb_problem *problem;
+  const Setup *setup;
   bool on_cpu;
   int strategy, shape;
 } CaseWalk;
@@ -57,6 +59,9 @@ Status check_run(const Run *run, Error *error);
 
 int setup_count(const Run *run);
 Setup setup_at(const Run *run, int index);
+
+/* Whether cb_is_valid takes its problem, and the flags gave cg a grid. */
+bool setup_is_valid(const Setup *setup, char reason[REASON_SIZE]);
 
 /* Whether a problem is invalid only through `all` as its algo, operator or a type. Nobody asked for
  * it. */

@@ -3,6 +3,7 @@
 #include "core/problem.h"
 #include "engine/tune/profile.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 /* Every candidate holds scratch memory, and a race's rows wait for its end, so races stay small. */
@@ -15,6 +16,7 @@ typedef struct {
   NpyDump *dump;
   const Run *run;
   Setup setup;
+  char grid_name[48]; /* of cg, as HxW; or empty */
   int count;
   Case cases[MAX_RACED];
   const TuningRule *rules[MAX_RACED]; /* what the profile says of each, or NULL */
@@ -28,7 +30,7 @@ static double work_in(const Case *one, const cb_problem *problem, bool on_cpu) {
 
 static void count_setup(const Run *run, const Setup *setup, bool on_cpu, Census *census) {
   const cb_problem *problem = &setup->problem;
-  CaseWalk walk = {.run = run, .problem = problem, .on_cpu = on_cpu};
+  CaseWalk walk = {.run = run, .setup = setup, .on_cpu = on_cpu};
   const int before = census->cases;
   for (Case next; census->cases <= MAX_CASES && next_case(&walk, &next); census->cases++) {
     census->work += work_in(&next, problem, on_cpu);
@@ -36,7 +38,7 @@ static void count_setup(const Run *run, const Setup *setup, bool on_cpu, Census 
   }
   if (census->cases > before || is_artefact_of_all(run, problem) || census->left_out++) return;
   char reason[REASON_SIZE] = "no strategy of this device does it";
-  cb_is_valid(problem, reason);
+  setup_is_valid(setup, reason);
   snprintf(census->why_left_out, sizeof census->why_left_out, "%s: %s", name_problem(problem).text,
            reason);
 }
@@ -65,7 +67,11 @@ static void name_row(const Pending *pending, const Case *one, RunRow *row) {
   row->problem.block = one->block;
   row->problem.grid = one->grid;
   row->input = pending->run->input;
+  row->input2 = pending->setup.inputs[1] ? pending->run->input2 : NULL;
   row->origin.label = pending->run->label;
+  if (!*pending->grid_name) return;
+  row->shape = pending->grid_name;
+  row->axis = NULL;
 }
 
 static Race *enter_cases(const Pending *pending) {
@@ -127,7 +133,7 @@ static Status deliver_rows(const Pending *pending, const Race *race, Error *erro
     else
       sweep->work_done += work;
     RunRow row = row_with_rule(pending, &candidate->row, pending->rules[i]);
-    const char *remark = pending->setup.geometry->remark;
+    const char *remark = *pending->grid_name ? NULL : pending->setup.geometry->remark;
     if (remark && is_live(candidate) && row.problem.segments == 1) note_add(row.note, "%s", remark);
     TRY(deliver(pending, &row, error));
   }
@@ -162,14 +168,24 @@ static void add_case(Pending *pending, const Case *one) {
   pending->cases[pending->count++] = *one;
 }
 
+/* A grid is one case whether --shape, --input or -n gave it. */
+static void name_grid(Pending *pending) {
+  const cb_problem *problem = &pending->setup.problem;
+  *pending->grid_name = 0;
+  if (problem->algo == CB_CG && gives_grid(pending->setup.geometry, problem))
+    snprintf(pending->grid_name, sizeof pending->grid_name, "%" PRIu64 "x%" PRIu64,
+             problem->n / problem->width, problem->width);
+}
+
 static Status race_setup(Pending *pending, int index, Error *error) {
   const Listener *listener = &pending->sweep->listener;
   Setup *setup = &pending->setup;
   *setup = setup_at(pending->run, index);
+  name_grid(pending);
   setup->budget.should_stop = listener->should_stop;
   setup->dump = pending->dump ? npy_dump_write : NULL;
   setup->dump_context = pending->dump;
-  CaseWalk walk = {pending->run, &setup->problem, pending->profile->on_cpu};
+  CaseWalk walk = {pending->run, setup, pending->profile->on_cpu};
   for (Case next; next_case(&walk, &next);) {
     add_case(pending, &next);
     if (pending->count == MAX_RACED) TRY(race_pending(pending, error));

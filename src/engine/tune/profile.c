@@ -35,8 +35,9 @@ static bool can_follow(const TuningRule *rule, const cb_strategy *strategy,
 }
 
 const TuningRule *find_rule(const Profile *profile, const cb_problem *problem, const char *name) {
-  const bool like_those_tuned = problem->segments == 1 && problem->steps == 1 &&
-                                !cb_op_is_arg(problem->op) && !cb_special_needs(problem);
+  const bool like_those_tuned = problem->algo != CB_CG && problem->op <= CB_MAX &&
+                                problem->segments == 1 && problem->steps == 1 &&
+                                !cb_special_needs(problem);
   if (!like_those_tuned) return NULL;
   const Coverage here = coverage_of(problem, problem->n, problem->n);
   for (const TuningRule *rule = profile->rules; rule < profile->rules + profile->count; rule++)

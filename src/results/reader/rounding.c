@@ -35,6 +35,8 @@ static bool bytes_can_tell_n(const ParsedRow *row) {
   const Record *record = &row->record;
   if (row->hidden_digits[FIELD_SEGMENTS] && !*record_case_cell(record, FIELD_SEGMENTS))
     return false;
+  /* Only its plugin knows how many arrays an operator reads. */
+  if (row->choices[FIELD_OP] == CB_PLUGIN_OP || record_is_cg(record)) return false;
   return *record->cells[FIELD_BYTES] && !row->hidden_digits[FIELD_BYTES] &&
          count_in(record, FIELD_STEPS) == 1;
 }

@@ -97,10 +97,15 @@ static Status read_choice(const Column *column, ParsedRow *row, Error *error) {
   const char **cell = &row->record.cells[column->field];
   int *index = &row->choices[column->field];
   *index = find_choice(&choices, may_be_empty(column) && means_unknown(*cell) ? "" : *cell);
+  if (*index < 0 && column->field == FIELD_OP && is_plain_name(*cell)) {
+    *index = CB_PLUGIN_OP;
+    return STATUS_OK;
+  }
   if (*index < 0) {
     SCOPED(buffer_free) Buffer all = {0};
-    return fail(error, STATUS_FILE, "%s is '%.40s', which is none of: %s", column->name, *cell,
-                list_choices(&choices, ", ", &all));
+    return fail(error, STATUS_FILE, "%s is '%.40s', which is none of: %s%s", column->name, *cell,
+                list_choices(&choices, ", ", &all),
+                column->field == FIELD_OP ? ", or a plugin's operator" : "");
   }
   *cell = column->choices[*index];
   return STATUS_OK;
