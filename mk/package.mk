@@ -22,13 +22,17 @@ replace_start = $(if $(findstring <$1,<$3),$(subst <$1,$2,<$3),$3)
 folder = $(call replace_start,~,$(HOME),$($1))
 # $(call staged,VARIABLE): that folder under DESTDIR, as one word for the shell.
 staged = $(call quote,$(call folder,DESTDIR)$(call folder,$1))
+# $(call path_between,FROM,TO): the relative path between two variables' folders.
+path_between = $(shell realpath -m --relative-to=$(call staged,$1) -- $(call staged,$2))
 
 # Everything that is installed, as SOURCE:VARIABLE:PATH. The variable's folder may hold spaces.
 into = $(foreach source,$1,$(source):$2:$3$(notdir $(source)))
 INSTALLED := $(BINARY):bindir:coopbench \
-  $(call into,$(LIBRARY),libdir) \
-  $(call into,$(BUILD)/share/coopbench.pc,libdir,pkgconfig/) \
-  $(call into,$(PUBLIC_HEADERS),includedir,coopbench/) \
+  $(call into,$(LIBRARY) $(SHARED_LIBRARY),libdir) \
+  $(call into,$(PKG_CONFIG_FILES),libdir,pkgconfig/) \
+  $(call into,$(CMAKE_FILES),libdir,cmake/coopbench/) \
+  $(foreach place,coopbench/ coopbench/c/,$(call into,$(PUBLIC_HEADERS),includedir,$(place))) \
+  $(foreach source,$(HEADER_LIBRARY),$(source):includedir:$(source:kernels/%=%)) \
   $(call into,$(BUILD)/share/coopbench.1,man1dir) \
   $(BUILD)/share/completion.bash:datarootdir:bash-completion/completions/coopbench \
   $(BUILD)/share/completion.zsh:datarootdir:zsh/site-functions/_coopbench \
@@ -40,9 +44,13 @@ field = $(word $1,$(subst :, ,$2))
 source_of = $(call field,1,$1)
 destination_of = $(call staged,$(call field,2,$1))/$(call field,3,$1)
 
+# Named libcoopbench.so, this link would take the archive's place in every -lcoopbench, and programs
+# that ran before would no longer start.
+SHARED_LINK = $(call staged,libdir)/libcoopbench-shared.so
+
 # The program finds its Python by a relative path. So an installed tree can move, and a new prefix
 # alone recompiles nothing.
-DATA_FROM_BIN := $(shell realpath -m --relative-to=$(call staged,bindir) -- $(call staged,datadir))
+DATA_FROM_BIN := $(call path_between,bindir,datadir)
 
 $(BUILD)/data_from_bin.h: $(call setting,DATA_FROM_BIN)
 	$(call step,GEN) printf '%s\n' $(call quote,$(DATA_FROM_BIN)) | \
@@ -56,28 +64,6 @@ $(BUILD)/share/coopbench.1: $(BINARY)
 $(BUILD)/share/completion.%: $(BINARY)
 	$(call step,GEN) $(dir $<)$(<F) completion $* >$@
 
-# A folder under the prefix is written from ${prefix}, which pkg-config can redefine.
-escape_spaces = $(subst $(space),\$(space),$1)
-from_prefix = $(call replace_start,$(call folder,prefix)/,$${prefix}/,$(call folder,$1))
-
-define PKG_CONFIG_FILE
-prefix=$(call escape_spaces,$(call folder,prefix))
-includedir=$(call escape_spaces,$(call from_prefix,includedir))
-libdir=$(call escape_spaces,$(call from_prefix,libdir))
-cuda_includedir=$(abspath $(CUDA_INCLUDE_DIR))
-cuda_libdir=$(abspath $(CUDA_LIB_DIR))
-
-Name: coopbench
-Description: Fast, reproducible reductions and scans for CUDA
-Version: $(VERSION)
-Cflags: -I$${includedir} -I$${includedir}/coopbench -I$${cuda_includedir}
-Libs: -L$${libdir} -lcoopbench -L$${cuda_libdir} $(LIBRARY_LIBS)
-endef
-
-$(BUILD)/share/coopbench.pc: export TEXT = $(PKG_CONFIG_FILE)
-$(BUILD)/share/coopbench.pc: FORCE
-	$(call step,GEN) rm -f $@; printf '%s\n' "$$TEXT" >$@
-
 define install_one
 @$(if $(findstring :bindir:,$1),$(INSTALL_PROGRAM),$(INSTALL_DATA)) -D \
   $(call source_of,$1) $(call destination_of,$1)
@@ -87,14 +73,16 @@ endef
 .PHONY: install uninstall dist
 install: $(foreach entry,$(INSTALLED),$(call source_of,$(entry)))
 	$(foreach entry,$(INSTALLED),$(call install_one,$(entry)))
+	@ln -sf $(SONAME) $(SHARED_LINK)
 	@echo Installed $(call staged,bindir)/coopbench
 
 # Earlier releases kept the Python in coopbench_plot. The other folders go only if they are empty,
 # since docdir may be one that holds the user's own files.
 uninstall:
-	@rm -f $(foreach entry,$(INSTALLED),$(call destination_of,$(entry)))
+	@rm -f $(SHARED_LINK) $(foreach entry,$(INSTALLED),$(call destination_of,$(entry)))
 	@rm -rf $(foreach name,python coopbench_plot,$(call staged,datadir)/coopbench/$(name))
-	@rmdir $(call staged,datadir)/coopbench $(call staged,includedir)/coopbench \
+	@find $(call staged,includedir)/coopbench -type d -empty -delete 2>/dev/null || true
+	@rmdir $(call staged,datadir)/coopbench $(call staged,libdir)/cmake/coopbench \
 	  $(call staged,docdir)/docs $(call staged,docdir) 2>/dev/null || true
 	@echo Removed $(call staged,bindir)/coopbench and its files
 

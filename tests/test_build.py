@@ -275,9 +275,37 @@ def test_cccl_replaces_the_toolkits(make, tmp_path, layout):
     assert "the new CUB" in result.stderr
 
 
-def test_only_cub_may_use_local_memory(make, tmp_path):
-    write(tmp_path, {"kernels/cub_scan.cu": LOCAL_MEMORY, "kernels/ours.cu": LOCAL_MEMORY})
-    make("ARCH=sm_90", "WERROR=1", "build/kernels/cub_scan.cu.o")
+def test_the_library_has_the_solver_but_not_cub(make, tmp_path):
+    """Two of its objects have the same name."""
+    names = ["strategies/grid_sync", "solver/grid_sync", "solver/cub_dots", "sync/other"]
+    write(
+        tmp_path,
+        {
+            f"kernels/{name}.cu": f'extern "C" void coopbench_{i}() {{}}'
+            for i, name in enumerate(names)
+        },
+    )
+    make("ARCH=compute_75", "library")
+    symbols = Program("nm")("-D", "--defined-only", tmp_path / "build/libcoopbench.so.0").stdout
+    assert symbols.split()[2::3] == ["coopbench_0", "coopbench_1"]
+
+
+def test_plugins_and_examples_are_rebuilt_when_their_headers_change(make, tmp_path):
+    sources = ["plugin/a.c", "plugin/b.cu", "collectives/c.cu"]
+    text = '#include "number.h"\nint main(void) { return NUMBER; }'
+    write(tmp_path, {f"examples/{name}": text for name in sources})
+    write(tmp_path, {"kernels/number.h": "#define NUMBER 1", "kernels/strategy.h": ""})
+    goals = ["ARCH=compute_75", "plugins", "build/examples/collectives/c"]
+    make(*goals)
+    assert made(make(*goals)) == set()
+    write(tmp_path, {"kernels/number.h": "#define NUMBER 2"})
+    assert made(make(*goals)) == {"a.c.o", "a.so", "b.so", "c.cu.o", "c"}
+
+
+def test_only_cub_and_the_operators_may_use_local_memory(make, tmp_path):
+    exempt = ["kernels/cub_scan.cu", "kernels/strategies/operator_dot.cu"]
+    write(tmp_path, dict.fromkeys([*exempt, "kernels/ours.cu"], LOCAL_MEMORY))
+    make("ARCH=sm_90", "WERROR=1", *(f"build/{name}.o" for name in exempt))
     for settings in (["ARCH=sm_90", "WERROR=1"], ["ARCH=sm_80", "NO_SPILLS=1"]):
         result = make(*settings, "build/kernels/ours.cu.o", status=2)
         assert "local memory" in result.stderr.lower()

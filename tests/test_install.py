@@ -1,9 +1,9 @@
 """Installs from the tarball and from a clone, removes the sources, and uses what is left."""
 
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import tarfile
 
 import pytest
@@ -15,6 +15,9 @@ from support.program import BUILD, ROOT, Program
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
 
 CPU_RACE = ["--device", "cpu", "-n", "1e4,1e5", "--reps", 5]
+C_EXAMPLE = ROOT / "examples/library/running_total.c"
+SONAME = "libcoopbench.so.0"
+TOOLKIT = ROOT / last_setting("CUDA_HOME")
 
 
 def needs(program):
@@ -22,7 +25,7 @@ def needs(program):
 
 
 def files_under(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
 
 
 @pytest.fixture(scope="module")
@@ -117,35 +120,180 @@ def test_completion_is_where_the_shell_looks(prefix, shell, script):
     Program(shell)("-n", prefix / "share" / script)
 
 
-def build_the_examples(libdir, tmp_path):
-    query = ["--cflags", "--libs", "coopbench"]
+def pkg_config(libdir, *query):
     if last_setting("CUDA_HOME").startswith(".toolkit"):  # the wheels went with the checkout
-        wheels = ROOT / last_setting("CUDA_HOME")
-        query += [
-            f"--define-variable=cuda_{part}dir={wheels / part}" for part in ("include", "lib")
-        ]
+        query += tuple(
+            f"--define-variable=cuda_{part}dir={TOOLKIT / part}" for part in ("include", "lib")
+        )
     flags = Program("pkg-config")(*query, env={"PKG_CONFIG_PATH": str(libdir / "pkgconfig")})
+    return shlex.split(flags.stdout)
+
+
+def run_example(path, **env):
+    """With no GPU it must still start, and get as far as CUDA's complaint."""
+    result = Program(path)(env={"LD_LIBRARY_PATH": "", **env}, status=1 if missing_gpu() else 0)
+    assert not missing_gpu() or re.search("CUDA|cuda", result.stderr)
+
+
+def needed_by(path):
+    return re.findall(r"\(NEEDED\).*\[(.*coopbench.*)\]", Program("readelf")("-d", path).stdout)
+
+
+def build_the_examples(libdir, tmp_path):
+    flags = pkg_config(libdir, "--cflags", "--libs", "coopbench")
     examples = list(ROOT.glob("examples/library/*.c"))
     assert examples
     for source in examples:
-        Program("cc")(source, "-o", tmp_path / "example", *shlex.split(flags.stdout))
-        succeeded = subprocess.run([tmp_path / "example"], capture_output=True).returncode == 0
-        assert succeeded == (not missing_gpu())
+        Program("cc")(source, "-o", tmp_path / "example", *flags)
+        assert needed_by(tmp_path / "example") == []
+        run_example(tmp_path / "example")
 
 
 @needs("pkg-config")
-def test_pkg_config_builds_the_examples(prefix, tmp_path):
+def test_pkg_config_builds_the_examples_with_the_archive(prefix, tmp_path):
     build_the_examples(prefix / "lib", tmp_path)
+
+
+@needs("pkg-config")
+def test_pkg_config_finds_the_c_headers_and_hides_none_of_a_programs_own(prefix, tmp_path):
+    own = {f"own/{path.name}": "#define OWN" for path in ROOT.glob("kernels/coopbench/*.*")}
+    names = [name.removeprefix("own/") for name in own]
+    lines = [f'#include "{name}"\n#ifndef OWN\n#error {name}\n#endif\n#undef OWN' for name in names]
+    lines += ['#include "strategy.h"', "#include <coopbench.h>", "#include <coopbench/coopbench.h>"]
+    write(tmp_path, own | {"main.c": "\n".join([*lines, "coopbench_plan plan;"])})
+    flags = pkg_config(prefix / "lib", "--cflags", "coopbench")
+    Program("cc")("-fsyntax-only", "main.c", *flags, "-Iown", cwd=tmp_path)
+
+
+@needs("pkg-config")
+def test_pkg_config_links_the_shared_library_by_its_own_name(prefix, tmp_path):
+    flags = pkg_config(prefix / "lib", "--cflags", "--libs", "coopbench-shared")
+    Program("cc")(C_EXAMPLE, "-o", tmp_path / "example", *flags)
+    assert needed_by(tmp_path / "example") == [SONAME]
+    run_example(tmp_path / "example", LD_LIBRARY_PATH=str(prefix / "lib"))
+
+
+def test_the_shared_library_exports_just_the_headers_functions(prefix):
+    symbols = Program("nm")("-D", "--defined-only", "--format=posix", prefix / "lib" / SONAME)
+    header = (prefix / "include/coopbench/coopbench.h").read_text()
+    declared = set(re.findall(r"^\w.*\b(coopbench_\w+)\(", header, re.MULTILINE))
+    assert "coopbench_run" in declared
+    assert {line.split()[0] for line in symbols.stdout.splitlines()} == declared
+
+
+def configure(folder, search, languages, *lines, settings=(), status=0):
+    """A CMake project that looks for packages in `search`. It is built in folder/out."""
+    start = ["cmake_minimum_required(VERSION 3.18)", f"project(user LANGUAGES {languages})"]
+    write(folder, {"CMakeLists.txt": "\n".join([*start, *lines])})
+    command = ["-S", folder, "-B", folder / "out", f"-DCMAKE_PREFIX_PATH={search}", *settings]
+    return Program("cmake")(*command, status=status)
+
+
+def program_with(target, source):
+    return (
+        f"add_executable({target} [[{source}]])\n"
+        f"target_link_libraries({target} PRIVATE coopbench::{target})"
+    )
+
+
+def build_with_cmake(folder, search):
+    """The C example needs a CUDA runtime of its own beside the shared library's."""
+    runtime = next(TOOLKIT.glob("lib*/**/libcudart_static.a"))
+    configure(
+        folder,
+        search,
+        "C",
+        "find_package(coopbench 0.1 REQUIRED COMPONENTS shared)",
+        "find_package(coopbench REQUIRED)",
+        program_with("shared", C_EXAMPLE),
+        f"target_include_directories(shared PRIVATE [[{TOOLKIT / 'include'}]])",
+        f"target_link_libraries(shared PRIVATE [[{runtime}]] stdc++ rt dl pthread)",
+        "if(TARGET coopbench::static)",
+        program_with("static", C_EXAMPLE),
+        "endif()",
+    )
+    Program("cmake")("--build", folder / "out")
+    assert needed_by(folder / "out/shared") == [SONAME]
+    run_example(folder / "out/shared")
+    if not last_setting("CUDA_HOME").startswith(".toolkit"):  # CMake cannot find the wheels
+        assert needed_by(folder / "out/static") == []
+        run_example(folder / "out/static")
+
+
+@pytest.fixture
+def moved(prefix, tmp_path):
+    yield prefix.rename(tmp_path / "moved tree")
+    (tmp_path / "moved tree").rename(prefix)
+
+
+@needs("cmake")
+def test_cmake_links_either_library_of_a_moved_tree(moved, tmp_path):
+    build_with_cmake(tmp_path, moved)
+
+
+@needs("cmake")
+def test_cmake_compiles_the_header_library_of_a_moved_tree(moved, tmp_path):
+    """The project asks for an older C++ than the headers need."""
+    assert files_under(ROOT / "kernels/coopbench") <= files_under(moved / "include/coopbench")
+    source = shutil.copy(ROOT / "examples/algorithms/recurrence.cu", tmp_path)
+    architecture = last_setting("ARCHS").split()[-1].split("_")[1]
+    settings = {"COMPILER": TOOLKIT / "bin/nvcc", "ARCHITECTURES": architecture, "STANDARD": 14}
+    configure(
+        tmp_path,
+        moved,
+        "CUDA",
+        "find_package(coopbench REQUIRED)",
+        program_with("headers", source),
+        settings=[f"-DCMAKE_CUDA_{name}={value}" for name, value in settings.items()],
+    )
+    Program("cmake")("--build", tmp_path / "out", timeout=600)
+    run_example(tmp_path / "out/headers")
+
+
+@needs("cmake")
+def test_cmake_refuses_a_later_version_and_an_unknown_part(prefix, tmp_path):
+    version = Program(prefix / "bin/coopbench")("--version").stdout.split()[1]
+    for request, complaint in [
+        (f"{version} EXACT", None),
+        ("0.0.1", None),
+        (f"0...{version}", None),
+        ("0.0.1 EXACT", "exactly matches"),
+        (f"{version}.1", "compatible"),
+        (f"0...<{version}", "compatible"),
+        ("COMPONENTS headers python", "There is no coopbench::python"),
+    ]:
+        line = f"find_package(coopbench {request} REQUIRED)"
+        result = configure(tmp_path, prefix, "C", line, status=1 if complaint else 0)
+        assert not complaint or complaint in " ".join(result.stderr.split())
+
+
+@needs("cmake")
+def test_cmake_falls_back_on_the_toolkit_that_built_the_archive(prefix, tmp_path):
+    copy = tmp_path / "usr"
+    shutil.copytree(prefix, copy, symlinks=True, ignore=shutil.ignore_patterns("bin", "share"))
+    lines = ["find_package(coopbench REQUIRED static)", program_with("static", C_EXAMPLE)]
+    unfound = ["-DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON"]
+    if not last_setting("CUDA_HOME").startswith(".toolkit"):  # the wheels went with the checkout
+        configure(tmp_path, copy, "C", *lines, settings=unfound)
+        Program("cmake")("--build", tmp_path / "out")
+        run_example(tmp_path / "out/static")
+
+    config = copy / "lib/cmake/coopbench/coopbench-config.cmake"
+    config.write_text(config.read_text().replace("libcudart_static.a", "gone.a"))
+    result = configure(tmp_path, copy, "C", *lines, settings=unfound, status=1)
+    assert "set CUDAToolkit_ROOT" in " ".join(result.stderr.split())
 
 
 def test_uninstall_removes_only_its_own_files(prefix, tmp_path):
     copy = tmp_path / "usr"
-    shutil.copytree(prefix, copy)
+    shutil.copytree(prefix, copy, symlinks=True)
     (copy / "bin/other").touch()
     make_in(ROOT)("uninstall", f"DESTDIR={tmp_path}", "PREFIX=/usr")
     assert files_under(copy) == {"bin/other"}
+    assert not list(copy.rglob("coopbench*"))
 
 
+@needs("cmake")
 @needs("pkg-config")
 def test_folders_that_are_unrelated_to_each_other(tarball, tmp_path, monkeypatch):
     """One of them is reached through a link, and another holds a file of the user's."""
@@ -173,6 +321,7 @@ def test_folders_that_are_unrelated_to_each_other(tarball, tmp_path, monkeypatch
     installed("plot", "race.csv", "-o", "race.png")
     assert (tmp_path / "race.png").read_bytes().startswith(b"\x89PNG")
     build_the_examples(root / "my libraries", tmp_path)
+    build_with_cmake(tmp_path / "project", root / "my libraries/cmake")
 
     make_in(ROOT)("uninstall", *settings)
     assert files_under(root) == {"notes/mine", "deep/er/other"}
