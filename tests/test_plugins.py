@@ -2,10 +2,10 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 
+from support.plugins import compile_plugin
 from support.program import BUILD, ROOT, built
 
 SOURCE = """
@@ -27,12 +27,6 @@ SMALL = ["--device", "cpu", "-n", 1000, "--reps", 2]
 
 
 INTERFACE_1 = ROOT / "tests/fixtures/plugin-1"
-
-
-def compile_plugin(source, plugin, *flags, header_in=ROOT / "kernels"):
-    command = ["cc", "-shared", "-fPIC", f"-I{header_in}", *flags, "-xc", "-", "-o", plugin]
-    subprocess.run(command, input=source, text=True, check=True)
-    return plugin
 
 
 def test_the_plugin_in_the_manual_is_right(coopbench, tmp_path):

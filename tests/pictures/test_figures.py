@@ -20,6 +20,7 @@ from support.invented import (
     run_row,
     shape_sweep,
     shaped,
+    solver,
     standard,
     sync_row,
     sync_sweep,
@@ -93,6 +94,11 @@ def ragged_sweep(kind, time=100.0):
         (standard(), "bandwidth"),
         ([row for dtype in DTYPES for row in sweep(dtype=dtype)], "speedup"),
         (sweep(steps=100), "steps"),
+        (solver(), "steps"),
+        (solver(steps=1), "steps"),
+        (solver([512]), "race"),
+        (solver() + solver(device="Invented B"), "ratio"),
+        (sweep(op="my_op"), "bandwidth"),
         ([run_row(segments=count) for count in (1, 10, 100)], "segments"),
         ([run_row(busy=count) for count in (0, 1, 64)], "busy"),
         ([run_row(sms_asked=count, sm_count=count) for count in (16, 64)], "sms"),
@@ -465,6 +471,37 @@ def test_dependent_steps_give_the_time_of_one(load):
     page = report_page(results, "")
     assert "(250 µs, 2.50 µs for each step, 2.00× as fast as CUB)" in page
     assert "GB/s" not in page and "% of" not in page
+
+
+def test_cg_gives_the_time_of_an_iteration_against_the_grid(load):
+    found = panels("steps", load(solver([256, 512, 1024])))
+    stream, graph = found["f32 cg, 100 iterations"], found["f32 cg, 100 iterations, graph launch"]
+    assert line(stream, "multi-launch") == ([2**16, 2**18, 2**20], [10, 13, 25])
+    assert line(graph, "multi-launch")[1] == [7, 10, 22]
+    assert stream.get_ylim() == graph.get_ylim()
+    assert stream.get_ylabel() == "Time per iteration (µs)"
+    strip = stream.figure.axes[1]
+    assert [label.get_text() for label in strip.get_xticklabels()] == [
+        f"{side}×{side}" for side in (256, 512, 1024)
+    ]
+
+
+@pytest.mark.parametrize("steps", [1, 100])
+def test_the_report_gives_cg_no_bandwidth_and_names_its_grids(load, steps):
+    oblong = run_row(7.0 * steps, algo="cg", n=2**20, shape="256x4096", steps=steps)
+    page = report_page(load([*solver([256, 512], steps), oblong]), "")
+    assert "f32 cg, 512×512, " in page and "f32 cg, 256×4096, " in page
+    assert "7.00 µs for each iteration" in page and "5 cg cases" in page
+    assert "GB/s" not in page and "% of" not in page and "axis" not in page.split("<figure")[0]
+
+
+def test_operators_and_second_inputs_get_their_own_panels(load):
+    dots = [row for name in "bc" for row in sweep(op="dot", input="a", input2=name)]
+    assert list(panels("bandwidth", load(dots + sweep(op="None")))) == [
+        "f32 None reduce",
+        "f32 dot reduce, input a, input2 b",
+        "f32 dot reduce, input a, input2 c",
+    ]
 
 
 @pytest.mark.parametrize("other_high", [91.0, 47_000.0])

@@ -95,6 +95,7 @@ CASE = {
     "reverse": "no",
     "out_dtype": "",
     "nan": "ignore",
+    "input2": "",
 }
 
 
@@ -196,6 +197,21 @@ def standard(**cells):
             rows += race(
                 ["cub", "grid-sync", "multi-launch"], n=n, steps=100, launch=launch, **cells
             )
+    return rows
+
+
+def solver(sides=(128, 256, 512, 1024, 2048, 4096), steps=100, **cells):
+    """Like the solver suite: an iteration has a fixed cost, and a cost for each point."""
+    costs = {"stream": (3, 9, 16), "graph": (3, 6, 10)}
+    rows = []
+    for side in sides:
+        case = {"algo": "cg", "n": side**2, "shape": f"{side}x{side}", "steps": steps, **cells}
+        for launch, fixed in costs.items():
+            times = [steps * (cost + side**2 / 2**16) for cost in fixed]
+            rows += [
+                run_row(time, times[-1], None, strategy=name, launch=launch, **case)
+                for name, time in zip(("auto", "multi-launch", "cub"), times)
+            ]
     return rows
 
 

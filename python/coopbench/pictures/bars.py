@@ -24,10 +24,10 @@ from .panels import (
     richest_cases,
     wrap,
 )
-from .points import Results, best_shapes, shape_names
+from .points import Results, best_shapes, has_steps, shape_names
 from .schema import case_columns, shape_columns
 from .style import CEILING, ceiling_line, in_order, legend_lines, line_style, look_of
-from .wording import duration, one_line, three_figures
+from .wording import duration, one_line, step_noun, three_figures
 
 FEW_GPUS = 4  # more than this get a row of dots each in place of a group of bars
 MOST_BARS = 24  # for one GPU in one panel
@@ -75,7 +75,7 @@ def is_crowded(points: pd.DataFrame) -> bool:
 
 
 def quantity_of(points: pd.DataFrame) -> Quantity:
-    return STEP_TIME if points["steps"].iloc[0] > 1 else BANDWIDTH
+    return STEP_TIME if has_steps(points).iloc[0] else BANDWIDTH
 
 
 def readable(points: pd.DataFrame, dots: bool) -> pd.DataFrame:
@@ -120,7 +120,7 @@ def ranking(points: pd.DataFrame, results: Results, title: str) -> Picture | Non
             draw_dots(axes, panel.points)
         else:
             draw_bars(axes, panel.points, name_gpus=gpu_count > 1)
-        axes.set_xlabel(quantity_of(panel.points).label)
+        axes.set_xlabel(quantity_of(panel.points).label_for(panel.points))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         axes.grid(dots, axis="y")
         axes.tick_params(axis="y", length=0)
@@ -128,14 +128,14 @@ def ranking(points: pd.DataFrame, results: Results, title: str) -> Picture | Non
     legend = legend_lines(drawn["strategy"]) if dots else []
     if ceilings(drawn).notna().any():
         legend.append(ceiling_line())
-    caption += f" {BYTES}" * bool((drawn["steps"] == 1).any())
-    caption += " For dependent steps, shorter is faster." * bool((drawn["steps"] > 1).any())
+    caption += f" {BYTES}" * (not has_steps(drawn).all())
+    caption += " For dependent steps, shorter is faster." * bool(has_steps(drawn).any())
     return Picture(figure, title, caption, drawn, legend, left_out(points, drawn))
 
 
 def ceilings(points: pd.DataFrame) -> pd.Series:
     """Memory is not what limits dependent steps."""
-    return BANDWIDTH.of(points, "ceiling_us").where(points["steps"] == 1)
+    return BANDWIDTH.of(points, "ceiling_us").mask(has_steps(points))
 
 
 def with_whiskers(points: pd.DataFrame, quantity: Quantity) -> tuple[pd.Series, list[pd.Series]]:
@@ -148,7 +148,7 @@ def bar_label(point: pd.Series, value: float, quantity: Quantity) -> str:
     if point["waited"]:
         return f"waited, {time}"
     figure = f"{three_figures(value)} {quantity.unit}"
-    return f"{figure} for each step" if quantity is STEP_TIME else f"{figure}, {time}"
+    return f"{figure} for each {step_noun(point)}" if quantity is STEP_TIME else f"{figure}, {time}"
 
 
 def add_bars(axes: Axes, places: ArrayLike, bars: pd.DataFrame, quantity: Quantity) -> pd.Series:

@@ -17,7 +17,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from .style import MUTED
-from .wording import listed, one_line, power, size_name
+from .wording import listed, one_line, power, size_name, square_name
 
 # Inches. Those per character are generous averages for the font at each size.
 MARGIN = 0.12
@@ -135,6 +135,17 @@ def size_axis(axes: Axes, sizes: pd.Series) -> None:
         axes.set_xticks([base**e for e in exponents], [power(base, e) for e in exponents])
     slack = max((values[-1] / values[0]) ** 0.025, 1.02)
     axes.set_xlim(values[0] / slack, values[-1] * slack)
+
+
+def grid_axis(axes: Axes, sizes: pd.Series) -> None:
+    """As `size_axis`, but marked with some of the square grids that have those sizes."""
+    size_axis(axes, sizes)
+    values = sorted(sizes.unique())
+    ticks = values[:1]
+    for n in values:
+        if n / ticks[-1] > (values[-1] / values[0]) ** (1 / 6):
+            ticks.append(n)
+    axes.set_xticks(ticks, [square_name(n) for n in ticks], size=8)
 
 
 def count_axis(axes: Axes, counts: pd.Series) -> None:

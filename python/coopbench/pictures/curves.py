@@ -14,11 +14,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .canvas import Picture, count_axis, mark_log_axis, set_title, size_axis
+from .canvas import Picture, count_axis, grid_axis, mark_log_axis, set_title, size_axis
 from .panels import fastest_strategies, lay_out, left_out
-from .points import Results, gbps, plain
+from .points import Results, gbps, has_steps, is_cg, plain
 from .schema import case_columns
 from .style import CEILING, EMPHASISED, MUTED, ceiling_line, in_order, legend_lines, line_style
+from .wording import step_noun
 
 CROWD = 4  # more lines than this, and only `auto` and CUB are bold
 MOST_LINES, FASTEST_LINES = 14, 8  # beyond the first, only that many strategies are drawn
@@ -39,6 +40,9 @@ class Quantity:
     @property
     def label(self) -> str:
         return f"{self.name} ({self.unit})"
+
+    def label_for(self, points: pd.DataFrame) -> str:
+        return self.label.replace("step", step_noun(points.iloc[0]))
 
 
 BANDWIDTH = Quantity("Bandwidth", "GB/s", False, gbps)
@@ -67,9 +71,13 @@ def time(results: Results) -> Picture | None:
 
 
 def steps(results: Results) -> Picture | None:
-    points = results.tuned[results.tuned["steps"] > 1]
-    caption = f"{BANDS} Every step is a reduction that needs the result of the one before."
-    return curves(points, results, "n", STEP_TIME, ("Time per dependent step", caption))
+    points = results.tuned[has_steps(results.tuned)]
+    title, caption = "Time per iteration of conjugate gradient", BANDS
+    if not is_cg(points).all():
+        title = "Time per dependent step"
+        caption += " Every step is a reduction that needs the result of the one before."
+        caption += " In cg, a step is an iteration." * bool(is_cg(points).any())
+    return curves(points, results, "n", STEP_TIME, (title, caption))
 
 
 def segments(results: Results) -> Picture | None:
@@ -86,6 +94,9 @@ def busy(results: Results) -> Picture | None:
 def sms(results: Results) -> Picture | None:
     title, caption = "Bandwidth in a green context", f"{BANDS} {BYTES}"
     points = results.tuned[results.tuned["sm_count"] > 0]
+    if is_cg(points).all():
+        return curves(points, results, "sm_count", STEP_TIME, ("Time in a green context", BANDS))
+    points = points[~is_cg(points)]
     return curves(points, results, "sm_count", BANDWIDTH, (title, caption))
 
 
@@ -130,10 +141,13 @@ def curves(
             speedups = pd.concat(other.points["speedup_vs_cub"] for other in layout.grid[row])
             scale_speedups(stack[1], speedups.clip(lower=STRIP_FLOOR) if crowded else speedups)
             stack[1].set_ylabel("Times as fast\nas CUB")
+        of_grids = x == "n" and is_cg(panel.points).all()
+        mark_axis = grid_axis if of_grids else count_axis if x in SM_COUNTS else size_axis
+        stack[0].set_ylabel(quantity.label_for(panel.points))
         for axes in stack:
-            (count_axis if x in SM_COUNTS else size_axis)(axes, panel.points[x])
+            mark_axis(axes, panel.points[x])
             axes.tick_params(labelbottom=axes is stack[-1])
-        stack[-1].set_xlabel(X_LABELS[x])
+        stack[-1].set_xlabel("Grid" if of_grids else X_LABELS[x])
     figure.align_ylabels()
     if crowded and (points["speedup_vs_cub"] < STRIP_FLOOR).any():
         caption += f" Lines below {STRIP_FLOOR}× leave the strip."

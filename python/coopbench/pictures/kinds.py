@@ -9,7 +9,7 @@ import pandas as pd
 from . import bars, curves, headline, heat_map, ladder, launch_shapes, ratio, shapes
 from .canvas import Picture
 from .errors import USAGE, PlotError
-from .points import Results, champions, is_shaped, plain, shape_count
+from .points import Results, champions, has_steps, is_shaped, plain, shape_count
 from .schema import case_columns, shape_columns
 
 
@@ -43,7 +43,9 @@ KINDS = {
     "speedup": PictureKind(
         heat_map.speedup, "rows with CUB's time, which --no-baseline leaves out"
     ),
-    "steps": PictureKind(curves.steps, "rows from --steps at two or more sizes"),
+    "steps": PictureKind(
+        curves.steps, "rows from --steps, or from -a cg on square grids, at two or more sizes"
+    ),
     "segments": PictureKind(
         curves.segments, "rows from two or more values of --segments at one size"
     ),
@@ -73,7 +75,7 @@ def preferences(results: Results) -> list[str]:
     dtypes = champions(whole)[1]["dtype"].nunique()
     sweeps = {
         "bandwidth": whole["n"].nunique(),
-        "steps": points[points["steps"] > 1]["n"].nunique(),
+        "steps": points[has_steps(points)]["n"].nunique(),
         "segments": points[points["segments"] > 1].groupby("n")["segments"].nunique().max(),
         "busy": points.groupby("n")["busy"].nunique().max(),
         "sms": points.groupby("n")["sms_asked"].nunique().max(),

@@ -20,7 +20,7 @@ from .canvas import Picture, set_title
 from .heat_map import CELL_HEIGHT, WIDEST, plain_cells
 from .judging import race_columns
 from .panels import MOST_PANELS, Panel, PanelLayout, fastest_strategies, left_out, points_of
-from .points import Results, achievements, shape_names
+from .points import Results, achievements, has_steps, shape_names
 from .schema import shape_columns
 from .wording import one_line, three_figures
 
@@ -63,7 +63,7 @@ def launch_shapes(results: Results) -> Picture | None:
         format=PercentFormatter(1),
         label="Share of the best speed",
     )
-    units = " or ".join(dict.fromkeys(np.where(drawn["steps"] > 1, "µs for each step", "GB/s")))
+    units = " or ".join(dict.fromkeys(np.where(has_steps(drawn), "µs for each step", "GB/s")))
     caption = "Darker is faster, by median. A box marks each strategy's best shape."
     if min(p.points[across].nunique() for p in panels) <= MOST_LINES:
         caption += f" Figures are {units}."

@@ -21,6 +21,7 @@ FILTERS = {
     "gpu": ["--device", "--host", "--label"],
     "n": ["--size"],
     "input": [],
+    "input2": [],
     "out_dtype": ["--out-dtype"],
     "reverse": ["--reverse", "--no-reverse"],
 }

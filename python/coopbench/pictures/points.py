@@ -12,7 +12,7 @@ from .judging import against, contenders, race_columns
 from .reading import ResultRows
 from .runs import RUN_FILTERS, RUN_MARKS, is_comparable, is_main, main_first, other_runs
 from .schema import case_columns, samples_for_interval, shape_columns, usual_case, variants
-from .wording import duration, one_line, three_figures, variant_names
+from .wording import duration, one_line, step_noun, three_figures, variant_names
 
 CARD = ["host", "device_id"]
 DOMAIN = r"\.[A-Za-z].*"
@@ -216,11 +216,12 @@ def shape_names(point: pd.Series) -> list[str]:
 def achievements(point: pd.Series) -> list[str]:
     """Its time, its rate, and how it stands against CUB and the ceiling. Dependent steps wait on
     one another and not on memory, so their rate is the time of one."""
-    figures, whole = [duration(point["time"] * 1e3)], point["steps"] == 1
+    figures, whole = [duration(point["time"] * 1e3)], not has_steps(point)
     if point["waited"]:
         return [*figures, WAITED_REMARK]
     if not whole:
-        figures.append(f"{three_figures(point['time'] / point['steps'])} µs for each step")
+        each = three_figures(point["time"] / point["steps"])
+        figures.append(f"{each} µs for each {step_noun(point)}")
     elif point["bytes"] > 0:
         figures.append(f"{three_figures(gbps(point))} GB/s")
     if point["speedup_vs_cub"] > 0 and point["strategy"] != "cub":
@@ -234,15 +235,24 @@ def gbps(points: pd.DataFrame, microseconds: str = "time") -> pd.Series:
     return points["bytes"] / points[microseconds] / 1e3
 
 
+def is_cg(points: pd.DataFrame) -> pd.Series:
+    return points["algo"] == "cg"
+
+
+def has_steps(points: pd.DataFrame) -> pd.Series:
+    """Whether the measure is the time of a step or an iteration, and not a bandwidth."""
+    return is_cg(points) | (points["steps"] > 1)
+
+
 def plain(points: pd.DataFrame) -> pd.DataFrame:
-    """The points without --segments or --steps, which have pictures of their own."""
-    return points[(points["segments"] == 1) & (points["steps"] == 1)]
+    """The points without --segments, --steps or cg, which have pictures of their own."""
+    return points[(points["segments"] == 1) & ~has_steps(points)]
 
 
 def is_shaped(points: pd.DataFrame) -> pd.Series:
     """CUB can be many times slower on these, which would swamp any figure for flat arrays."""
     usual = pd.Series({column: variants()[column] for column in SHAPING})
-    return (points[SHAPING] != usual).any(axis=1) | (points["dtype"] == "bool")
+    return ((points[SHAPING] != usual).any(axis=1) | (points["dtype"] == "bool")) & ~is_cg(points)
 
 
 def champions(points: pd.DataFrame) -> tuple[str, pd.DataFrame]:

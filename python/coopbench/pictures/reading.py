@@ -39,7 +39,15 @@ def read_rows(files: list[str], filters: Sequence[str] = ()) -> ResultRows:
         run, sync = (parse(merge(name, filters, names, said), name) for name in ("run", "sync"))
     # These rows' count follows from their other cells, and would split a sweep of sizes.
     counted = (run["shape"] != "") | (run["ragged"] != "")
-    return ResultRows(run.assign(segments=run["segments"].mask(counted, 1)), sync)
+    # So does a square grid of cg.
+    square = (run["algo"] == "cg") & run["shape"].map(is_square).astype(bool)
+    run = run.assign(segments=run["segments"].mask(counted, 1), shape=run["shape"].mask(square, ""))
+    return ResultRows(run, sync)
+
+
+def is_square(shape: str) -> bool:
+    height, _, width = shape.partition("x")
+    return height == width
 
 
 def rereadable(name: str, copy: Path) -> str:

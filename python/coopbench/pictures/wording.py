@@ -89,8 +89,31 @@ def variant_names(case: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def square_name(n: float) -> str:
+    side = math.isqrt(round(n))
+    return f"{side}×{side}" if side * side == n else f"n = {size_name(n)}"
+
+
+def step_noun(case: Mapping[str, Any]) -> str:
+    return "iteration" if case["algo"] == "cg" else "step"
+
+
+def cg_name(case: Mapping[str, Any]) -> str:
+    """Such as "f64 cg, 512x512, 100 iterations". It has no operator and no axis."""
+    parts = [f"{case['dtype']} cg" if "dtype" in case else "cg"]
+    if case.get("shape"):
+        parts.append(one_line(case["shape"].replace("x", "×")))
+    elif "n" in case:
+        parts.append(square_name(case["n"]))
+    if "steps" in case:
+        parts.append(counted(round(case["steps"]), "iteration"))
+    return ", ".join([*parts, *variant_names({**case, "steps": 1})])
+
+
 def case_name(case: Mapping[str, Any]) -> str:
     """Such as "f32 sum reduce, n = 10⁸, warm L2", from whichever columns `case` has."""
+    if case.get("algo") == "cg":
+        return cg_name(case)
     words = [case[column].replace("-scan", " scan") for column in JOB if column in case]
     if case.get("reverse") == "yes":
         words.insert(-1, "reverse")

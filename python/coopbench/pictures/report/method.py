@@ -13,6 +13,11 @@ JOBS = (
 )
 SM = "An SM is one of the GPU's multiprocessors, on which blocks of threads run."
 MODES = {
+    ("algo", "cg"): (
+        "Conjugate gradient on the five-point Laplacian of a grid, for a fixed number of "
+        "iterations. Each iteration is a step, and its time is the measure. CUB does the dot "
+        "products of its row."
+    ),
     ("timing", "gpu"): (
         "Time on the device between two events, with the host's launch cost hidden. On the CPU "
         "device, the host's clock."

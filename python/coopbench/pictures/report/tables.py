@@ -8,7 +8,7 @@ from typing import Callable, NamedTuple
 import pandas as pd
 
 from ..judging import winners
-from ..points import CARD, Results, gbps, run_points
+from ..points import CARD, Results, gbps, has_steps, run_points
 from ..reading import ResultRows
 from ..schema import case_columns, variants
 from ..wording import UNSURE, case_name, counted, leaders_name, size_name, three_figures
@@ -61,7 +61,7 @@ def table(name: str, title: str, rows: pd.DataFrame, columns: Sequence[PageColum
         return Html()
     shown = rows.head(MOST_ROWS)
     if "algo" in shown:
-        stepped = shown["steps"] > 1
+        stepped = has_steps(shown)
         shown = shown.assign(
             case=case_names(shown),
             step_us=(shown["median_us"] / shown["steps"]).where(stepped),
@@ -99,8 +99,12 @@ def table(name: str, title: str, rows: pd.DataFrame, columns: Sequence[PageColum
 
 
 def case_names(rows: pd.DataFrame) -> list[str]:
-    cases = rows[case_columns("n")].fillna(variants())
-    return [case_name(case) for case in cases.to_dict("records")]
+    """The size has a column of its own, but only a name can give the grid of cg."""
+    cases = rows[case_columns()].fillna(variants()).to_dict("records")
+    for case in cases:
+        if case["algo"] != "cg":
+            del case["n"]
+    return [case_name(case) for case in cases]
 
 
 def fastest_name(leaders: Sequence[str], verdict: str) -> str:

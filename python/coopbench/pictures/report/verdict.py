@@ -9,7 +9,16 @@ import pandas as pd
 from ..bars import largest_cases
 from ..judging import race_columns, winners
 from ..ladder import RUNG, cost_range, divergence_notes
-from ..points import CARD, Results, achievements, champions, geometric_mean, is_shaped, run_points
+from ..points import (
+    CARD,
+    Results,
+    achievements,
+    champions,
+    geometric_mean,
+    is_cg,
+    is_shaped,
+    run_points,
+)
 from ..reading import ResultRows
 from ..schema import case_columns
 from ..wording import UNSURE, case_name, counted, leaders_name, listed
@@ -111,8 +120,9 @@ def repeat_sentences(rows: pd.DataFrame) -> list[str]:
 def gpu_sentences(results: Results, gpu: str) -> list[str]:
     points = results.run[results.run["gpu"] == gpu]
     tuned = results.tuned[results.tuned["gpu"] == gpu]
-    shaped = is_shaped(tuned)
-    sentences = cub_sentences(tuned[~shaped], "case") + cub_sentences(tuned[shaped], "shaped case")
+    shaped, cg = is_shaped(tuned), is_cg(tuned)
+    parts = {"case": ~shaped & ~cg, "shaped case": shaped, "cg case": cg}
+    sentences = [line for noun, part in parts.items() for line in cub_sentences(tuned[part], noun)]
     if not points.empty:
         panels = largest_cases(points, results.filtered).panels[:MOST_RACES]
         sentences += [race_sentence(winners(panel.points).iloc[0]) for panel in panels]
