@@ -134,13 +134,14 @@ static Partial reduce(const cb_problem *problem, const void *in, size_t count, u
   }
 }
 
-static Partial scan(const cb_problem *problem, const void *in, void *out, size_t count,
-                    Partial carry) {
+static void scan(const cb_problem *problem, const void *in, void *out, size_t count,
+                 Partial *carry) {
   const double *a = in, *b = a + count;
   const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN;
   if (problem->op == CB_RECURRENCE)
-    return (Partial){.map = scan_recurrence(a, b, out, count, carry.map, inclusive)};
-  return (Partial){.exponentials = scan_logsumexp(a, out, count, carry.exponentials, inclusive)};
+    carry->map = scan_recurrence(a, b, out, count, carry->map, inclusive);
+  else
+    carry->exponentials = scan_logsumexp(a, out, count, carry->exponentials, inclusive);
 }
 
 static double result_of(cb_op op, Partial row) {
@@ -152,8 +153,8 @@ static double result_of(cb_op op, Partial row) {
   }
 }
 
-static void store(const cb_problem *problem, Partial row, void *out) {
-  const cb_value result = {.real = result_of(problem->op, row)};
+static void store(const cb_problem *problem, const Partial *row, void *out) {
+  const cb_value result = {.real = result_of(problem->op, *row)};
   cpu_loops(cb_output_dtype(problem))->write(&result, 1, out, 1);
 }
 

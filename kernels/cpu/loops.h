@@ -33,7 +33,8 @@ typedef union {
   AffineMap map;             /* recurrence */
 } Partial;
 
-/* The loops take all that they need from the problem but its types and its rows. */
+/* The loops take all that they need from the problem but its types and its rows. What runs once
+ * for every row takes a Partial by address, since copying one would slow short rows. */
 typedef struct {
   Partial (*identity)(cb_op op);
   Partial (*combine)(cb_op op, Partial earlier, Partial later);
@@ -41,11 +42,10 @@ typedef struct {
    * element by `weight`. */
   Partial (*reduce)(const cb_problem *problem, const void *in, size_t count, uint64_t position,
                     uint32_t weight);
-  /* `carry` is the reduction of the row before these elements. Returns that of the row after. */
-  Partial (*scan)(const cb_problem *problem, const void *in, void *out, size_t count,
-                  Partial carry);
+  /* `carry` is the reduction of the row before these elements. It becomes that after them. */
+  void (*scan)(const cb_problem *problem, const void *in, void *out, size_t count, Partial *carry);
   /* Writes a reduction's result in its output type. */
-  void (*store)(const cb_problem *problem, Partial result, void *out);
+  void (*store)(const cb_problem *problem, const Partial *result, void *out);
   /* Elements `step` apart to and from values, by way of which any type converts to a wider one. */
   void (*read)(const void *in, int64_t step, size_t count, cb_value *values);
   void (*write)(const cb_value *values, size_t count, void *out, int64_t step);

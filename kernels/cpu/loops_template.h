@@ -135,19 +135,18 @@ SPECIALISED VALUE TYPED(scan_extreme)(const ELEMENT *in, ELEMENT *out, size_t le
 }
 
 // NOLINTBEGIN(bugprone-signed-char-misuse): an i8 is a number, and its sign must extend.
-static Partial TYPED(scan)(const cb_problem *problem, const void *in, void *out, size_t length,
-                           Partial carry) {
+static void TYPED(scan)(const cb_problem *problem, const void *in, void *out, size_t length,
+                        Partial *carry) {
   const bool inclusive = problem->algo == CB_INCLUSIVE_SCAN, max = problem->op == CB_MAX;
-  const VALUE best = (VALUE)carry.FIELD;
+  const VALUE best = (VALUE)carry->FIELD;
   if (problem->op == CB_SUM)
-    carry.FIELD = TYPED(scan_sum)(in, out, length, (SUM)carry.FIELD, inclusive);
+    carry->FIELD = TYPED(scan_sum)(in, out, length, (SUM)carry->FIELD, inclusive);
   else if (cb_propagates_nan(problem))
-    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, max, true);
+    carry->FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, max, true);
   else if (max)
-    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, true, false);
+    carry->FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, true, false);
   else
-    carry.FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, false, false);
-  return carry;
+    carry->FIELD = TYPED(scan_extreme)(in, out, length, best, inclusive, false, false);
 }
 
 static void TYPED(read)(const void *in, int64_t step, size_t count, cb_value *values) {
@@ -166,13 +165,13 @@ static void TYPED(write)(const cb_value *values, size_t count, void *out, int64_
     ((ELEMENT *)out)[i * step] = STORE((VALUE)values[i].FIELD);
 }
 
-static void TYPED(store)(const cb_problem *problem, Partial result, void *out) {
+static void TYPED(store)(const cb_problem *problem, const Partial *result, void *out) {
   if (problem->op == CB_SUM)
-    memcpy(out, &(SUM_RESULT){(SUM_RESULT)result.FIELD}, sizeof(SUM_RESULT));
+    memcpy(out, &(SUM_RESULT){(SUM_RESULT)result->FIELD}, sizeof(SUM_RESULT));
   else if (cb_op_is_arg(problem->op))
-    memcpy(out, &result.index, sizeof result.index);
+    memcpy(out, &result->index, sizeof result->index);
   else
-    memcpy(out, &(ELEMENT){STORE((VALUE)result.FIELD)}, sizeof(ELEMENT));
+    memcpy(out, &(ELEMENT){STORE((VALUE)result->FIELD)}, sizeof(ELEMENT));
 }
 
 static const Loops TYPED(loops) = {TYPED(identity), TYPED(combine), TYPED(reduce), TYPED(scan),

@@ -43,7 +43,7 @@ static uint64_t row_before(const TeamCall *call, int boundary, uint64_t elements
   return row;
 }
 
-static RowPiece whole_row(const TeamCall *call, uint64_t number) {
+static inline RowPiece whole_row(const TeamCall *call, uint64_t number) {
   const cb_row row = cb_row_at(call->problem, call->buffers->row_offsets, number);
   return (RowPiece){row, 0, row.length};
 }
@@ -58,13 +58,13 @@ static RowPiece piece_within(const TeamCall *call, uint64_t row, Slice slice) {
 
 static bool has_head(const Share *share) { return share->head_row < share->tail_row; }
 
-static Partial partial_of(const TeamCall *call, RowPiece piece) {
+static inline Partial partial_of(const TeamCall *call, RowPiece piece) {
   /* No carry leaves the end of a row, so a scan has no use for that aggregate. */
   if (call->scans && piece.end == piece.row.length) return call->loops->identity(call->problem->op);
   return reduce_piece(call->problem, call->buffers, piece, call->weight);
 }
 
-static void store_result(const TeamCall *call, uint64_t row, Partial result) {
+static void store_result(const TeamCall *call, uint64_t row, const Partial *result) {
   if (call->scans) return;
   const size_t size = cb_dtype_size(cb_output_dtype(call->problem));
   char *out = call->buffers->out;
@@ -79,8 +79,10 @@ void reduce_slice(const TeamCall *call, int slice) {
   share->head = piece_within(call, share->head_row, own);
   share->tail = piece_within(call, share->tail_row, own);
   if (has_head(share)) share->head_partial = partial_of(call, share->head);
-  for (uint64_t row = share->head_row + 1; row < share->tail_row && !call->scans; row++)
-    store_result(call, row, partial_of(call, whole_row(call, row)));
+  for (uint64_t row = share->head_row + 1; row < share->tail_row && !call->scans; row++) {
+    const Partial result = partial_of(call, whole_row(call, row));
+    store_result(call, row, &result);
+  }
   share->tail_partial = partial_of(call, share->tail);
 }
 
@@ -94,12 +96,13 @@ Partial combine_slices(const TeamCall *call) {
   for (int slice = 0; slice < call->plan->grid; slice++) {
     Share *share = share_of(call, slice);
     share->carry = carry;
-    if (has_head(share))
-      store_result(call, share->head_row,
-                   call->loops->combine(call->problem->op, carry, share->head_partial));
+    if (has_head(share)) {
+      const Partial result = call->loops->combine(call->problem->op, carry, share->head_partial);
+      store_result(call, share->head_row, &result);
+    }
     carry = after_share(call, share, carry);
   }
-  store_result(call, call->problem->segments - 1, carry);
+  store_result(call, call->problem->segments - 1, &carry);
   return carry;
 }
 
@@ -127,6 +130,6 @@ void scan_from_carries(const TeamCall *call) {
 
 void next_step(TeamCall *call, Partial aggregate) {
   uint64_t bits = 0; /* a narrower result fills the low bytes: CUDA hosts are little-endian */
-  call->loops->store(call->problem, aggregate, &bits);
+  call->loops->store(call->problem, &aggregate, &bits);
   call->weight = cb_step_weight(bits, ++call->step);
 }

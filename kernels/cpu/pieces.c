@@ -78,13 +78,13 @@ void scan_piece(const cb_problem *problem, const cb_buffers *buffers, RowPiece p
   const Loops *loops = loops_for(problem);
   if (is_direct(problem, piece)) {
     loops->scan(problem, input_of(problem, buffers->in, piece), output_of(problem, buffers, piece),
-                piece.end - piece.begin, carry);
+                piece.end - piece.begin, &carry);
     return;
   }
   while (piece.begin < piece.end) {
     cb_value elements[2 * BUFFERED];
     const size_t count = gather(problem, buffers, piece, elements);
-    carry = loops->scan(problem, elements, elements, count, carry);
+    loops->scan(problem, elements, elements, count, &carry);
     convert(working_dtype(problem), elements, 1, count, cb_output_dtype(problem),
             output_of(problem, buffers, piece), piece.row.step);
     piece.begin += count;
