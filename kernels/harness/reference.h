@@ -1,127 +1,150 @@
-/* The right answer, worked out one element after another, and the rule for accepting an output. */
+/* The right answer, worked out one element after another. */
 #pragma once
 
-#include "harness/numbers.h"
+#include "harness/pairs.h"
 
-/* The reduction of a run of elements, in more precision than any strategy has. All zeros stands for
- * no elements, whatever the operator. */
+/* The reduction of a run of elements, in more precision than any strategy has. */
 typedef struct {
-  uint64_t whole;    /* an integer sum, or the winner's rank */
-  uint64_t position; /* the winner's place in its line */
-  double high, low;  /* a float sum, to about 100 bits */
-  double magnitude;  /* the sum of the finite |x| */
+  union {
+    struct {
+      uint64_t whole;    /* an integer sum, or the winner's rank */
+      uint64_t position; /* the winner's place in its line */
+    };
+    Pair squares; /* variance: their sum */
+    Pair factor;  /* recurrence: the product of the a */
+    double shift; /* logsumexp: the sum is of exp(x - shift) */
+  };
+  Pair sum;         /* of floats; for a recurrence, its y */
+  double magnitude; /* that sum, were every term finite and positive */
+  /* Recurrence: no product of some a is above `growth`, which is NaN if an a is not finite. */
+  float growth, largest_b;
 } Reference;
 
-CB_INLINE Reference empty_reference(void) {
-  const Reference reference = {0, 0, 0, 0, 0};
-  return reference;
-}
+/* The elements at one index of the inputs, as bits. */
+typedef struct {
+  uint64_t a, b;
+} Operands;
+
+/* The operators from dot on, which are more than a sum or a choice of their elements. */
+CB_INLINE bool is_compound(const cb_problem *problem) { return problem->op >= CB_DOT; }
 
 CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
 }
 
+/* A GPU cannot call cb_operand_count, which may follow a pointer to the host. */
+CB_INLINE bool multiplies_operands(const cb_problem *problem) {
+  return problem->op == CB_DOT || problem->op == CB_RECURRENCE;
+}
+
+/* Whether it adds up elements or their products, so that whole numbers make it exact. */
+CB_INLINE bool is_sum_of_terms(const cb_problem *problem) {
+  return (problem->op == CB_SUM && problem->algo != CB_CG) || multiplies_operands(problem);
+}
+
+CB_INLINE Reference empty_reference(const cb_problem *problem) {
+  Reference reference = {{{0, 0}}, {0, 0}, 0, 0, 0};
+  if (problem->op == CB_RECURRENCE) reference.factor.high = reference.growth = 1;
+  return reference;
+}
+
 CB_INLINE uint64_t nan_rank(cb_dtype dtype) { return top_rank(dtype) + 1; }
 
-CB_INLINE Reference reference_of(const cb_problem *problem, uint64_t bits, uint64_t position) {
-  Reference reference = empty_reference();
+CB_INLINE double finite_size(double value) { return is_finite(value) ? fabs(value) : 0; }
+
+CB_INLINE Reference compound_reference_of(const cb_problem *problem, double a, double b) {
+  Reference reference = empty_reference(problem);
+  if (problem->op == CB_DOT) {
+    reference.sum = multiply_pairs(pair_of(a), pair_of(b));
+    reference.magnitude = finite_size(a) * finite_size(b);
+  } else if (problem->op == CB_VARIANCE) {
+    reference.sum = pair_of(a);
+    reference.squares = multiply_pairs(pair_of(a), pair_of(a));
+  } else if (problem->op == CB_RECURRENCE) {
+    reference.factor = pair_of(a);
+    reference.sum = pair_of(b);
+    reference.magnitude = finite_size(b);
+    reference.growth = is_finite(a) ? (float)(fabs(a) > 1 ? fabs(a) : 1) : NAN;
+    reference.largest_b = (float)(reference.magnitude < FLT_MAX ? reference.magnitude : FLT_MAX);
+  } else if (a != -HUGE_VAL) {
+    /* Neighbours mostly share a multiple of 64, so their sum is seldom scaled and rounded. */
+    reference.shift = 64 * rint(a / 64);
+    reference.sum = pair_of(a == HUGE_VAL ? 1 : exp(a - reference.shift));
+  }
+  return reference;
+}
+
+CB_INLINE Reference reference_of(const cb_problem *problem, Operands operands, uint64_t position) {
+  const cb_dtype dtype = problem->dtype;
+  const uint64_t bits = operands.a;
+  if (is_compound(problem))
+    return compound_reference_of(problem, decode_float(bits, dtype),
+                                 decode_float(operands.b, dtype));
+  Reference reference = empty_reference(problem);
   if (is_float_sum(problem)) {
-    reference.high = decode_float(bits, problem->dtype);
-    reference.magnitude = is_finite(reference.high) ? fabs(reference.high) : 0;
+    reference.sum = pair_of(decode_float(bits, dtype));
+    reference.magnitude = finite_size(reference.sum.high);
   } else if (problem->op == CB_SUM) {
-    reference.whole = extend(bits, problem->dtype);
+    reference.whole = extend(bits, dtype);
   } else {
-    reference.whole = rank_of(bits, problem->dtype, problem->op);
-    if (cb_propagates_nan(problem) && is_nan_bits(bits, problem->dtype))
-      reference.whole = nan_rank(problem->dtype);
+    reference.whole = rank_of(bits, dtype, problem->op);
+    if (cb_propagates_nan(problem) && is_nan_bits(bits, dtype)) reference.whole = nan_rank(dtype);
     reference.position = position;
   }
   return reference;
 }
 
+CB_INLINE Reference join_exponentials(Reference left, Reference right) {
+  if (right.sum.high == 0) return left;
+  if (left.sum.high == 0) return right;
+  if (left.shift != right.shift) {
+    const bool rises = right.shift > left.shift;
+    const Pair scale = pair_of(exp(-fabs(right.shift - left.shift)));
+    const Pair lower = multiply_pairs(rises ? left.sum : right.sum, scale);
+    if (rises) left = right;
+    right.sum = lower;
+  }
+  left.sum = add_pairs(left.sum, right.sum);
+  return left;
+}
+
+CB_INLINE Reference join_recurrences(Reference left, Reference right) {
+  /* While y is 0 it stays so, even where the factor has overflowed. */
+  if (left.magnitude != 0 || left.sum.high != 0) {
+    right.sum = add_pairs(multiply_pairs(left.sum, right.factor), right.sum);
+    right.magnitude += left.magnitude * fabs(right.factor.high);
+  }
+  right.factor = multiply_pairs(left.factor, right.factor);
+  right.growth *= left.growth;
+  if (left.largest_b > right.largest_b) right.largest_b = left.largest_b;
+  return right;
+}
+
 CB_INLINE Reference join(const cb_problem *problem, Reference left, Reference right) {
-  if (is_float_sum(problem)) {
-    /* Knuth's two-sum recovers exactly what the addition rounded away. */
-    const double sum = left.high + right.high;
-    const double taken = sum - left.high;
-    const double lost = (left.high - (sum - taken)) + (right.high - taken);
-    left.low = is_finite(sum) ? left.low + (right.low + lost) : 0;
-    left.high = sum;
+  if (problem->op == CB_LOGSUMEXP) return join_exponentials(left, right);
+  if (problem->op == CB_RECURRENCE) return join_recurrences(left, right);
+  if (is_float_sum(problem) || is_compound(problem)) {
+    left.sum = add_pairs(left.sum, right.sum);
     left.magnitude += right.magnitude;
+    if (problem->op == CB_VARIANCE) left.squares = add_pairs(left.squares, right.squares);
   } else if (problem->op == CB_SUM) {
     left.whole += right.whole;
   } else if (right.whole > left.whole) {
-    return right;
+    left.whole = right.whole;
+    left.position = right.position;
   }
   return left;
 }
 
-/* The most that one rounding in the accumulator can cost, relative to its result. */
-CB_INLINE double unit_roundoff(cb_dtype dtype) { return dtype == CB_F64 ? 0x1p-53 : 0x1p-24; }
-
-/* A value of any dtype in 64 bits: a double's for floats, else the extended integer. */
-CB_INLINE uint64_t widen(uint64_t bits, cb_dtype dtype) {
-  return cb_dtype_is_float(dtype) ? bits_of_double(decode_float(bits, dtype)) : extend(bits, dtype);
+/* The mean of the squares less the square of the mean, which 100 bits can afford. */
+CB_INLINE double variance_of(Reference reference, uint64_t terms) {
+  const Pair count = pair_of((double)(int64_t)terms);
+  const Pair mean = divide_pairs(reference.sum, count);
+  const Pair spread = add_pairs(reference.squares, negated(multiply_pairs(reference.sum, mean)));
+  const double variance = value_of(spread) / count.high;
+  return variance < 0 ? 0 : variance;
 }
 
-typedef struct {
-  bool right;
-  uint64_t expected; /* widened */
-  double error, magnitude;
-} Judgement;
-
-/* In any order, adding `terms` values errs by at most terms * roundoff * sum |x|. `tolerance`
- * caps that factor, and 0 demands the exact sum, rounded once. */
-CB_INLINE Judgement judge_float_sum(const cb_problem *problem, Reference reference, uint64_t terms,
-                                    uint32_t weight, double tolerance, uint64_t bits) {
-  const cb_dtype dtype = cb_output_dtype(problem);
-  const double actual = decode_float(bits, dtype);
-  const double sum = weight * (reference.high + reference.low);
-  const double magnitude = weight * reference.magnitude;
-  const double bound = (double)(int64_t)(terms + 3) * unit_roundoff(dtype);
-  const double slack = (bound < tolerance ? bound : tolerance) * magnitude;
-  Judgement judgement = {false, bits_of_double(round_to(sum, dtype)), 0, magnitude};
-
-  if (is_finite(sum)) {
-    judgement.right =
-        round_to(sum - slack, dtype) <= actual && actual <= round_to(sum + slack, dtype);
-    if (is_finite(actual))
-      judgement.error = fabs((actual - (weight * reference.high)) - (weight * reference.low));
-  } else {
-    judgement.right = actual == sum || (is_nan_bits(bits, dtype) && isnan(sum));
-  }
-  /* Where some order of addition overflows the accumulator, no one answer is the right one. */
-  const bool may_overflow = magnitude + slack > (dtype == CB_F64 ? DBL_MAX : FLT_MAX);
-  if (may_overflow && (!is_finite(actual) || !is_finite(magnitude))) judgement.right = true;
-  return judgement;
-}
-
-/* The min or max, widened. That of no elements is the identity of the output's own type. */
-CB_INLINE uint64_t expected_extreme(const cb_problem *problem, Reference reference,
-                                    uint64_t terms) {
-  const cb_dtype dtype = terms > 0 ? problem->dtype : cb_output_dtype(problem);
-  if (cb_propagates_nan(problem) && reference.whole == nan_rank(dtype)) return bits_of_double(NAN);
-  return widen(bits_of_rank(reference.whole, dtype, problem->op), dtype);
-}
-
-/* Whether `bits` is the output for the `terms` elements in `reference`, each multiplied by
- * `weight`. */
-CB_INLINE Judgement judge(const cb_problem *problem, Reference reference, uint64_t terms,
-                          uint32_t weight, double tolerance, uint64_t bits) {
-  if (is_float_sum(problem))
-    return judge_float_sum(problem, reference, terms, weight, tolerance, bits);
-  const cb_dtype dtype = cb_output_dtype(problem);
-  uint64_t expected = reference.position;
-  if (problem->op == CB_SUM) {
-    expected = extend((weight * reference.whole) & all_bits(dtype), dtype);
-  } else if (!cb_op_is_arg(problem->op)) {
-    expected = expected_extreme(problem, reference, terms);
-  }
-  /* The two zeros are equal, and any NaN will do. */
-  const double real = double_from_bits(expected);
-  const bool right = !cb_dtype_is_float(dtype) ? extend(bits, dtype) == expected
-                     : isnan(real)             ? is_nan_bits(bits, dtype)
-                                               : decode_float(bits, dtype) == real;
-  const Judgement judgement = {right, expected, 0, 0};
-  return judgement;
+CB_INLINE double logsumexp_of(Reference reference) {
+  return reference.shift + log(value_of(reference.sum));
 }

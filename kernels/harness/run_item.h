@@ -50,8 +50,12 @@ CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *probl
     store_bits(task->target, item * task->stride, problem->dtype, task->poison);
     break;
   case TASK_CHECK_OUTPUT: FOR_EACH_JOB(CHECK_IF_ASKED) break;
-  case TASK_HASH_INPUT: found->input_hash += hash_word(task, item); break;
-  case TASK_HASH_OUTPUT: found->output_hash += hash_word(task, item); break;
+  case TASK_HASH_INPUT:
+    found->input_hash += hash_word(task->target, task->target_bytes, item);
+    break;
+  case TASK_HASH_OUTPUT:
+    found->output_hash += hash_word(task->target, task->target_bytes, item);
+    break;
   case TASK_PAINT_GUARDS: *guard_byte(task, item) = guard_paint(task, problem, item); break;
   case TASK_CHECK_GUARDS:
     if (*guard_byte(task, item) != guard_paint(task, problem, item) &&

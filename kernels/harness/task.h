@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "harness/reference.h"
-#include "harness/test_data.h"
+#include "harness/elements.h"
+#include "harness/judge.h"
 
 /* CHUNK is odd so that neighbouring threads use different cache sets. */
 enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 14 };
@@ -42,7 +42,7 @@ typedef struct {
 
 enum { MAX_EDITS = 64 };
 
-/* A few changes to the first input. The input is cut into stretches of `width` elements, and edit k
+/* A few changes to the elements. The input is cut into stretches of `width` elements, and edit k
  * falls somewhere in stretch first + k * stride. */
 typedef struct {
   int count;
@@ -54,7 +54,7 @@ typedef struct {
 /* What the edits now in the input have replaced. It starts as zeros. */
 typedef struct {
   uint64_t hash_change;
-  uint64_t count, indices[MAX_EDITS], values[MAX_EDITS];
+  uint64_t count, indices[MAX_EDITS], values[MAX_EDITS]; /* the second input's indices start at n */
 } EditLog;
 
 /* The harness's own memory on the device. The host reads its start in one trip. */
@@ -112,15 +112,21 @@ CB_INLINE uint64_t item_of_node(const cb_problem *problem, const Rows *rows, uin
   return problem->stride > 1 ? (place * rows->lines) + node.line : (node.line * width) + place;
 }
 
+CB_INLINE Operands load_operands(const Task *task, const cb_problem *problem, uint64_t index) {
+  Operands operands = {load_bits(task->inputs[0], index, problem->dtype), 0};
+  if (multiplies_operands(problem)) operands.b = load_bits(task->inputs[1], index, problem->dtype);
+  return operands;
+}
+
 /* The elements of a line from position `first` up to `end`, one after another. */
 CB_INLINE Reference reference_of_elements(const Task *task, const cb_problem *problem,
                                           uint64_t line, uint64_t first, uint64_t end) {
   const Line elements = line_at(problem, &task->data.rows, line);
-  Reference so_far = empty_reference();
+  Reference so_far = empty_reference(problem);
   KEEP_ROLLED
   for (uint64_t position = first; position < end; position++) {
-    const uint64_t bits = load_bits(task->inputs[0], index_in(elements, position), problem->dtype);
-    so_far = join(problem, so_far, reference_of(problem, bits, position));
+    const Operands operands = load_operands(task, problem, index_in(elements, position));
+    so_far = join(problem, so_far, reference_of(problem, operands, position));
   }
   return so_far;
 }
@@ -129,7 +135,7 @@ CB_INLINE Reference reference_of_elements(const Task *task, const cb_problem *pr
 CB_INLINE Reference reference_of_nodes(const Task *task, const cb_problem *problem, int level,
                                        uint64_t line, uint64_t first, uint64_t end) {
   const Reference *nodes = tree_node(&task->tree, level, line, 0);
-  Reference so_far = empty_reference();
+  Reference so_far = empty_reference(problem);
   KEEP_ROLLED
   for (uint64_t place = first; place < end; place++) so_far = join(problem, so_far, nodes[place]);
   return so_far;
@@ -156,7 +162,7 @@ CB_INLINE void update_node(const Task *task, const cb_problem *problem, int leve
  */
 CB_INLINE Reference reference_between(const Task *task, const cb_problem *problem, uint64_t line,
                                       uint64_t first, uint64_t end) {
-  Reference so_far = empty_reference();
+  Reference so_far = empty_reference(problem);
   if (first == 0 && end == task->data.rows.line_length && task->tree.levels > 0)
     return *tree_node(&task->tree, task->tree.levels - 1, line, 0);
   int level = -1;
@@ -180,16 +186,16 @@ CB_INLINE Reference reference_between(const Task *task, const cb_problem *proble
 CB_INLINE Reference reference_of_row(const Task *task, const cb_problem *problem, Row row) {
   Reference reference =
       reference_between(task, problem, row.line, row.begin, row.begin + row.length);
-  if (reference.position > 0) reference.position -= row.begin;
+  if (cb_op_is_extreme(problem->op) && reference.position > 0) reference.position -= row.begin;
   return reference;
 }
 
 /* The first word may take in a few bytes of the guard before it, which never change. The last
  * stops where the buffer does, because the allocation may end there too. */
-CB_INLINE uint64_t hash_word(const Task *task, uint64_t word) {
-  const uint64_t skew = (uintptr_t)task->target % 8;
-  const uint64_t end = skew + task->target_bytes;
-  const char *aligned = (const char *)task->target - skew;
+CB_INLINE uint64_t hash_word(const void *array, uint64_t bytes, uint64_t word) {
+  const uint64_t skew = (uintptr_t)array % 8;
+  const uint64_t end = skew + bytes;
+  const char *aligned = (const char *)array - skew;
   uint64_t bits = 0;
   if (8 * (word + 1) <= end) {
     /* A plain load could be moved past a store of the element's own type. */
@@ -209,6 +215,14 @@ CB_INLINE void record_wrong(Findings *found, uint64_t index, uint64_t expected, 
   found->actual = actual;
 }
 
+CB_INLINE void record_judgement(Findings *found, uint64_t index, Judgement judged, uint64_t bits,
+                                cb_dtype dtype) {
+  if (!judged.right) record_wrong(found, index, judged.expected, widen(bits, dtype));
+  if (judged.magnitude > 0 &&
+      judged.error > double_from_bits(found->worst_error) * judged.magnitude)
+    found->worst_error = bits_of_double(judged.error / judged.magnitude);
+}
+
 /* Output `index` holds `bits`. It should be `weight` times the reference, which covers `terms`
  * elements. */
 CB_INLINE void check_output(const Task *task, const cb_problem *problem, uint64_t index,
@@ -220,8 +234,5 @@ CB_INLINE void check_output(const Task *task, const cb_problem *problem, uint64_
                      weight * reference.magnitude * unit_roundoff(dtype) <= 1;
   const Judgement judged =
       judge(problem, reference, terms, weight, exact ? 0 : task->tolerance, bits);
-  if (!judged.right) record_wrong(found, index, judged.expected, widen(bits, dtype));
-  if (judged.magnitude > 0 &&
-      judged.error > double_from_bits(found->worst_error) * judged.magnitude)
-    found->worst_error = bits_of_double(judged.error / judged.magnitude);
+  record_judgement(found, index, judged, bits, dtype);
 }

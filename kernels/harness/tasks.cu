@@ -30,22 +30,33 @@ int blocks_per_sm(TaskKind kind) {
   return kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS ? walking_blocks_per_sm : 8;
 }
 
-// DTYPE is that of a problem with no special needs, or CB_DTYPE_COUNT to look all up at run time.
-template <cb_dtype DTYPE> __device__ cb_problem specialised(cb_problem problem) {
-  if (DTYPE == CB_DTYPE_COUNT) return problem;
-  problem.dtype = DTYPE;
+// A kernel's instance is the dtype of a sum, min or max with no special needs, or one of these. The
+// first looks up the type and the shape at run time, and the second the operator too.
+constexpr int any_shape = CB_DTYPE_COUNT, any_problem = any_shape + 1;
+
+int instance_for(const cb_problem &problem) {
+  if (is_compound(&problem)) return any_problem;
+  return cb_special_needs(&problem) ? any_shape : problem.dtype;
+}
+
+// Changes nothing, but shows the compiler which code the instance can do without.
+template <int INSTANCE> __device__ cb_problem specialised(cb_problem problem) {
+  if (INSTANCE == any_problem) return problem;
+  problem.op = problem.op < CB_ARGMAX ? problem.op : CB_ARGMAX;
+  if (INSTANCE == any_shape) return problem;
+  problem.dtype = static_cast<cb_dtype>(INSTANCE);
   problem.stride = problem.offset_bytes = 0;
   problem.reverse = problem.has_out_dtype = false;
   problem.nan_rule = CB_NAN_IGNORE;
   return problem;
 }
 
-template <TaskKind KIND, cb_dtype DTYPE>
-__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE != CB_DTYPE_COUNT
+template <TaskKind KIND, int INSTANCE>
+__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && INSTANCE < any_shape
                                                   ? walking_blocks_per_sm
                                                   : 1) run_items(const Task task) {
   if (KIND == TASK_CHECK_OUTPUT) pass_overlap_on();
-  const cb_problem problem = specialised<DTYPE>(task.problem);
+  const cb_problem problem = specialised<INSTANCE>(task.problem);
   Findings found = {};
   const uint64_t stride = uint64_t{gridDim.x} * block_size;
   KEEP_ROLLED
@@ -65,8 +76,8 @@ __global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE
 }
 
 // One block, with a thread for each edit.
-template <cb_dtype DTYPE> __global__ void edit(const Task task) {
-  const cb_problem problem = specialised<DTYPE>(task.problem);
+template <int INSTANCE> __global__ void edit(const Task task) {
+  const cb_problem problem = specialised<INSTANCE>(task.problem);
   KEEP_ROLLED
   for (int step = 0; step < edit_steps(&task); step++) {
     run_edit_step(&task, &problem, step, threadIdx.x);
@@ -78,29 +89,29 @@ using Kernel = void (*)(Task);
 
 // The tasks that visit every element, or that would be large otherwise, are compiled for each
 // dtype.
-template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
-  if constexpr (DTYPE < CB_DTYPE_COUNT) {
-    if (dtype != DTYPE) return typed_kernel<KIND, DTYPE + 1>(dtype);
+template <TaskKind KIND, int INSTANCE = 0> Kernel typed_kernel(int instance) {
+  if constexpr (INSTANCE < any_problem) {
+    if (instance > INSTANCE) return typed_kernel<KIND, INSTANCE + 1>(instance);
   }
   if constexpr (KIND == TASK_EDIT)
-    return edit<static_cast<cb_dtype>(DTYPE)>;
+    return edit<INSTANCE>;
   else
-    return run_items<KIND, static_cast<cb_dtype>(DTYPE)>;
+    return run_items<KIND, INSTANCE>;
 }
 
-Kernel kernel_for(TaskKind kind, cb_dtype dtype) {
+Kernel kernel_for(TaskKind kind, int instance) {
   switch (kind) {
-  case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(dtype);
-  case TASK_REDUCE_CHUNKS: return typed_kernel<TASK_REDUCE_CHUNKS>(dtype);
-  case TASK_CHECK_OUTPUT: return typed_kernel<TASK_CHECK_OUTPUT>(dtype);
-  case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, CB_DTYPE_COUNT>;
-  case TASK_REDUCE_LEVEL: return run_items<TASK_REDUCE_LEVEL, CB_DTYPE_COUNT>;
-  case TASK_EDIT: return typed_kernel<TASK_EDIT>(dtype);
-  case TASK_POISON: return run_items<TASK_POISON, CB_DTYPE_COUNT>;
-  case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
-  case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;
-  case TASK_PAINT_GUARDS: return run_items<TASK_PAINT_GUARDS, CB_DTYPE_COUNT>;
-  case TASK_CHECK_GUARDS: return run_items<TASK_CHECK_GUARDS, CB_DTYPE_COUNT>;
+  case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(instance);
+  case TASK_REDUCE_CHUNKS: return typed_kernel<TASK_REDUCE_CHUNKS>(instance);
+  case TASK_CHECK_OUTPUT: return typed_kernel<TASK_CHECK_OUTPUT>(instance);
+  case TASK_FIND_CHANGE: return run_items<TASK_FIND_CHANGE, any_problem>;
+  case TASK_REDUCE_LEVEL: return typed_kernel<TASK_REDUCE_LEVEL, any_shape>(instance);
+  case TASK_EDIT: return typed_kernel<TASK_EDIT>(instance);
+  case TASK_POISON: return run_items<TASK_POISON, any_problem>;
+  case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, any_problem>;
+  case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, any_problem>;
+  case TASK_PAINT_GUARDS: return run_items<TASK_PAINT_GUARDS, any_problem>;
+  case TASK_CHECK_GUARDS: return run_items<TASK_CHECK_GUARDS, any_problem>;
   }
   return nullptr;
 }
@@ -113,8 +124,7 @@ int harness_run_task(const Task *task, int sm_count, void *stream) {
   const auto grid =
       static_cast<unsigned>(lesser(groups_of(block_size, task->count),
                                    static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind)));
-  const Kernel kernel = kernel_for(
-      task->kind, cb_special_needs(&task->problem) ? CB_DTYPE_COUNT : task->problem.dtype);
+  const Kernel kernel = kernel_for(task->kind, instance_for(task->problem));
   return task->between_calls ? launch_overlapping(kernel, grid, block_size, stream, *task)
                              : launch(kernel, grid, block_size, stream, *task);
 }

@@ -7,7 +7,7 @@ typedef enum {
   PATTERN_RANDOM, /* integers over their whole range, floats in (-1, 1): what is timed */
   PATTERN_WHOLE,  /* as above, but floats are whole numbers whose sums are exact */
   PATTERN_MIXED,  /* large and small whole numbers, whose sums need more than 16 bits */
-  PATTERN_ZEROS,
+  PATTERN_ZEROS,  /* or whatever else the operator passes over: see neutral_bits */
   /* For min and max. The first four plant one winner in each row, among values that are all
    * negative for max and all positive for min. */
   PATTERN_FIRST,
@@ -18,6 +18,12 @@ typedef enum {
   PATTERN_IDENTITY, /* nothing but the identity */
   PATTERN_RAMP,     /* a running extreme that keeps changing along each row */
   PATTERN_NANS,     /* a ramp in which, in about half of the rows, NaNs start somewhere */
+  /* For results that no data makes exact. */
+  PATTERN_FRACTIONS, /* floats in (-1, 1) */
+  PATTERN_SPARSE,    /* so few elements count that each of them shows */
+  PATTERN_HIGH,      /* values that are far above 0, and close to each other */
+  PATTERN_LOW,       /* the same, below 0 */
+  PATTERN_MASKED,    /* a steep ramp after a run of -inf, which fills some rows */
   PATTERN_COUNT
 } Pattern;
 
@@ -30,6 +36,10 @@ typedef struct {
    * large_limit. Outside its window they are zero. */
   uint64_t whole_limit, large_limit, large_odds;
   uint64_t window_start, window_length;
+  /* PATTERN_SPARSE deals the elements into `hands`, and only those of one hand count. */
+  uint64_t hands, hand;
+  int operand;      /* the input that it is for */
+  unsigned factors; /* a bit for each input that is multiplied up, so that 1 is neutral in it */
 } TestData;
 
 /* A few large values in each row have more bits than a narrower type holds. */
@@ -43,7 +53,19 @@ CB_INLINE TestData make_test_data(const cb_problem *problem, Rows rows, Pattern 
   const uint64_t limit = lesser((uint64_t)fmax(1.0, 0x1p18 / sqrt((double)length)), largest_whole);
   const uint64_t large = lesser(1ULL << (problem->dtype == CB_F64 ? 32 : 13), largest_whole);
   const uint64_t odds = lesser(1 << 29, ((uint64_t)LARGE_VALUES_PER_ROW << 31) / length);
-  const TestData data = {pattern, seed, rows, false, limit, large, odds, 0, problem->n};
+  const TestData data = {pattern,
+                         seed,
+                         rows,
+                         false,
+                         limit,
+                         large,
+                         odds,
+                         0,
+                         problem->n,
+                         1,
+                         0,
+                         0,
+                         problem->op == CB_RECURRENCE};
   return data;
 }
 
@@ -111,8 +133,12 @@ CB_INLINE uint64_t extreme_element(const cb_problem *problem, const TestData *da
   return bits_of_rank(rank, dtype, problem->op);
 }
 
+CB_INLINE bool is_in_window(const TestData *data, uint64_t index) {
+  return index - data->window_start < data->window_length;
+}
+
 CB_INLINE double whole_magnitude(const TestData *data, uint64_t index, uint64_t random) {
-  if (index - data->window_start >= data->window_length) return 0;
+  if (!is_in_window(data, index)) return 0;
   const bool is_large = (uint32_t)random / 2 < data->large_odds;
   return (double)(int64_t)(1 + below(is_large ? data->large_limit : data->whole_limit, random));
 }
@@ -131,14 +157,13 @@ CB_INLINE double mixed_value(const cb_problem *problem, const TestData *data, ui
   return problem->algo == CB_REDUCE ? 1 : sign;
 }
 
-/* The bits of input element `index`. */
-CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
+/* An element to add up. */
+CB_INLINE uint64_t term_element(const cb_problem *problem, const TestData *data, uint64_t index,
+                                uint64_t random) {
   const cb_dtype dtype = problem->dtype;
-  const uint64_t random = random_bits(data->seed, index);
   if (data->pattern == PATTERN_ZEROS) return 0;
   if (data->pattern == PATTERN_MIXED)
     return encode_float(mixed_value(problem, data, random), dtype);
-  if (data->pattern > PATTERN_ZEROS) return extreme_element(problem, data, index, random);
   if (!cb_dtype_is_float(dtype)) return random & all_bits(dtype);
   const double magnitude = data->pattern == PATTERN_WHOLE
                                ? whole_magnitude(data, index, random)

@@ -24,6 +24,8 @@ static uint64_t reduce_item_checking(const Task *task, uint64_t index) {
 
 static bool reduce_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
   if (problem->reverse) return cb_refuse(reason, "the flag '--reverse' is for scans, not reduce");
+  if (problem->op == CB_RECURRENCE)
+    return cb_refuse(reason, "'recurrence' is an operator for scans, not reduce");
   if (problem->steps == 1) return true;
   if (problem->offset_bytes)
     return cb_refuse(reason, "'%u' steps cannot go with --ragged", problem->steps);
@@ -43,7 +45,7 @@ static Arrays reduce_arrays(const cb_problem *problem) {
 /* The sums of 16-bit floats are f32, so only an f16's range limits them. */
 static TestPatterns reduce_test_patterns(const cb_problem *problem) {
   const uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 << 15 : UINT64_MAX;
-  if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
+  if (!cb_op_is_extreme(problem->op)) return cb_sum_patterns(problem, largest);
   return cb_extreme_patterns(
       problem, (TestPatterns){.count = 6,
                               .patterns = {PATTERN_LAST, PATTERN_FIRST, PATTERN_TILE_START,

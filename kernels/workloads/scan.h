@@ -8,7 +8,8 @@
 enum { LOADED_TOGETHER = 3 };
 
 typedef struct {
-  uint64_t input, output;
+  Operands input;
+  uint64_t output;
 } ScanElement;
 
 CB_INLINE void load_elements(const Task *task, const cb_problem *problem, Line line, uint64_t first,
@@ -17,7 +18,8 @@ CB_INLINE void load_elements(const Task *task, const cb_problem *problem, Line l
   const cb_dtype output = cb_widens(problem) ? cb_output_dtype(problem) : problem->dtype;
   for (int i = 0; i < LOADED_TOGETHER; i++) {
     const uint64_t index = index_in(line, first + i);
-    elements[i].input = i < left ? load_bits(task->inputs[0], index, problem->dtype) : 0;
+    const Operands none = {0, 0};
+    elements[i].input = i < left ? load_operands(task, problem, index) : none;
     elements[i].output = i < left ? load_bits(task->out, index, output) : 0;
   }
 }
@@ -46,13 +48,13 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
     const uint64_t position = start.position + i;
     if (problem->offset_bytes && position == row.begin + row.length) {
       row = row_after(problem, rows, row);
-      before = empty_reference();
+      before = empty_reference(problem);
     }
     if (i % LOADED_TOGETHER == 0) load_elements(task, problem, line, position, count - i, loaded);
     const ScanElement element = take_first(loaded);
     const Reference after = join(problem, before, reference_of(problem, element.input, position));
     /* An exclusive sum may be the inclusive one less the element, and then rounds as that does. */
-    before.magnitude = after.magnitude;
+    if (!is_compound(problem)) before.magnitude = after.magnitude;
     const uint64_t terms = position - row.begin + (inclusive || problem->op == CB_SUM);
     check_output(task, problem, index_in(line, position), element.output,
                  inclusive ? after : before, terms, 1, found);
@@ -71,7 +73,7 @@ static uint64_t scan_item_checking(const Task *task, uint64_t index) {
 }
 
 static bool scan_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
-  if (cb_op_is_arg(problem->op))
+  if (cb_op_is_arg(problem->op) || problem->op == CB_DOT || problem->op == CB_VARIANCE)
     return cb_refuse(reason, "'%s' is an operator for reduce, not scans", op_names[problem->op]);
   if (problem->steps == 1) return true;
   return cb_refuse(reason, "'%u' steps need a sum reduction, not a scan", problem->steps);
@@ -86,7 +88,7 @@ static Arrays scan_arrays(const cb_problem *problem) {
 static TestPatterns scan_test_patterns(const cb_problem *problem) {
   uint64_t largest = cb_dtype_size(problem->dtype) == 2 ? 1 << 15 : UINT64_MAX;
   if (cb_dtype_size(cb_output_dtype(problem)) == 2) largest = 1;
-  if (problem->op == CB_SUM) return cb_sum_patterns(problem, largest);
+  if (!cb_op_is_extreme(problem->op)) return cb_sum_patterns(problem, largest);
   return cb_extreme_patterns(
       problem, (TestPatterns){.count = 3, .patterns = {PATTERN_RAMP, PATTERN_TIES, PATTERN_FIRST}});
 }

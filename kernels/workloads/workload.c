@@ -37,6 +37,11 @@ static bool out_dtype_is_valid(const cb_problem *problem, char reason[REASON_SIZ
   if (cb_op_is_arg(problem->op))
     return out == CB_I64 || cb_refuse(reason, "out-dtype '%s' is not the i64 of %s's indices", name,
                                       op_names[problem->op]);
+  if (is_compound(problem) && problem->op != CB_PLUGIN_OP)
+    return !cb_widens(problem) ||
+           cb_refuse(reason, "out-dtype '%s' is not the %s that %s gives for %s", name,
+                     dtype_names[cb_default_output_dtype(problem)], op_names[problem->op],
+                     dtype_names[in]);
   if (cb_dtype_is_float(in) != cb_dtype_is_float(out))
     return cb_refuse(
         reason, "out-dtype '%s' cannot widen %s: floats stay floats, and integers stay integers",
@@ -44,7 +49,7 @@ static bool out_dtype_is_valid(const cb_problem *problem, char reason[REASON_SIZ
   if (!holds_values_of(out, in))
     return cb_refuse(reason, "out-dtype '%s' narrows %s: it cannot hold all of its values", name,
                      dtype_names[in]);
-  if (problem->op != CB_SUM) return true;
+  if (cb_op_is_extreme(problem->op)) return true;
   if (out == CB_BOOL)
     return cb_refuse(reason, "out-dtype 'bool' narrows a sum, which needs an integer");
   if (problem->algo != CB_REDUCE || cb_dtype_size(out) >= 4) return true;
@@ -66,17 +71,33 @@ static bool rows_are_valid(const cb_problem *problem, char reason[REASON_SIZE]) 
                    problem->stride, problem->segments);
 }
 
+static bool operator_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
+  const char *dtype = dtype_names[problem->dtype];
+  if (problem->op != CB_PLUGIN_OP)
+    return !is_compound(problem) || cb_dtype_is_float(problem->dtype) ||
+           cb_refuse(reason, "'%s' is an operator for floats, not %s", op_name_of(problem), dtype);
+  const cb_operator *own = problem->plugin_op;
+  const Job *job = cb_job_of(problem);
+  if (!own) return cb_refuse(reason, "the operator 'plugin' needs a plugin that defines one");
+  if (!(own->flags & job->capability))
+    return cb_refuse(reason, "the operator '%s' does not %s", own->name, job->name);
+  return (own->dtypes & CB_BIT(problem->dtype)) ||
+         cb_refuse(reason, "the operator '%s' does not take %s", own->name, dtype);
+}
+
 bool cb_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {
-  return cb_job_of(problem)->is_valid(problem, reason) && out_dtype_is_valid(problem, reason) &&
-         rows_are_valid(problem, reason);
+  return cb_job_of(problem)->is_valid(problem, reason) && operator_is_valid(problem, reason) &&
+         out_dtype_is_valid(problem, reason) && rows_are_valid(problem, reason);
 }
 
 Arrays cb_arrays_with_output(const cb_problem *problem, ArrayShape output, uint64_t output_rows) {
-  return (Arrays){.input_count = problem->offset_bytes ? 2 : 1,
-                  .inputs = {{problem->n, problem->dtype, problem->offset},
-                             {problem->segments + 1, offset_dtype(problem), 0}},
-                  .output = output,
-                  .output_rows = output_rows};
+  Arrays arrays = {.output = output, .output_rows = output_rows};
+  for (uint32_t i = 0; i < cb_operand_count(problem); i++)
+    arrays.inputs[arrays.input_count++] = (ArrayShape){problem->n, problem->dtype, problem->offset};
+  if (problem->offset_bytes)
+    arrays.inputs[arrays.input_count++] =
+        (ArrayShape){problem->segments + 1, offset_dtype(problem), 0};
+  return arrays;
 }
 
 double cb_bytes_moved(const cb_problem *problem) {
@@ -101,12 +122,25 @@ TestPatterns cb_extreme_patterns(const cb_problem *problem, TestPatterns own) {
   return own;
 }
 
+static TestPatterns inexact_patterns(cb_op op) {
+  TestPatterns tests = {
+      .count = op == CB_LOGSUMEXP ? 5 : 2,
+      .patterns = {PATTERN_FRACTIONS, PATTERN_HIGH, PATTERN_LOW, PATTERN_MASKED, PATTERN_ZEROS},
+      .probed = PATTERN_ZEROS,
+      .is_dealt = true};
+  if (op == CB_PLUGIN_OP) tests.patterns[1] = PATTERN_ZEROS;
+  return tests;
+}
+
 /* A float with all its bits in use adds up exactly only among zeros. One 16-bit value cannot show
  * whether its sums keep 24 bits, so those types get a pattern that does. */
 TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole) {
   const bool is_float = cb_dtype_is_float(problem->dtype);
-  return (TestPatterns){is_float && cb_dtype_size(problem->dtype) == 2 ? 2 : 1,
+  if (!is_sum_of_terms(problem)) return inexact_patterns(problem->op);
+  TestPatterns tests = {is_float && cb_dtype_size(problem->dtype) == 2 ? 2 : 1,
                         {PATTERN_WHOLE, PATTERN_MIXED},
                         largest_whole,
                         is_float ? PATTERN_ZEROS : PATTERN_WHOLE};
+  if (problem->op == CB_RECURRENCE) tests.patterns[tests.count++] = PATTERN_FRACTIONS;
+  return tests;
 }

@@ -19,12 +19,14 @@ typedef struct {
   uint64_t output_rows; /* that --dump gives the output; 1 makes it flat */
 } Arrays;
 
-/* Data whose answers are exact. Every candidate gets each pattern once before it is timed. */
+/* Data whose answers are exact, where any are. Every candidate gets each pattern once before it is
+ * timed. */
 typedef struct {
   int count;
   Pattern patterns[PATTERN_COUNT];
   uint64_t largest_whole; /* the most that the job allows PATTERN_WHOLE to hold */
   Pattern probed;         /* data on which an edit to one element shows in the output */
+  bool is_dealt; /* one element among many is lost in rounding, so PATTERN_SPARSE follows */
 } TestPatterns;
 
 typedef struct {
@@ -59,7 +61,7 @@ Arrays cb_arrays_with_output(const cb_problem *problem, ArrayShape output, uint6
 /* The test_patterns of a min or max: the job's own, and what the type and the rule for NaN add. */
 TestPatterns cb_extreme_patterns(const cb_problem *problem, TestPatterns own);
 
-/* The test_patterns of a sum. */
+/* The test_patterns of a sum, or of any other operator that is no min or max. */
 TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole);
 
 /* Says in `reason` why the problem is not valid, and returns false. */

@@ -1,6 +1,6 @@
 /* Families of wrong CPU strategies. KIND-K is a family's Kth mutant: K seeds which elements, bits
  * or calls go wrong. */
-#include "harness/reference.h"
+#include "harness/judge.h"
 #include "right_cpu.h"
 
 #include <stdio.h>

@@ -14,8 +14,7 @@ static Status call_in_range(Candidate *candidate) {
   const cb_problem *problem = &candidate->call.problem;
   char name[160];
   snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64, candidate->call.strategy->name,
-           algo_names[problem->algo], op_names[problem->op], dtype_names[problem->dtype],
-           problem->n);
+           algo_names[problem->algo], op_name_of(problem), dtype_names[problem->dtype], problem->n);
   if (race->setup.cache == CACHE_COLD) TRY(device->ops->flush(device, &race->error));
   TRY(device_wait(device, &race->error));
   if (device->ops->mark) device->ops->mark(name);

@@ -15,6 +15,7 @@ static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_WHOLE] = "it probably leaves some elements out, counts some twice or drops their bits",
     [PATTERN_MIXED] =
         "it loses mantissa bits: some partial sums probably pass through a 16-bit type",
+    [PATTERN_ZEROS] = "it probably starts from the wrong identity, or reads outside its input",
     [PATTERN_FIRST] = "it probably skips the first element",
     [PATTERN_LAST] = "it probably skips the last elements, or compares too few bits",
     [PATTERN_TILE_START] = "it probably skips some elements, such as the first of a tile",
@@ -23,7 +24,14 @@ static const char *const causes_by_pattern[PATTERN_COUNT] = {
     [PATTERN_IDENTITY] =
         "it probably starts from the wrong identity, which for floats is an infinity",
     [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones",
-    [PATTERN_NANS] = "it probably lets a number beat a NaN, or a later NaN the first"};
+    [PATTERN_NANS] = "it probably lets a number beat a NaN, or a later NaN the first",
+    [PATTERN_FRACTIONS] = "it probably leaves some elements out, loses a partial result or keeps "
+                          "one in too narrow a type",
+    [PATTERN_SPARSE] = "it probably leaves some elements out, or counts some twice",
+    [PATTERN_HIGH] = "it probably overflows: subtract the largest value so far before exp",
+    [PATTERN_LOW] = "it probably underflows: subtract the largest value so far, starting from -inf",
+    [PATTERN_MASKED] = "it probably subtracts -inf from -inf, or does not rescale its sum when the "
+                       "largest value rises"};
 
 /* The last element that an output depends on. */
 static LinePlace reach_of_output(const Race *race, uint64_t index) {
@@ -45,19 +53,23 @@ static uint64_t edit_behind(const Race *race, LinePlace reach) {
   return found;
 }
 
-/* The difference of two outputs of a probed sum, as a share of the float that was planted. */
-static double share_of_planted(const Race *race, uint64_t a, uint64_t b) {
-  const cb_dtype dtype = race->task.problem.dtype;
-  if (!is_float_sum(&race->task.problem)) return a == b ? 0 : INFINITY;
+/* How far a probe's output is from `value`, as a share of what the planted floats should give. */
+static double share_of_planted(const Race *race, const Fault *fault, uint64_t value) {
+  const cb_problem *problem = &race->task.problem;
+  const cb_dtype dtype = problem->dtype;
+  if (!cb_dtype_is_float(dtype) || cb_op_is_extreme(problem->op))
+    return fault->actual == value ? 0 : INFINITY;
   const uint64_t planted = full_precision_bits(dtype, edit_random(&race->task, 0));
-  return fabs((double_from_bits(a) - double_from_bits(b)) / decode_float(planted, dtype));
+  const double size =
+      is_compound(problem) ? double_from_bits(fault->expected) : decode_float(planted, dtype);
+  return fabs((double_from_bits(fault->actual) - double_from_bits(value)) / size);
 }
 
 static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_SIZE]) {
   const cb_problem *problem = &race->task.problem;
   const LinePlace reach = reach_of_output(race, fault->index);
   const uint64_t place = edit_behind(race, reach);
-  const double error = share_of_planted(race, fault->actual, fault->expected);
+  const double error = share_of_planted(race, fault, fault->expected);
   if (error > 0 && error < LOW_BITS && cb_dtype_size(problem->dtype) == 2) {
     note_add(note, "it loses mantissa bits: its inputs probably pass through a narrower type, or "
                    "its sums through one narrower than f32");
@@ -79,9 +91,9 @@ static void explain_probe(const Race *race, const Fault *fault, char note[NOTE_S
              "element %" PRIu64 " does not carry over to output %" PRIu64
              ", so it probably loses the carry between tiles",
              place, fault->index);
-  } else if (problem->op != CB_SUM) {
+  } else if (cb_op_is_extreme(problem->op)) {
     note_add(note, "it probably skips element %" PRIu64 ", or compares too few of its bits", place);
-  } else if (share_of_planted(race, fault->actual, 0) < LOW_BITS) {
+  } else if (is_compound(problem) || share_of_planted(race, fault, 0) < LOW_BITS) {
     note_add(note, "it probably skips element %" PRIu64, place);
   } else {
     note_add(note, "it probably counts element %" PRIu64 " more than once, or as another type",
@@ -136,13 +148,14 @@ static bool is_poison(const Candidate *candidate, const Fault *fault) {
 static const char *cause_in_users_data(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
   if (problem->has_nan && cb_propagates_nan(problem)) return causes_by_pattern[PATTERN_NANS];
-  if (problem->has_nan && problem->op != CB_SUM)
+  if (problem->has_nan && cb_op_is_extreme(problem->op))
     return "it probably lets a NaN win, which none may";
-  if (!is_float_sum(problem)) return causes_by_pattern[PATTERN_RANDOM];
+  if (!cb_dtype_is_float(problem->dtype) || cb_op_is_extreme(problem->op))
+    return causes_by_pattern[PATTERN_RANDOM];
   if (!is_finite(double_from_bits(fault->expected)) || !is_finite(double_from_bits(fault->actual)))
     return "it probably mishandles a NaN or an infinity, as subtracting one from a sum does";
-  const double normal = problem->dtype == CB_F64 ? DBL_MIN : FLT_MIN;
-  if (fabs(double_from_bits(fault->expected)) < normal * (double)race->rows.longest)
+  if (fabs(double_from_bits(fault->expected)) <
+      least_normal(problem->dtype) * (double)race->rows.longest)
     return "it probably flushes subnormals to zero, as a float atomicAdd and --use_fast_math do";
   return "it probably rounds too much on this data, in a long chain of additions or by subtracting "
          "large values";
@@ -155,17 +168,36 @@ static bool beats_the_winner(const cb_problem *problem, const Fault *fault) {
   return rank_of(fault->actual, wide, problem->op) > rank_of(fault->expected, wide, problem->op);
 }
 
+static const char *cause_in_variance(const Race *race, const Fault *fault) {
+  const double length = (double)row_at(&race->task.problem, &race->rows, fault->index).length;
+  const double excess = (double_from_bits(fault->actual) / double_from_bits(fault->expected)) - 1;
+  if (length == 0) return "that row is empty, and gives NaN";
+  if (fabs((excess * (length - 1)) - 1) < 0.01)
+    return "that is the variance of a sample: divide by n, not n - 1";
+  if (race->task.data.pattern != PATTERN_HIGH) return NULL;
+  return "it probably subtracts the squared mean from the mean square, which cancels: use "
+         "Welford's "
+         "and Chan's updates";
+}
+
 static const char *cause_in_values(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t length = race->rows.longest;
   if (users_array(race, race->arrays)) return cause_in_users_data(race, fault);
+  if (problem->op == CB_VARIANCE) return cause_in_variance(race, fault);
+  if (problem->op == CB_RECURRENCE && race->task.data.pattern == PATTERN_WHOLE)
+    return "it probably loses the carry between tiles, combines them in the wrong order or leaves "
+           "some elements out";
+  if (problem->op == CB_LOGSUMEXP && race->task.data.pattern == PATTERN_ZEROS &&
+      isnan(double_from_bits(fault->actual)))
+    return "it probably subtracts -inf from -inf";
   if (problem->op == CB_SUM && problem->algo == CB_REDUCE && fault->actual == 0 && length > 1 &&
       race->task.data.pattern == PATTERN_WHOLE)
     return "it probably takes its result before anything is added, or clears it afterwards";
   if (problem->algo == CB_REDUCE &&
       row_at(problem, &race->rows, fault->index / problem->steps).length == 0)
     return "that row is empty, and gives the identity";
-  if (problem->op == CB_SUM || cb_op_is_arg(problem->op)) return NULL;
+  if (problem->op != CB_MIN && problem->op != CB_MAX) return NULL;
   if (problem->algo != CB_REDUCE && fault->index > 0 && problem->segments > 1 &&
       place_in_row(race, fault->index).position == 0)
     return "it probably does not start afresh at each row";
@@ -203,7 +235,7 @@ Status find_cause(Candidate *candidate, const Fault *fault, char note[NOTE_SIZE]
   } else if (race->task.edits.count > 0 && pattern >= PATTERN_ZEROS) {
     explain_probe(race, fault, note);
     return STATUS_OK;
-  } else if (race->task.problem.op == CB_SUM) {
+  } else if (is_sum_of_terms(&race->task.problem) && race->task.problem.op != CB_RECURRENCE) {
     TRY(probe_sum(candidate, note, &explained));
   }
   if (!explained) note_add(note, "%s", causes_by_pattern[pattern]);

@@ -94,7 +94,7 @@ static Status call_after_other_data(Inquiry *inquiry) {
     return STATUS_OK;
   }
   TRY(count_right(candidate, LONE_CALL, RETRIES, &right));
-  const bool same_sum = race->task.problem.op == CB_SUM && answer == inquiry->fault.actual;
+  const bool same_sum = !cb_op_is_extreme(race->task.problem.op) && answer == inquiry->fault.actual;
   if (is_unsteady(inquiry, right) || (same_sum && answer != 0))
     EXPLAIN(inquiry, "it probably keeps an earlier answer, and misses that its input has changed");
   return STATUS_OK;
@@ -105,6 +105,7 @@ static Status inquire(Inquiry *inquiry, const Findings *found) {
   Candidate *candidate = inquiry->candidate;
   Race *race = candidate->race;
   double *tolerance = &candidate->tolerances[inquiry->data.pattern];
+  const double failed = *tolerance;
   TRY(locate_fault(candidate, found, &inquiry->fault));
   describe_fault(race, &inquiry->fault, inquiry->note);
   TRY(find_needed_tolerance(candidate, &inquiry->needed));
@@ -113,6 +114,7 @@ static Status inquire(Inquiry *inquiry, const Findings *found) {
   TRY(call_again(inquiry));
   if (!inquiry->explained) TRY(call_after_other_data(inquiry));
   bool is_rounding = false;
+  *tolerance = failed;
   if (!inquiry->explained && inquiry->needed > 0) TRY(confirm_rounding(candidate, &is_rounding));
   if (is_rounding) {
     *tolerance = inquiry->needed;

@@ -29,7 +29,7 @@ static Task task_on(const Race *race, const DeviceArray *array) {
   task.target = array->memory.start;
   task.target_bytes = array->memory.bytes;
   task.problem.dtype = array->shape.dtype;
-  task.data.seed += (uint64_t)(array - race->arrays);
+  task.data.operand = (int)(array - race->arrays);
   return task;
 }
 
@@ -117,7 +117,7 @@ Status load_data(Race *race, TestData data, Edits edits) {
   return apply_edits(race, edits);
 }
 
-Status load_pattern(Race *race, Pattern pattern) {
+static TestData next_data(Race *race, Pattern pattern) {
   const cb_problem *problem = &race->task.problem;
   race->loads++;
   const uint64_t seed = random_bits(race->setup.seed, pattern == PATTERN_RANDOM ? 0 : race->loads);
@@ -128,6 +128,17 @@ Status load_pattern(Race *race, Pattern pattern) {
   /* Whatever a strategy keeps of the offsets that it sees first is then wrong. */
   data.mirrors_rows = race->loads == 1 && pattern != PATTERN_RANDOM;
   if (race->loads == 1) race->first_data = data;
+  return data;
+}
+
+Status load_pattern(Race *race, Pattern pattern) {
+  return load_data(race, next_data(race, pattern), NO_EDITS);
+}
+
+Status load_hand(Race *race, uint64_t hands, uint64_t turn) {
+  TestData data = next_data(race, PATTERN_SPARSE);
+  data.hands = hands;
+  data.hand = ((random_bits(race->setup.seed, 0) % hands) + turn) % hands;
   return load_data(race, data, NO_EDITS);
 }
 

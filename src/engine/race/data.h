@@ -14,6 +14,9 @@ DeviceArray guarded_array(const Race *race, const Candidate *candidate, int inde
  * arrays where there are any, and the same each time. Every other pattern gets a fresh seed. */
 Status load_pattern(Race *race, Pattern pattern);
 
+/* Loads PATTERN_SPARSE. As many turns as there are hands make every element count once. */
+Status load_hand(Race *race, uint64_t hands, uint64_t turn);
+
 /* Loads again what the inputs held earlier. */
 Status load_data(Race *race, TestData data, Edits edits);
 

@@ -15,7 +15,20 @@ static const char *const pattern_names[PATTERN_COUNT] = {
     [PATTERN_TIES] = "data with tied extremes",
     [PATTERN_IDENTITY] = "data that is all the identity",
     [PATTERN_RAMP] = "a ramp",
-    [PATTERN_NANS] = "a ramp with NaNs"};
+    [PATTERN_NANS] = "a ramp with NaNs",
+    [PATTERN_FRACTIONS] = "fractions",
+    [PATTERN_SPARSE] = "sparse data",
+    [PATTERN_HIGH] = "values far above 0",
+    [PATTERN_LOW] = "values far below 0",
+    [PATTERN_MASKED] = "a ramp with runs of -inf"};
+
+static const char *name_of_data(const Race *race) {
+  const TestData *data = &race->task.data;
+  if (users_array(race, race->arrays)) return "the input file";
+  if (data->pattern != PATTERN_ZEROS) return pattern_names[data->pattern];
+  if (race->task.problem.op == CB_LOGSUMEXP) return "data that is all -inf";
+  return data->factors ? "neutral elements" : pattern_names[PATTERN_ZEROS];
+}
 
 typedef struct {
   char text[sizeof((RunRow *)0)->result];
@@ -80,7 +93,7 @@ static void describe(const Race *race, const char *what, const Fault *fault, cb_
                      char note[NOTE_SIZE]) {
   const Pattern pattern = race->task.data.pattern;
   const bool edited = race->task.edits.count > 0;
-  const char *data = users_array(race, race->arrays) ? "the input file" : pattern_names[pattern];
+  const char *data = name_of_data(race);
   const char *edits = edited ? " with a few elements changed" : "";
   if (edited && pattern > PATTERN_ZEROS) {
     data = race->task.edits.plants_nan ? "data with a NaN at a random place"
@@ -117,7 +130,10 @@ static Status report_changed_input(Race *race, RunRow *row) {
     if (!found.not_wrong_index) continue;
     TRY(find_change_in(race, input, fault_in(&found).index, 1, &found));
     const Fault fault = fault_in(&found);
-    describe(race, "changed its input", &fault, input->shape.dtype, row->note);
+    const char *what = input > race->arrays && is_compound(&race->task.problem)
+                           ? "changed its second input"
+                           : "changed its input";
+    describe(race, what, &fault, input->shape.dtype, row->note);
     break;
   }
   note_add(row->note, "it probably works in place, but the input is read-only");
@@ -129,6 +145,7 @@ static Status report_overrun(Race *race, Candidate *candidate, uint64_t byte) {
   const DeviceArray array = guarded_array(race, candidate, which);
   const bool is_scratch = which > race->task.input_count;
   const char *name = which < race->task.input_count ? "input" : "output";
+  if (which == 1 && cb_operand_count(&race->task.problem) == 2) name = "second input";
   const bool after = byte / GUARD_BYTES % 2 == 1;
   const int64_t size = (int64_t)cb_dtype_size(array.shape.dtype);
   const int64_t guard_start = after ? (int64_t)array.shape.count : -GUARD_BYTES / size;

@@ -38,6 +38,6 @@ void describe_losses(Race *race, char note[NOTE_SIZE]) {
   if (any_sum_wraps(race))
     note_add(note, "a sum wrapped around %s%s", dtype_names[out],
              cb_dtype_size(out) < 8 ? ": --out-dtype widens it" : "");
-  if (problem->has_nan && problem->op != CB_SUM && !cb_propagates_nan(problem))
+  if (problem->has_nan && cb_op_is_extreme(problem->op) && !cb_propagates_nan(problem))
     note_add(note, "a NaN in the input was ignored: --nan propagate keeps it");
 }

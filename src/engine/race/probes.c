@@ -16,6 +16,14 @@ enum { FEWEST_UNBEATABLE_PLACES = 32 };
 
 enum { SAMPLE_PLACES = 3, MOST_CHECKED_BATCHES = 8, OUTPUTS_TO_CHECK = 1 << 26 };
 
+/* An f32 result shows one element among this many. With fewer hands, leaving an element out of a
+ * variance could change it as little as leaving it out of the count does. */
+enum { HAND_SIZE = 1 << 15, FEWEST_HANDS = 8 };
+
+/* The cost of all the hands grows with the square of a row's length. These limits on the elements
+ * loaded allow rows of 2^22 and 2^24. */
+static const double DEALT_ON_CPU = 0x1p29, DEALT_ON_GPU = 0x1p33;
+
 /* Probes that have one edit in each stretch of the input between them. */
 typedef struct {
   uint64_t width, stretches, probes;
@@ -61,7 +69,8 @@ enum { COVER_SINGLES, COVER_WINNERS, COVER_NANS, COVER_COUNT };
 static Cover cover_of(const Race *race, int kind) {
   const cb_problem *problem = &race->task.problem;
   if (kind == COVER_SINGLES) return single_cover(race);
-  const bool applies = kind == COVER_NANS ? cb_propagates_nan(problem) : problem->op != CB_SUM;
+  const bool applies =
+      kind == COVER_NANS ? cb_propagates_nan(problem) : cb_op_is_extreme(problem->op);
   return applies ? winner_cover(race, kind == COVER_NANS || problem->dtype == CB_BOOL) : (Cover){0};
 }
 
@@ -79,6 +88,18 @@ Edits probe_edits(const Race *race, int probe) {
   const Cover cover = cover_of(race, kind);
   return (Edits){(int)groups_of(cover.probes, cover.stretches - first), cover.width, first,
                  cover.probes, .plants_nan = kind == COVER_NANS};
+}
+
+uint64_t hand_count(const Race *race) {
+  if (cb_output_dtype(&race->task.problem) == CB_F64) return FEWEST_HANDS;
+  return greater(groups_of(HAND_SIZE, race->rows.longest), FEWEST_HANDS);
+}
+
+uint64_t checked_hand_count(const Race *race) {
+  const uint64_t hands = hand_count(race);
+  const double limit = race->device->info.index == DEVICE_CPU ? DEALT_ON_CPU : DEALT_ON_GPU;
+  const bool is_affordable = (double)hands * (double)race->task.problem.n <= limit;
+  return lesser(hands, (is_affordable ? hands : FEWEST_HANDS) + race->setup.check_calls);
 }
 
 int checked_batch_count(const Race *race) {

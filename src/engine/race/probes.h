@@ -7,6 +7,10 @@
 int probe_count(const Race *race);
 Edits probe_edits(const Race *race, int probe);
 
+/* How many hands PATTERN_SPARSE is dealt into, and how many of them are checked. */
+uint64_t hand_count(const Race *race);
+uint64_t checked_hand_count(const Race *race);
+
 /* How many batches get every answer checked. */
 int checked_batch_count(const Race *race);
 

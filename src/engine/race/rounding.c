@@ -1,4 +1,4 @@
-/* A tolerance is a fraction of sum |x|. */
+/* A tolerance is a fraction of sum |x|, or of what stands for it in harness/judge.h. */
 #include "engine/race/rounding.h"
 
 /* On random data of both signs, errors cancel and partial sums stay small. Any order that ignores
@@ -15,6 +15,12 @@ static const double GROWING_SUM_ROUNDOFFS = 4;
 static const double LEAST_RANDOM_ROUNDOFFS = 1024;
 static const double LEAST_USERS_ROUNDOFFS = 256;
 
+/* Terms of one sign, as in a variance or a logsumexp, leave errors that do not cancel. */
+static const double INEXACT_ROUNDOFFS = 64;
+
+/* After one outlier, a long chain of Welford's updates loses up to 3,500 roundoffs. */
+static const double OUTLIER_ROUNDOFFS = 4096;
+
 static const double MARGIN_OVER_OWN_ERROR = 64;
 static const double WIDENING_STEP = 4;
 static const double RETRIES_TIGHTER_BY = 128;
@@ -25,26 +31,47 @@ static double roundoffs(const Race *race, double count) {
 
 static double root_of_terms(const Race *race) { return sqrt((double)race->rows.longest); }
 
-static double usual_tolerance(const Race *race) {
-  return race->setup.inputs[0] ? USERS_DATA_TOLERANCE : roundoffs(race, RANDOM_DATA_ROUNDOFFS);
+static bool is_inexact(const Race *race) {
+  const cb_problem *problem = &race->task.problem;
+  return !is_sum_of_terms(problem) && !cb_op_is_extreme(problem->op);
+}
+
+/* These show a loss of precision, so rounding is no excuse on them. */
+static bool tests_precision(const Race *race, Pattern pattern) {
+  return pattern == PATTERN_ZEROS ||
+         (pattern == PATTERN_HIGH && race->task.problem.op == CB_VARIANCE);
+}
+
+static double usual_tolerance(const Race *race, Pattern pattern) {
+  if (pattern == PATTERN_RANDOM && race->setup.inputs[0]) return USERS_DATA_TOLERANCE;
+  if (race->task.problem.op == CB_VARIANCE && tests_precision(race, pattern))
+    return roundoffs(race, OUTLIER_ROUNDOFFS);
+  if (is_inexact(race) || pattern == PATTERN_FRACTIONS) return roundoffs(race, INEXACT_ROUNDOFFS);
+  return pattern == PATTERN_RANDOM ? roundoffs(race, RANDOM_DATA_ROUNDOFFS) : 0;
 }
 
 static double widest_tolerance(const Race *race) {
   const Pattern pattern = race->task.data.pattern;
-  if (!is_float_sum(&race->task.problem) || pattern > PATTERN_WHOLE) return 0;
+  const cb_problem *problem = &race->task.problem;
+  if (!cb_dtype_is_float(problem->dtype) || cb_op_is_extreme(problem->op)) return 0;
+  if (is_inexact(race)) return tests_precision(race, pattern) ? 0 : USERS_DATA_TOLERANCE;
+  if (pattern > PATTERN_WHOLE) return 0;
   if (pattern == PATTERN_WHOLE) return 1;
   if (race->setup.inputs[0]) return USERS_DATA_TOLERANCE;
-  return fmax(usual_tolerance(race), roundoffs(race, GROWING_SUM_ROUNDOFFS * root_of_terms(race)));
+  return fmax(usual_tolerance(race, pattern),
+              roundoffs(race, GROWING_SUM_ROUNDOFFS * root_of_terms(race)));
 }
 
 void start_tolerances(Candidate *candidate) {
-  candidate->tolerances[PATTERN_RANDOM] = usual_tolerance(candidate->race);
+  for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
+    candidate->tolerances[pattern] = usual_tolerance(candidate->race, pattern);
   candidate->least_error = INFINITY;
 }
 
 /* It goes by the least error, or a rare fault among the first calls would excuse all later ones. */
 void tighten_tolerance(Candidate *candidate) {
   const Race *race = candidate->race;
+  if (is_inexact(race) && !race->setup.inputs[0]) return;
   const double least =
       roundoffs(race, race->setup.inputs[0] ? LEAST_USERS_ROUNDOFFS
                                             : LEAST_RANDOM_ROUNDOFFS / root_of_terms(race));
@@ -77,37 +104,41 @@ Status find_needed_tolerance(Candidate *candidate, double *needed) {
 
 double tolerance_for_retries(const Candidate *candidate, double needed) {
   const Pattern pattern = candidate->race->task.data.pattern;
-  return needed > 0 && pattern == PATTERN_RANDOM ? needed / RETRIES_TIGHTER_BY
-                                                 : candidate->tolerances[pattern];
+  return needed > 0 && pattern != PATTERN_WHOLE ? needed / RETRIES_TIGHTER_BY
+                                                : candidate->tolerances[pattern];
 }
 
-static Status is_right_on(Candidate *candidate, TestData data, int *right) {
+/* `error` is that of a wrong answer, or -1 for a right one. */
+static Status try_window(Candidate *candidate, TestData data, double *error,
+                         bool *may_be_rounding) {
+  Findings found;
   TRY(load_data(candidate->race, data, NO_EDITS));
-  return count_right(candidate, LONE_CALL, 1, right);
+  TRY(make_attempt(candidate, LONE_CALL, &found));
+  *error = found_fault(&found) ? double_from_bits(found.worst_error) : -1;
+  if (*error < 0) return STATUS_OK;
+  return passes_with(candidate, widest_tolerance(candidate->race), may_be_rounding);
 }
 
-/* Zeroes one half of the whole numbers, then the other, and goes on with a half that still fails.
- * An element that is missed fails among however few. Rounding stops once they sum to little. */
+/* Makes one half of the data neutral, then the other, and goes on with the half that errs more. An
+ * element that is missed counts for more among fewer, and rounding does not. */
 Status confirm_rounding(Candidate *candidate, bool *confirmed) {
   TestData data = candidate->race->task.data;
   *confirmed = true;
-  while (data.pattern == PATTERN_WHOLE && *confirmed) {
-    const uint64_t length = data.window_length;
-    int right = 0;
-    data.window_length = length / 2;
-    TRY(is_right_on(candidate, data, &right));
-    if (right) {
-      data.window_start += length / 2;
-      data.window_length = length - (length / 2);
-      TRY(is_right_on(candidate, data, &right));
-    }
-    if (right) break;
-    TRY(passes_with(candidate, widest_tolerance(candidate->race), confirmed));
+  while (data.pattern != PATTERN_RANDOM && data.window_length > 1 && *confirmed) {
+    TestData halves[2] = {data, data};
+    double errors[2] = {-1, -1};
+    halves[0].window_length /= 2;
+    halves[1].window_start += halves[0].window_length;
+    halves[1].window_length -= halves[0].window_length;
+    for (int i = 0; i < 2 && *confirmed; i++)
+      TRY(try_window(candidate, halves[i], &errors[i], confirmed));
+    if (errors[0] < 0 && errors[1] < 0) break;
+    data = halves[errors[1] > errors[0]];
   }
   return STATUS_OK;
 }
 
 bool rounds_badly(const Candidate *candidate) {
   return candidate->tolerances[PATTERN_WHOLE] > 0 ||
-         candidate->tolerances[PATTERN_RANDOM] > usual_tolerance(candidate->race);
+         candidate->tolerances[PATTERN_RANDOM] > usual_tolerance(candidate->race, PATTERN_RANDOM);
 }

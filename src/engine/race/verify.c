@@ -42,6 +42,14 @@ static Status check_exact(Race *race, Candidate *candidate) {
   return check_call(candidate, attempt, &found);
 }
 
+static Status check_hands(Race *race) {
+  for (uint64_t turn = 0; turn < checked_hand_count(race) && race_is_on(race); turn++) {
+    TRY(load_hand(race, hand_count(race), turn));
+    TRY(check_each(race, check_exact));
+  }
+  return STATUS_OK;
+}
+
 /* Edits move the winner of a min or max around. They would make a float sum inexact. The plain call
  * before the batches finds what any second call would, and the last check looks for damage. */
 static Status check_batches(Race *race, Candidate *candidate) {
@@ -50,7 +58,7 @@ static Status check_batches(Race *race, Candidate *candidate) {
   TRY(check_call(candidate, plain, &found));
   const double deadline_s = now_s() + race->setup.budget.time_limit_s;
   for (int i = 0; i < checked_batch_count(race) && is_live(candidate); i++) {
-    if (race->task.problem.op != CB_SUM) TRY(edit_input(race, sample_edits(race)));
+    if (cb_op_is_extreme(race->task.problem.op)) TRY(edit_input(race, sample_edits(race)));
     TRY(check_batch(candidate));
     if (now_s() > deadline_s) break;
   }
@@ -63,7 +71,8 @@ static Status check_batches(Race *race, Candidate *candidate) {
 static Status check_probes(Race *race, Candidate *candidate) {
   const int count = probe_count(race);
   for (int i = 0; i < count && is_live(candidate); i++) {
-    const bool as_timed = race->task.problem.op != CB_SUM && i % PROBES_FOR_EACH_AS_TIMED == 0;
+    const bool as_timed =
+        cb_op_is_extreme(race->task.problem.op) && i % PROBES_FOR_EACH_AS_TIMED == 0;
     const Attempt attempt = {as_timed ? CALL_AS_TIMED : CALL_PLAIN, race->setup.launch,
                              as_timed ? OUTPUT_POISONED : OUTPUT_KEPT,
                              i == count - 1 ? INSPECT_ALL : INSPECT_ANSWER};
@@ -125,6 +134,7 @@ Status verify_before_timing(Race *race) {
   if (race->setup.timing == TIMING_BATCH) TRY(check_each(race, check_batches));
   for (int64_t i = 1; i < (int64_t)tests.count + race->setup.check_calls; i++)
     TRY(check_each_on(race, tests.patterns[i % tests.count], check_exact));
+  if (tests.is_dealt) TRY(check_hands(race));
   TRY(check_each_on(race, tests.probed, check_probes));
   TRY(check_each_on(race, PATTERN_RANDOM, check_accuracy));
   for (int i = 0; i < REPEATS_BEFORE_TIMING; i++) TRY(check_each(race, check_repeat));
