@@ -26,9 +26,9 @@ static const cb_strategy all[] = {ADDER("right"), ADDER("doubles"), ADDER("chang
 const cb_plugin coopbench_plugin = {CB_INTERFACE_VERSION, 4, all};
 """
 LISTINGS = [
-    ("kernels/strategy.h", "CB_EXCLUSIVE_SCAN, CB_ALGO", "CB_EXCLUSIVE_SCAN, CB_ADD, CB_ALGO"),
+    ("kernels/strategy.h", "CB_CG, CB_ALGO", "CB_CG, CB_ADD, CB_ALGO"),
     ("kernels/strategy.h", "  CB_CAN_SCAN =", "  CB_CAN_ADD = 1 << 20, CB_CAN_SCAN ="),
-    ("kernels/workloads/names.h", '"exclusive-scan"', '"exclusive-scan", "add"'),
+    ("kernels/workloads/names.h", '"cg"', '"cg", "add"'),
     ("kernels/workloads/jobs.h", "#define FOR_", '#include "workloads/add.h"\n#define FOR_'),
     ("kernels/workloads/jobs.h", "  DO(reduce,", "  DO(add, CB_BIT(CB_ADD)) DO(reduce,"),
 ]

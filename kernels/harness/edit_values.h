@@ -116,16 +116,16 @@ CB_INLINE void plant_in_recurrence(const Task *task, const cb_problem *problem, 
 
 /* Among neutral elements. */
 CB_INLINE void plant_probe(const Task *task, const cb_problem *problem, Site site) {
-  if (problem->op == CB_SUM) {
+  if (!is_compound(problem)) {
     plant_full_precision(task, problem, site, 0);
-  } else if (problem->op == CB_DOT) {
+  } else if (has_compound_op(problem, CB_DOT)) {
     plant_product(task, problem, site);
-  } else if (problem->op == CB_RECURRENCE) {
+  } else if (has_compound_op(problem, CB_RECURRENCE)) {
     plant_in_recurrence(task, problem, site);
   } else {
     log_edit(task, site.index, near_one_bits(problem->dtype, site.random));
     /* One exponential alone is exactly 1 in any type. */
-    if (problem->op == CB_LOGSUMEXP && site.row.length > 1)
+    if (has_compound_op(problem, CB_LOGSUMEXP) && site.row.length > 1)
       log_edit(task, neighbour_of(task, problem, site, 1),
                near_one_bits(problem->dtype, random_bits(site.random, 2)));
   }
@@ -134,7 +134,7 @@ CB_INLINE void plant_probe(const Task *task, const cb_problem *problem, Site sit
 /* Adds a few percent to a variance, or about doubles a sum of exponentials. */
 CB_INLINE double telling_value(const cb_problem *problem, Reference row, Site site) {
   const double size = 1 + fraction(site.random), length = (double)site.row.length;
-  if (problem->op == CB_LOGSUMEXP) {
+  if (has_compound_op(problem, CB_LOGSUMEXP)) {
     const double answer = logsumexp_of(row);
     return (is_finite(answer) ? answer : 0) + (2 * size) - 3;
   }
@@ -153,7 +153,7 @@ CB_INLINE void edit_compound(const Task *task, const cb_problem *problem, int ed
     const double limit = dtype == CB_F16 ? 0x1p15 : largest_accumulated(dtype) / 2;
     const double value = telling_value(problem, row, site);
     log_edit(task, a, encode_float(fmax(-limit, fmin(value, limit)), dtype));
-  } else if (problem->op == CB_DOT) {
+  } else if (has_compound_op(problem, CB_DOT)) {
     log_edit(task, edit % 2 ? a : b, outlier_bits(dtype, row, site.row.length, site.random));
     log_edit(task, edit % 2 ? b : a, encode_float(1, dtype));
   } else if (edit % 2) {

@@ -54,7 +54,7 @@ CB_INLINE Judgement judge_float_sum(const cb_problem *problem, Reference referen
   const Pair sum = {weight * reference.sum.high, weight * reference.sum.low};
   const double magnitude = weight * reference.magnitude;
   double slack = capped(tolerance, terms + 3, dtype) * magnitude;
-  if (problem->op == CB_DOT) slack += (double)(int64_t)terms * least_normal(dtype);
+  if (has_compound_op(problem, CB_DOT)) slack += (double)(int64_t)terms * least_normal(dtype);
   Judgement judgement = judge_float(sum, slack, magnitude, actual, dtype);
   /* Where some order of addition overflows the accumulator, no one answer is the right one. */
   const bool may_overflow = magnitude + slack > largest_accumulated(dtype);
@@ -117,11 +117,11 @@ CB_INLINE Judgement judge(const cb_problem *problem, Reference reference, uint64
   const cb_dtype dtype = cb_output_dtype(problem);
   if (is_float_sum(problem) || is_compound(problem)) {
     const double actual = decode_float(bits, dtype);
-    if (problem->op == CB_VARIANCE)
+    if (has_compound_op(problem, CB_VARIANCE))
       return judge_variance(reference, terms, tolerance, actual, dtype);
-    if (problem->op == CB_LOGSUMEXP)
+    if (has_compound_op(problem, CB_LOGSUMEXP))
       return judge_logsumexp(reference, terms, tolerance, actual, dtype);
-    if (problem->op == CB_RECURRENCE)
+    if (has_compound_op(problem, CB_RECURRENCE))
       return judge_recurrence(reference, terms, tolerance, actual, dtype);
     return judge_float_sum(problem, reference, terms, weight, tolerance, actual);
   }

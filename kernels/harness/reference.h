@@ -25,8 +25,22 @@ typedef struct {
   uint64_t a, b;
 } Operands;
 
+/* tasks.cu keeps its kernels small by leaving all but sums, minima and maxima to general_tasks.cu.
+ */
+#if defined(__CUDA_ARCH__) && defined(HARNESS_PLAIN_KERNELS)
+#define IS_GENERAL_CODE false
+#else
+#define IS_GENERAL_CODE true
+#endif
+
 /* The operators from dot on, which are more than a sum or a choice of their elements. */
-CB_INLINE bool is_compound(const cb_problem *problem) { return problem->op >= CB_DOT; }
+CB_INLINE bool is_compound(const cb_problem *problem) {
+  return IS_GENERAL_CODE && problem->op >= CB_DOT;
+}
+
+CB_INLINE bool has_compound_op(const cb_problem *problem, cb_op op) {
+  return is_compound(problem) && problem->op == op;
+}
 
 CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
@@ -34,7 +48,7 @@ CB_INLINE bool is_float_sum(const cb_problem *problem) {
 
 /* A GPU cannot call cb_operand_count, which may follow a pointer to the host. */
 CB_INLINE bool multiplies_operands(const cb_problem *problem) {
-  return problem->op == CB_DOT || problem->op == CB_RECURRENCE;
+  return has_compound_op(problem, CB_DOT) || has_compound_op(problem, CB_RECURRENCE);
 }
 
 /* Whether it adds up elements or their products, so that whole numbers make it exact. */
@@ -44,7 +58,7 @@ CB_INLINE bool is_sum_of_terms(const cb_problem *problem) {
 
 CB_INLINE Reference empty_reference(const cb_problem *problem) {
   Reference reference = {{{0, 0}}, {0, 0}, 0, 0, 0};
-  if (problem->op == CB_RECURRENCE) reference.factor.high = reference.growth = 1;
+  if (has_compound_op(problem, CB_RECURRENCE)) reference.factor.high = reference.growth = 1;
   return reference;
 }
 
@@ -54,13 +68,13 @@ CB_INLINE double finite_size(double value) { return is_finite(value) ? fabs(valu
 
 CB_INLINE Reference compound_reference_of(const cb_problem *problem, double a, double b) {
   Reference reference = empty_reference(problem);
-  if (problem->op == CB_DOT) {
+  if (has_compound_op(problem, CB_DOT)) {
     reference.sum = multiply_pairs(pair_of(a), pair_of(b));
     reference.magnitude = finite_size(a) * finite_size(b);
-  } else if (problem->op == CB_VARIANCE) {
+  } else if (has_compound_op(problem, CB_VARIANCE)) {
     reference.sum = pair_of(a);
     reference.squares = multiply_pairs(pair_of(a), pair_of(a));
-  } else if (problem->op == CB_RECURRENCE) {
+  } else if (has_compound_op(problem, CB_RECURRENCE)) {
     reference.factor = pair_of(a);
     reference.sum = pair_of(b);
     reference.magnitude = finite_size(b);
@@ -121,12 +135,13 @@ CB_INLINE Reference join_recurrences(Reference left, Reference right) {
 }
 
 CB_INLINE Reference join(const cb_problem *problem, Reference left, Reference right) {
-  if (problem->op == CB_LOGSUMEXP) return join_exponentials(left, right);
-  if (problem->op == CB_RECURRENCE) return join_recurrences(left, right);
+  if (has_compound_op(problem, CB_LOGSUMEXP)) return join_exponentials(left, right);
+  if (has_compound_op(problem, CB_RECURRENCE)) return join_recurrences(left, right);
   if (is_float_sum(problem) || is_compound(problem)) {
     left.sum = add_pairs(left.sum, right.sum);
     left.magnitude += right.magnitude;
-    if (problem->op == CB_VARIANCE) left.squares = add_pairs(left.squares, right.squares);
+    if (has_compound_op(problem, CB_VARIANCE))
+      left.squares = add_pairs(left.squares, right.squares);
   } else if (problem->op == CB_SUM) {
     left.whole += right.whole;
   } else if (right.whole > left.whole) {

@@ -139,6 +139,7 @@ Status confirm_rounding(Candidate *candidate, bool *confirmed) {
 }
 
 bool rounds_badly(const Candidate *candidate) {
-  return candidate->tolerances[PATTERN_WHOLE] > 0 ||
-         candidate->tolerances[PATTERN_RANDOM] > usual_tolerance(candidate->race, PATTERN_RANDOM);
+  const Race *race = candidate->race;
+  return candidate->tolerances[PATTERN_WHOLE] > usual_tolerance(race, PATTERN_WHOLE) ||
+         candidate->tolerances[PATTERN_RANDOM] > usual_tolerance(race, PATTERN_RANDOM);
 }
