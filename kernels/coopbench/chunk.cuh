@@ -20,8 +20,8 @@ inline uint64_t chunk_items(const CallContext &call) {
 
 // This thread's partial, when the block reduces the view's positions [from, to).
 template <class Op>
-__device__ AccumOf<Op> reduce_positions(const Op &op, const AlignedView<ItemOf<Op>> &view,
-                                        uint64_t from, uint64_t to) {
+__device__ AccumOf<Op> reduce_positions(const Op &op, const ViewOf<Op> &view, uint64_t from,
+                                        uint64_t to) {
   const uint64_t first = from > view.begin ? from : view.begin;
   const uint64_t end = to < view.end ? to : view.end;
   if (first >= end) return op.identity();

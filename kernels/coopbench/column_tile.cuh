@@ -30,13 +30,14 @@ public:
     for (int i = 0; i < count; i++) use(run[i * step]);
   }
 
-  template <class Stored> __device__ void load(const Stored *in) const {
+  template <class In> __device__ void load(const In &in) const {
+    using Stored = ValueOf<In>;
     const Share share = columns.strips == 1 ? whole_lines_share(in) : strip_share();
-    const Stored *from = in + corner + share.from;
+    In from = in + corner + share.from;
     Item *to = items() + share.to;
 #if __CUDA_ARCH__ >= 800
     // These copies bypass the registers, so the whole tile is in flight at once.
-    if constexpr (std::is_same_v<Stored, Item> && IS_PACKED<Item> && sizeof(Item) >= 4) {
+    if constexpr (std::is_same_v<In, const Item *> && IS_SCALAR<Item> && sizeof(Item) >= 4) {
 #pragma unroll 4
       for (unsigned i = 0; i < share.count; i++, from += share.step, to += share.tile_step)
         asm volatile("cp.async.ca.shared.global" CB_WHOLE_LINES
@@ -86,8 +87,8 @@ private:
 
   // A tile of whole lines is contiguous, so each warp's accesses can be aligned. That matters most
   // to stores: L2 fetches the rest of a sector from DRAM when part of it is written.
-  template <class T> __device__ Share whole_lines_share(const T *array) const {
-    const unsigned lead = reinterpret_cast<uintptr_t>(array + corner) / sizeof(T) % WARP_THREADS;
+  template <class In> __device__ Share whole_lines_share(const In &array) const {
+    const unsigned lead = aligning_address(array + corner) / ITEM_BYTES<ValueOf<In>> % WARP_THREADS;
     const unsigned first = threadIdx.x - lead + (threadIdx.x < lead ? blockDim.x : 0);
     return {first, blockDim.x, first, blockDim.x,
             count_of({first, lines * columns.width, blockDim.x})};

@@ -105,28 +105,29 @@ __device__ AccumOf<Op> scan_lanes(const Op &op, const Columns &columns, unsigned
 
 // An item on its way from global memory. Narrow ones get a word each, as packing would wait for
 // the load.
-template <class T> class Loaded {
+template <class In> class Loaded {
+  using T = ValueOf<In>;
+  static constexpr bool AS_BITS = std::is_pointer_v<In> && IS_SCALAR<T>;
   using Held =
-      std::conditional_t<!IS_PACKED<T>, T, std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
+      std::conditional_t<!AS_BITS, T, std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
 
 public:
-  __device__ void load(const T *from) {
-    const size_t address = __cvta_generic_to_global(from);
-    if constexpr (!IS_PACKED<T>)
-      held = *from;
+  __device__ void load(const In &from) {
+    if constexpr (!AS_BITS)
+      held = from[0];
     else if constexpr (sizeof(T) == 8)
       asm volatile("ld.global" CB_WHOLE_LINES ".u64 %0, [%1];"
                    : "=l"(held)
-                   : "l"(address)
+                   : "l"(__cvta_generic_to_global(from))
                    : "memory");
     else
       asm volatile("ld.global" CB_WHOLE_LINES ".u%2 %0, [%1];"
                    : "=r"(held)
-                   : "l"(address), "n"(8 * sizeof(T))
+                   : "l"(__cvta_generic_to_global(from)), "n"(8 * sizeof(T))
                    : "memory");
   }
   __device__ T item() const {
-    if constexpr (IS_PACKED<T>)
+    if constexpr (AS_BITS)
       return bit_cast<T>(static_cast<Bits<T>>(held));
     else
       return held;
@@ -143,15 +144,19 @@ constexpr unsigned ITEMS_IN_FLIGHT = sizeof(T) <= 4   ? 16
 
 // Calls use(i, items[i * step]) for each i below `count`. For the reason of the branch, see
 // add_batch.
-template <unsigned BATCH, class T, class Use>
-__device__ void for_each_strided(const T *items, int64_t step, unsigned count, Use use) {
+template <unsigned BATCH, class In, class Use>
+__device__ void for_each_strided(In items, int64_t step, unsigned count, Use use) {
   const auto next = [&] {
     items += step;
-    asm volatile("" : "+l"(items)); // or the compiler keeps every multiple of the step
+    // Or the compiler keeps every multiple of the step.
+    if constexpr (std::is_pointer_v<In>)
+      asm volatile("" : "+l"(items));
+    else
+      asm volatile("" : "+l"(items.index));
   };
 #pragma unroll 1
   for (unsigned first = 0; first < count; first += BATCH) {
-    Loaded<T> batch[BATCH];
+    Loaded<In> batch[BATCH];
     if (first + BATCH <= count) {
 #pragma unroll
       for (unsigned k = 0; k < BATCH; k++, next()) batch[k].load(items);

@@ -32,7 +32,7 @@ constexpr int REFUSED = -1;
 
 // A plan for it also serves an array of the same size that starts earlier in its cache line.
 template <class T> ProblemShape problem_shape(const T *items, uint64_t n, uint64_t rows = 1) {
-  return {n, rows, VECTOR_BYTES / Vector<T>::ITEMS, lead_bytes(items)};
+  return {n, rows, ITEM_BYTES<T>, lead_bytes(items)};
 }
 
 // For the middle axis of a C-ordered array of slabs by length by width.
@@ -60,9 +60,12 @@ struct LaunchPlan {
   Stagger stagger;         // when the blocks start to load
   unsigned warp_steps;     // of the merge path
   ColumnShape columns;
-  bool overlaps;   // whether a call's second kernel may start early
-  bool prefetches; // whether the next tile is fetched into L2 early
+  bool overlaps;      // whether a call's second kernel may start early
+  bool prefetches;    // whether the next tile is fetched into L2 early
+  const char *picked; // the name of the algorithm that auto.cuh chose
 };
+
+inline bool is_one_wave(const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
 
 struct Planning {
   const ProblemShape problem;

@@ -3,7 +3,7 @@
 // the hardware's mbarrier, on which copies can also arrive. Before that it is a counter.
 #pragma once
 
-#include "coopbench/warp.cuh"
+#include "coopbench/warp_tile.cuh"
 
 #include <cuda/atomic>
 #include <cuda_pipeline_primitives.h>
@@ -95,13 +95,15 @@ public:
     }
   }
 
-  // Arrives, and holds the phase open until the copy engine has brought `bytes` to shared memory.
-  __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
+  // Arrives, and holds the phase open until `count` warp tiles have been copied to shared memory.
+  template <class In> __device__ void arrive_and_copy(void *to, const In &from, unsigned count) {
     namespace ptx = cuda::ptx;
     if (lane_id() > 0) return arrive();
     ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &state,
-                                   bytes);
-    copy_bulk(to, from, bytes, state);
+                                   count * WarpTile<ValueOf<In>>::BYTES);
+    for_each_piece(to, from, count, [&](void *target, const void *source, uint32_t bytes) {
+      copy_bulk(target, source, bytes, state);
+    });
   }
 
 private:
@@ -137,8 +139,8 @@ public:
   // Each lane arrives now, and again when its copies land. __pipeline_arrive_on would add the
   // second to the count by itself, but compute-sanitizer's synccheck misses that and reports an
   // error.
-  __device__ void arrive_and_copy(void *to, const void *from, uint32_t bytes) {
-    start_warp_copy(to, from, bytes);
+  template <class In> __device__ void arrive_and_copy(void *to, const In &from, unsigned count) {
+    for_each_piece(to, from, count, start_warp_copy);
     asm volatile("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(shared_address(&state))
                  : "memory");
     arrive();
@@ -170,12 +172,19 @@ public:
     }
   }
   // Never called, as there is no asynchronous copy.
-  __device__ void arrive_and_copy(void *, const void *, uint32_t) { __trap(); }
+  template <class In> __device__ void arrive_and_copy(void *, const In &, unsigned) { __trap(); }
 
 private:
   using BlockAtomic = cuda::atomic_ref<unsigned, cuda::thread_scope_block>;
   unsigned arrivals, expected;
 };
 #endif
+
+// Starts `count` copyable warp tiles on their way to L2. A whole warp calls it.
+template <class In> __device__ void prefetch_warp_tiles(const In &from, unsigned count) {
+  for_each_array(from, [&](int, const auto *items) {
+    prefetch_bulk(items, count * (WarpTile<ValueOf<In>>::ITEMS * unsigned{sizeof *items}));
+  });
+}
 
 } // namespace coopbench

@@ -4,24 +4,26 @@
 //
 //   struct Xor : coopbench::Operator<uint32_t> {
 //     __device__ uint32_t identity() const { return 0; }
-//     __device__ uint32_t combine(uint32_t earlier, uint32_t later) const { return earlier ^ later;
-//     }
+//     __device__ uint32_t combine(uint32_t a, uint32_t b) const { return a ^ b; }
 //   };
 //
-// `combine` must be associative, and `identity` must change nothing on either side of it. Every
-// other member has a default below, which the operator may replace. An operator is passed to the
-// kernels by value, so it may hold data.
+// `combine` gets the earlier value first. It must be associative, and `identity` must change
+// nothing on either side of it. Every other member has a default below, which the operator may
+// replace. An operator is passed to the kernels by value, so it may hold data.
 #pragma once
 
-#include "coopbench/vector.cuh"
+#include "coopbench/iterator.cuh"
 
 namespace coopbench {
 
 template <class ItemType, class AccumType = ItemType, class ResultType = AccumType>
 struct Operator {
-  using Item = ItemType;     // what the input holds, and what a scan writes
+  using Item = ItemType;     // what the input holds
   using Accum = AccumType;   // the accumulator, which `identity` gives and `combine` joins
   using Result = ResultType; // what a reduction writes
+  // The pointers or Cursors that an algorithm is given. Bound, in binding.cuh, replaces them.
+  using Input = const Item *;
+  using Output = void;
 
   static_assert(std::is_trivially_copyable_v<Item> && std::is_default_constructible_v<Item> &&
                     alignof(Item) <= VECTOR_BYTES,
@@ -32,7 +34,7 @@ struct Operator {
   // Turns an item into an accumulator. Beyond an array's ends it may be given Item{}, and what
   // comes of that is dropped.
   __device__ Accum lift(Item item) const { return static_cast<Accum>(item); }
-  // Turns an accumulator into a scan's output. Reductions do not need it.
+  // Turns an accumulator into a scan's output, of any type. Reductions do not need it.
   __device__ Item lower(Accum value) const { return static_cast<Item>(value); }
   // Turns an accumulator into a reduction's output. Scans do not need it.
   __device__ Result finish(Accum value) const { return static_cast<Result>(value); }
@@ -53,7 +55,7 @@ struct Operator {
   static constexpr bool HAS_VECTOR_REDUCE = false;
 
   // Accum reduce_warp(Accum) const
-  // Gives every lane the aggregate of all 32, by redux.sync. It is called only from sm_80 on.
+  // Gives every lane the aggregate of all 32, as redux.sync does. It is called only from sm_80 on.
   static constexpr bool HAS_WARP_REDUCE = false;
 
   // void combine_atomically(Accum &target, Accum value) const
@@ -80,6 +82,14 @@ template <class Op> using ItemOf = typename Op::Item;
 template <class Op> using AccumOf = typename Op::Accum;
 template <class Op> using ResultOf = typename Op::Result;
 template <class Op> using VectorOf = Vector<ItemOf<Op>>;
+template <class Op>
+using ScannedOf = decltype(std::declval<const Op &>().lower(std::declval<AccumOf<Op>>()));
+
+template <class Op> using InputOf = typename Op::Input;
+template <class Op, class T>
+using OutputOf = std::conditional_t<std::is_void_v<typename Op::Output>, T *, typename Op::Output>;
+template <class Op> using ReduceOutput = OutputOf<Op, ResultOf<Op>>;
+template <class Op> using ScanOutput = OutputOf<Op, ScannedOf<Op>>;
 
 // What stands in for the items beyond an array's ends. Unless it is padding, it must be masked.
 template <class Op> __device__ ItemOf<Op> filler(const Op &op) {

@@ -13,8 +13,8 @@ constexpr int ROW_STEPS = 4;
 // Indices count from the start of the array, until a row's result is written.
 template <class Op> struct RaggedRows {
   Op op;
-  AlignedView<ItemOf<Op>> in;
-  ResultOf<Op> *out;
+  ViewOf<Op> in;
+  ReduceOutput<Op> out;
   RowOffsets offsets;
   uint64_t count;
 
@@ -126,11 +126,10 @@ private:
   __device__ void load_items(uint64_t at, bool wanted,
                              Vector<Item> (&vectors)[LANE_VECTORS]) const {
     constexpr int ITEMS = Vector<Item>::ITEMS;
-    const AlignedView<Item> &in = rows.in;
+    const ViewOf<Op> &in = rows.in;
     if (wanted && in.holds(at, LANE_ITEMS)) {
 #pragma unroll
-      for (int k = 0; k < LANE_VECTORS; k++)
-        vectors[k] = Vector<Item>::load(in.origin + at + (k * ITEMS));
+      for (int k = 0; k < LANE_VECTORS; k++) vectors[k] = load_vector(in.origin + at + (k * ITEMS));
       return;
     }
 #pragma unroll

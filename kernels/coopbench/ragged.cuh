@@ -12,7 +12,8 @@ class RowOffsets {
 public:
   RowOffsets() = default;
   template <class T> RowOffsets(const T *offsets) : offsets(offsets), wide(sizeof(T) == 8) {
-    static_assert(std::is_integral_v<T> && sizeof(T) >= 4);
+    static_assert(std::is_integral_v<T> && sizeof(T) >= 4,
+                  "coopbench: offsets must be integers of 32 or 64 bits");
   }
 
   __device__ const void *address(uint64_t row) const {

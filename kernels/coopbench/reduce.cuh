@@ -21,21 +21,20 @@
 namespace coopbench {
 
 // An array at any alignment: whole vectors, and loose items before and after them.
-template <class T> struct SplitArray {
-  const T *items;
+template <class In> struct SplitArray {
+  using T = ValueOf<In>;
+  In items;
   uint64_t vector_count;
   unsigned head, loose; // the loose items before the vectors, and all of them
 
-  __host__ __device__ SplitArray(const T *items, uint64_t count, unsigned alignment = VECTOR_BYTES)
+  __host__ __device__ SplitArray(In items, uint64_t count, unsigned alignment = VECTOR_BYTES)
       : items(items) {
-    const unsigned unaligned = (-reinterpret_cast<uintptr_t>(items) & (alignment - 1)) / sizeof(T);
-    head = !IS_ALIGNABLE<T> ? 0 : count < unaligned ? count : unaligned;
+    const unsigned unaligned = (-aligning_address(items) & (alignment - 1)) / ITEM_BYTES<T>;
+    head = count < unaligned ? count : unaligned;
     vector_count = (count - head) / Vector<T>::ITEMS;
     loose = count - (vector_count * Vector<T>::ITEMS);
   }
-  __device__ const Vector<T> *vectors() const {
-    return reinterpret_cast<const Vector<T> *>(items + head);
-  }
+  __device__ In vectors() const { return items + head; }
   __device__ uint64_t loose_index(unsigned i) const {
     return i < head ? i : i + (vector_count * Vector<T>::ITEMS);
   }
@@ -51,18 +50,17 @@ struct ThreadTeam {
 // them. The branch also keeps the loads apart from their uses. Without it, ptxas saves registers
 // by waiting for each load before it issues the next.
 template <class Op>
-__device__ void add_batch(const Op &op, ReducerOf<Op> &reducer, const VectorOf<Op> *first,
+__device__ void add_batch(const Op &op, ReducerOf<Op> &reducer, const InputOf<Op> &first,
                           unsigned step, uint64_t left) {
   const VectorOf<Op> fill = repeat(filler(op));
   Batch<ItemOf<Op>> batch;
   if (left > (THREAD_VECTORS - 1) * step) {
-#pragma unroll
-    for (int k = 0; k < THREAD_VECTORS; k++) batch[k] = VectorOf<Op>::load(first + (k * step));
+    load_batch(batch, first, step);
   } else {
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++) {
       const bool inside = k + 1 < THREAD_VECTORS && k * step < static_cast<unsigned>(left);
-      batch[k] = inside ? VectorOf<Op>::load(first + (k * step)) : fill;
+      batch[k] = inside ? load_vector(vectors_on(first, k * step)) : fill;
     }
   }
   reducer.add(batch, [&](int k) { return k * step < left; });
@@ -70,14 +68,14 @@ __device__ void add_batch(const Op &op, ReducerOf<Op> &reducer, const VectorOf<O
 
 // For a commutative operator. The groups take tiles in turn, and a warp's loads are contiguous.
 template <class Op>
-__device__ AccumOf<Op> reduce_interleaved(const Op &op, const SplitArray<ItemOf<Op>> &array,
+__device__ AccumOf<Op> reduce_interleaved(const Op &op, const SplitArray<InputOf<Op>> &array,
                                           const ThreadTeam &team) {
   using Reducer = ReducerOf<Op>;
   // Load one loose item now and use it last, so that a small array costs a single trip to memory.
   const unsigned loose = team.part == 0 ? array.loose : 0;
   const auto item = team.rank < loose ? array.items[array.loose_index(team.rank)] : filler(op);
 
-  const VectorOf<Op> *vectors = array.vectors();
+  const InputOf<Op> vectors = array.vectors();
   Reducer reducer{op};
   const unsigned tile = team.size * THREAD_VECTORS;
   const uint64_t origin = (uint64_t{team.part} * tile) + team.rank;
@@ -85,7 +83,7 @@ __device__ AccumOf<Op> reduce_interleaved(const Op &op, const SplitArray<ItemOf<
 #pragma unroll 1
   for (uint64_t first = origin; first < array.vector_count; first += stride) {
     asm("" : "+l"(first)); // or the compiler keeps a 64-bit counter for each expression in it
-    add_batch(op, reducer, vectors + first, team.size, array.vector_count - first);
+    add_batch(op, reducer, vectors_on(vectors, first), team.size, array.vector_count - first);
   }
   AccumOf<Op> partial = reducer.result([&](unsigned number) {
     const uint64_t vector =
@@ -103,31 +101,42 @@ __device__ AccumOf<Op> reduce_interleaved(const Op &op, const SplitArray<ItemOf<
   return partial;
 }
 
-// For any operator. Each thread takes one run of the array, so a warp's loads are scattered.
+// For any operator. Each warp takes one run of the array, and combines its lanes after every batch.
+// In a team of fewer lanes, each takes a run of its own.
 template <class Op>
-__device__ AccumOf<Op> reduce_in_order(const Op &op, const SplitArray<ItemOf<Op>> &array,
+__device__ AccumOf<Op> reduce_in_order(const Op &op, const SplitArray<InputOf<Op>> &array,
                                        const ThreadTeam &team) {
   const uint64_t thread = (uint64_t{team.part} * team.size) + team.rank;
   const uint64_t threads = uint64_t{team.parts} * team.size;
-  const auto run = thread_share<Op>(array.vector_count, thread, threads);
-  ReducerOf<Op> reducer{op};
+  const unsigned lanes = team.size < WARP_THREADS ? 1 : WARP_THREADS;
+  const unsigned lane = team.rank % lanes;
+  const unsigned together = lanes * THREAD_VECTORS;
+  const auto run = thread_share<Op>((array.vector_count + together - 1) / together, thread / lanes,
+                                    threads / lanes);
+  AccumOf<Op> partial = op.identity();
   const auto add_loose = [&](unsigned from, unsigned to) {
 #pragma unroll 1
     for (unsigned i = from; i < to; i++)
-      reducer.partial = op.combine(reducer.partial, op.lift(array.items[array.loose_index(i)]));
+      partial = op.combine(partial, op.lift(array.items[array.loose_index(i)]));
   };
 
   if (thread == 0) add_loose(0, array.head);
 #pragma unroll 1
-  for (uint64_t first = run.first; first < run.end; first += THREAD_VECTORS)
-    add_batch(op, reducer, array.vectors() + first, 1, run.end - first);
+  for (uint64_t batch = run.first; batch < run.end; batch++) {
+    const uint64_t first = (batch * together) + (lane * THREAD_VECTORS);
+    ReducerOf<Op> reducer{op};
+    if (first < array.vector_count)
+      add_batch(op, reducer, vectors_on(array.vectors(), first), 1, array.vector_count - first);
+    partial = op.combine(partial, group_reduce(op, reducer.partial, lanes));
+  }
+  if (lane > 0) partial = op.identity();
   if (thread == threads - 1) add_loose(array.head, array.loose);
-  return reducer.partial;
+  return partial;
 }
 
 // This thread's partial. The team's partials, combined by part and then rank, are the aggregate.
 template <class Op>
-__device__ AccumOf<Op> thread_reduce(const Op &op, const SplitArray<ItemOf<Op>> &array,
+__device__ AccumOf<Op> thread_reduce(const Op &op, const SplitArray<InputOf<Op>> &array,
                                      const ThreadTeam &team) {
   if constexpr (Op::COMMUTATIVE)
     return reduce_interleaved(op, array, team);
@@ -137,8 +146,8 @@ __device__ AccumOf<Op> thread_reduce(const Op &op, const SplitArray<ItemOf<Op>> 
 
 template <class Op> struct ReduceCall : CallContext {
   Op op;
-  const ItemOf<Op> *in;
-  ResultOf<Op> *out; // one result for each row, or for each step
+  InputOf<Op> in;
+  ReduceOutput<Op> out; // one result for each row, or for each step
   RowOffsets offsets{};
 
   dim3 grid() const {
@@ -149,8 +158,8 @@ template <class Op> struct ReduceCall : CallContext {
 // One step of a reduction, as its kernels see it.
 template <class Op> struct Reduction {
   Op op;
-  const ItemOf<Op> *in;
-  ResultOf<Op> *out; // this step's results, one for each row
+  InputOf<Op> in;
+  ReduceOutput<Op> out; // this step's results, one for each row
   uint64_t row_length;
   uint32_t step;
 
@@ -161,7 +170,7 @@ template <class Op> struct Reduction {
   // The first phase. Every thread gets the block's partial.
   __device__ AccumOf<Op> reduce_part() const {
     Op step_op = op;
-    if constexpr (Op::HAS_STEPS)
+    if constexpr (Op::HAS_STEPS && std::is_pointer_v<ReduceOutput<Op>>)
       if (step > 0) step_op.follow(out[-1], step);
     // The vectors of a long row start on a cache line, so that a warp's load touches only four.
     const SplitArray row(in + (blockIdx.y * row_length), row_length,

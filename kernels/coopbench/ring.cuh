@@ -24,6 +24,8 @@ constexpr unsigned MAX_WARP_TILES = ((MAX_BLOCK_THREADS / WARP_THREADS) - FIRST_
 // Two keep DRAM busy. More only lengthen the memory queues, which delays the tile statuses too.
 constexpr unsigned COPIES_IN_FLIGHT = 2;
 constexpr unsigned MAX_STAGES = 16;
+// Warp tiles of two arrays need more registers, and a deep ring holds no more than eight in a tile.
+constexpr int PLANAR_BLOCK = (FIRST_REDUCER + (2 * 8)) * WARP_THREADS;
 
 // What a block knows about one tile in its ring.
 template <class Accum> struct RingStage {
@@ -87,7 +89,7 @@ template <class T> __device__ Vector<T> *ring_warp_tile(unsigned number) {
 template <class Op> struct TileRing {
   using Call = ScanCall<Op>;
   using CarryOp = Op;
-  static constexpr int LARGEST_BLOCK = MAX_BLOCK_THREADS;
+  static constexpr int LARGEST_BLOCK = IS_PLANAR<ItemOf<Op>> ? PLANAR_BLOCK : MAX_BLOCK_THREADS;
   using Accum = AccumOf<Op>;
   static constexpr unsigned WARP_ITEMS = WarpTileOf<Op>::ITEMS;
 
@@ -102,7 +104,6 @@ template <class Op> struct TileRing {
   __device__ const Op &carry_op() const { return scan.op; }
   __device__ const EqualRows &carry_rows() const { return scan.rows; }
   __device__ unsigned tile_size() const { return warp_tiles * WARP_ITEMS; }
-  __device__ unsigned copy_bytes() const { return warp_tiles * WarpTileOf<Op>::BYTES; }
   __device__ VectorOf<Op> *stored(Turn turn, unsigned own) const {
     return ring_warp_tile<ItemOf<Op>>((turn.slot * warp_tiles) + own);
   }
@@ -114,13 +115,13 @@ template <class Op> struct TileRing {
 
   __device__ void load(RingStage<Accum> &stage, Turn turn, uint64_t start) const {
     if (comes_by_copy(start))
-      stage.loaded.arrive_and_copy(stored(turn, 0), scan.in.origin + start, copy_bytes());
+      stage.loaded.arrive_and_copy(stored(turn, 0), scan.in.origin + start, warp_tiles);
     else
       stage.pass_without_copy();
   }
 
   __device__ void prefetch_tile(uint64_t start) const {
-    if (comes_by_copy(start)) prefetch_bulk(scan.in.origin + start, copy_bytes());
+    if (comes_by_copy(start)) prefetch_warp_tiles(scan.in.origin + start, warp_tiles);
   }
 
   // Call it once the stage is loaded.

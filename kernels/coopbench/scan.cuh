@@ -82,8 +82,8 @@ private:
 
 template <class Op> struct ScanCall : CallContext {
   Op op;
-  const ItemOf<Op> *in;
-  ItemOf<Op> *out; // may be `in`
+  InputOf<Op> in;
+  ScanOutput<Op> out; // may be `in`
   bool exclusive;
 };
 
@@ -94,8 +94,8 @@ template <class Op> struct PrefixScan {
   static constexpr unsigned WARP_ITEMS = WarpTile<Item>::ITEMS;
 
   Op op;
-  AlignedView<Item> in;
-  Item *out; // the output's position 0
+  ViewOf<Op> in;
+  ScanOutput<Op> out; // the output's position 0
   EqualRows rows;
   bool exclusive;
 
@@ -115,7 +115,15 @@ template <class Op> struct PrefixScan {
   // Whether these positions are whole, aligned vectors, which can be copied without being looked
   // at.
   __device__ bool can_copy(uint64_t start, unsigned count) const {
-    return alignof(Vector<Item>) == VECTOR_BYTES && in.holds(start, count);
+    return is_copyable(in.origin) && in.holds(start, count);
+  }
+
+  // Only two pointers can be told apart.
+  __device__ bool may_be_in_place() const {
+    if constexpr (std::is_pointer_v<InputOf<Op>> && std::is_pointer_v<ScanOutput<Op>>)
+      return static_cast<const void *>(out) == in.origin;
+    else
+      return true;
   }
 
   // Every lane gets the aggregate of the warp tile at `start`.
@@ -136,14 +144,14 @@ template <class Op> struct PrefixScan {
 
   // For a caller that has a quicker find_vector_carries. It is used only if no row begins here.
   template <class FindCarries>
-  __device__ void scan_and_store(uint64_t start, WarpTile<Item> &tile, Accum carry,
+  __device__ void scan_and_store(uint64_t start, const WarpTile<Item> &tile, Accum carry,
                                  FindCarries find_carries) const {
     const auto beginnings = [&](int k) {
       return rows.beginnings(start + tile.item_offset(k), Vector<Item>::ITEMS);
     };
-    scan_warp_tile(op, tile, carry, exclusive, rows.any_begins(start, WARP_ITEMS), beginnings,
-                   find_carries);
-    store_warp_tile(in, out, start, tile);
+    store_warp_tile(in, out, start,
+                    scan_warp_tile(op, tile, carry, exclusive, rows.any_begins(start, WARP_ITEMS),
+                                   beginnings, find_carries));
   }
 };
 

@@ -200,6 +200,14 @@ inline bool rows_are_independent(const ProblemShape &problem, const GpuLimits &g
                               row_bytes(problem) <= ONE_BLOCK_BYTES);
 }
 
+// One block finishes these sooner than two can synchronise.
+inline bool is_tiny_reduction(const ProblemShape &problem) {
+  return problem.rows == 1 && row_bytes(problem) <= 32 * KIB;
+}
+inline bool is_tiny_scan(const ProblemShape &problem) {
+  return problem.n * problem.item_bytes <= 16 * KIB;
+}
+
 // Rows so short that a thread takes each, from a tile in shared memory.
 inline bool rows_are_tiny(const ProblemShape &problem) {
   return !problem.block && row_length(problem) <= 40;

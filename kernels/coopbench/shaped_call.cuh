@@ -8,10 +8,10 @@
 namespace coopbench {
 
 // The problem's item_bytes and lead_bytes are those of the stored items.
-template <class Op, class Input = StoredAs<ItemOf<Op>>> struct ShapedScanCall : CallContext {
+template <class Op, class Input = StoredLike<InputOf<Op>>> struct ShapedScanCall : CallContext {
   Op op;
   Input in;
-  ItemOf<Op> *out; // may be `in`, if nothing is converted
+  ScanOutput<Op> out; // may be `in`, if nothing is converted
   bool exclusive;
   bool reverse = false; // from the end of each row
   RowOffsets offsets{};

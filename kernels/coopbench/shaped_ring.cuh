@@ -51,22 +51,24 @@ template <class Op, class Input> struct ShapedRing {
   using Accum = AccumOf<CarryOp>;
   using Item = ItemOf<Op>;
   using Raw = typename Input::Raw;
+  using RawInput = decltype(std::declval<Input>().raw());
   using Part = WarpTile<Item>;
   static constexpr int ITEMS = Vector<Item>::ITEMS;
   // A smaller block leaves each thread more registers: 64, 72 or 80. Blackwell's code needs more.
 #if __CUDA_ARCH__ >= 1000
-  static constexpr int LARGEST_BLOCK = sizeof(Item) == 4 ? 1024 : 768;
+  static constexpr int NUMBERS_BLOCK = sizeof(Item) == 4 ? 1024 : 768;
 #else
-  static constexpr int LARGEST_BLOCK = sizeof(Item) == 4 || std::is_same_v<Item, uint64_t> ? 1024
+  static constexpr int NUMBERS_BLOCK = sizeof(Item) == 4 || std::is_same_v<Item, uint64_t> ? 1024
                                        : sizeof(Item) > 1                                  ? 896
                                                                                            : 768;
 #endif
+  static constexpr int LARGEST_BLOCK = IS_PLANAR<Item> ? PLANAR_BLOCK : NUMBERS_BLOCK;
 
   CarryOp segmented;
   Input in;
-  AlignedView<Raw> raw;
+  AlignedView<Raw, RawInput> raw;
   AlignedView<Item> view; // of the output, in the input's places
-  Item *out;              // at place 0
+  ScanOutput<Op> out;     // at place 0
   uint64_t positions;
   EqualRows rows;
   uint32_t *flags = nullptr; // of ragged rows: see row_flags.cuh
@@ -94,13 +96,13 @@ template <class Op, class Input> struct ShapedRing {
   __device__ unsigned tile_size() const { return warp_tiles * warp_items(); }
 
   __device__ void prefetch_tile(uint64_t start) const {
-    if (comes_by_copy(start)) prefetch_bulk(source(start), copy_bytes());
+    if (comes_by_copy(start)) prefetch_warp_tiles(source(start), warp_tiles);
   }
 
   __device__ void load(RingStage<Accum> &stage, Turn turn, uint64_t start) const {
     if (comes_by_copy(start))
       stage.loaded.arrive_and_copy(ring_warp_tile<Raw>(turn.slot * warp_tiles), source(start),
-                                   copy_bytes());
+                                   warp_tiles);
     else
       stage.pass_without_copy();
     const unsigned line = lane_id() * LINE_BYTES * 8;
@@ -142,11 +144,11 @@ template <class Op, class Input> struct ShapedRing {
 #pragma unroll 1
     for (unsigned part = 0; part < parts(); part++, start += Part::ITEMS) {
       const auto beginnings = find_beginnings(start, true);
-      Part tile = read(turn, own, part);
+      const Part tile = read(turn, own, part);
       if (part == parts() - 1) stage.release();
-      scan_part(tile, beginnings, carry);
-      mirror(tile);
-      store_warp_tile(view, out, place(start, Part::ITEMS), tile,
+      ScannedTile<Op> scanned = scan_part(tile, beginnings, carry);
+      mirror(scanned);
+      store_warp_tile(view, out, place(start, Part::ITEMS), scanned,
                       reverse ? WARP_THREADS - 1 - (2 * static_cast<int>(lane())) : 0);
     }
   }
@@ -156,10 +158,9 @@ private:
   static __device__ unsigned lane() { return opaque(lane_id()); }
 
   __device__ unsigned parts() const {
-    return std::is_same_v<Input, StoredAs<Item>> ? 1 : converted_parts;
+    return std::is_same_v<Input, StoredLike<InputOf<Op>>> ? 1 : converted_parts;
   }
   __device__ unsigned warp_items() const { return parts() * Part::ITEMS; }
-  __device__ unsigned copy_bytes() const { return warp_tiles * WarpTile<Raw>::BYTES; }
 
   // The first place of `count` positions.
   __device__ uint64_t place(uint64_t start, unsigned count) const {
@@ -168,11 +169,11 @@ private:
   __device__ uint64_t raw_place(uint64_t start, unsigned count) const {
     return place(start, count) * (in.item_bytes() / unsigned{sizeof(Raw)});
   }
-  __device__ const Raw *source(uint64_t start) const {
+  __device__ RawInput source(uint64_t start) const {
     return raw.origin + raw_place(start, tile_size());
   }
   __device__ bool comes_by_copy(uint64_t start) const {
-    return HAS_ASYNC_COPY && alignof(Vector<Raw>) == VECTOR_BYTES && start < positions &&
+    return HAS_ASYNC_COPY && is_copyable(raw.origin) && start < positions &&
            view.holds(place(start, tile_size()), tile_size());
   }
   __device__ void *stored(Turn turn, unsigned own) const {
@@ -182,9 +183,9 @@ private:
 
   // The lane whose places this one reads and writes.
   __device__ unsigned placed_lane() const { return reverse ? WARP_THREADS - 1 - lane() : lane(); }
-  __device__ void mirror(Part &tile) const {
+  template <class Tile> __device__ void mirror(Tile &tile) const {
     if (!reverse) return;
-    const Part before = tile;
+    const Tile before = tile;
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
       tile.vector[k] = before.vector[THREAD_VECTORS - 1 - k].reversed();
@@ -193,12 +194,16 @@ private:
   __device__ Part read(Turn turn, unsigned own, unsigned part) const {
     const unsigned first = (reverse ? parts() - 1 - part : part) * Part::ITEMS;
     Part tile;
-    in.visit([&](auto *typed) {
-      const auto *items =
-          static_cast<decltype(typed)>(stored(turn, own)) + first + (placed_lane() * ITEMS);
+    in.visit([&](auto typed) {
+      if constexpr (std::is_pointer_v<decltype(typed)>) {
+        const auto *items =
+            static_cast<decltype(typed)>(stored(turn, own)) + first + (placed_lane() * ITEMS);
 #pragma unroll
-      for (int k = 0; k < THREAD_VECTORS; k++)
-        tile.vector[k] = load_converted<Item>(items + (k * WARP_THREADS * ITEMS));
+        for (int k = 0; k < THREAD_VECTORS; k++)
+          tile.vector[k] = load_converted<Item>(items + (k * WARP_THREADS * ITEMS));
+      } else {
+        tile = Part::read(stored(turn, own), placed_lane());
+      }
     });
     mirror(tile);
     return tile;
@@ -239,9 +244,10 @@ private:
       return {reduce_warp_tile(segmented.op, tile, from), restarts};
   }
 
-  __device__ void scan_part(Part &tile, Beginnings<ITEMS> beginnings, AccumOf<Op> &carry) const {
+  __device__ ScannedTile<Op> scan_part(const Part &tile, Beginnings<ITEMS> beginnings,
+                                       AccumOf<Op> &carry) const {
     const Op &op = segmented.op;
-    scan_warp_tile(
+    return scan_warp_tile(
         op, tile, carry, exclusive, beginnings.any_in_warp(),
         [&](int k) { return beginnings.of(k); },
         [&](auto use) { carry = find_vector_carries(op, tile, carry, use); });

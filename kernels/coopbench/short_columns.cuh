@@ -28,8 +28,8 @@ public:
   __device__ bool has(int k) const { return number(k) < count; }
 
   // Calls use(k, position, index, items[index]) down each of this thread's columns.
-  template <class T, class Use> __device__ void walk(const T *items, Use use) const {
-    constexpr unsigned DEPTH = ITEMS_IN_FLIGHT<T> / THREAD_COLUMNS;
+  template <class In, class Use> __device__ void walk(const In &items, Use use) const {
+    constexpr unsigned DEPTH = ITEMS_IN_FLIGHT<ValueOf<In>> / THREAD_COLUMNS;
     uint64_t index[THREAD_COLUMNS];
 #pragma unroll
     for (int k = 0; k < THREAD_COLUMNS; k++) {
@@ -38,7 +38,7 @@ public:
     }
 #pragma unroll 1
     for (unsigned first = 0; first < length; first += DEPTH) {
-      Loaded<T> batch[DEPTH][THREAD_COLUMNS];
+      Loaded<In> batch[DEPTH][THREAD_COLUMNS];
       const auto for_each_item = [&](auto visit) {
 #pragma unroll
         for (unsigned i = 0; i < DEPTH; i++)

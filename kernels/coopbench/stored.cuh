@@ -2,13 +2,13 @@
 // they are read.
 #pragma once
 
-#include "coopbench/vector.cuh"
+#include "coopbench/iterator.cuh"
 
 namespace coopbench {
 
 // The 16-bit floats convert to double only by way of float.
 template <class To, class From> __device__ To convert(From from) {
-  if constexpr (std::is_same_v<To, double> && sizeof(From) == 2)
+  if constexpr (std::is_same_v<To, double> && std::is_class_v<From> && sizeof(From) == 2)
     return static_cast<float>(from);
   else
     return static_cast<To>(from);
@@ -48,6 +48,21 @@ private:
   const void *items;
   unsigned bytes, which = 0;
 };
+
+// A Cursor behind the same functions. It gives the operator's own items.
+template <class In> struct Unconverted {
+  using Raw = ValueOf<In>;
+  In items;
+
+  Unconverted(const In &items) : items(items) {}
+  In raw() const { return items; }
+  static __host__ __device__ unsigned item_bytes() { return sizeof(Raw); }
+  template <class Use> __device__ void visit(Use use) const { use(items); }
+};
+
+template <class In>
+using StoredLike =
+    std::conditional_t<std::is_pointer_v<In>, StoredAs<ValueOf<In>>, Unconverted<In>>;
 
 // Loads as many stored items as a Vector<T> holds. They must be aligned to their size together.
 template <class T, class Stored> __device__ Vector<T> load_converted(const Stored *items) {

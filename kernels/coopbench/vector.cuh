@@ -1,5 +1,5 @@
-// A vector is the items that a thread loads at once: 16 bytes of them, or one item of a type that
-// does not pack into 16 bytes.
+// A vector is the items that a thread loads at once: 16 bytes of them, 16 from each of two arrays,
+// or one item of a type that does not pack into 16 bytes.
 #pragma once
 
 #include "coopbench/shape.h"
@@ -56,18 +56,31 @@ template <class T> struct Words {
   }
 };
 
-// Whether an array of T can be read 16 bytes at a time once a few leading items are skipped.
-template <class T>
-constexpr bool IS_ALIGNABLE = sizeof(T) <= VECTOR_BYTES && alignof(T) == sizeof(T);
+// An item from each of two arrays: see zip().
+template <class First, class Second> struct Zipped {
+  First first;
+  Second second;
+};
+
+// Whether the item is a pair whose vector is one vector from each array.
+template <class T> constexpr bool IS_PLANAR = false;
+template <class A, class B>
+constexpr bool IS_PLANAR<Zipped<A, B>> =
+    sizeof(A) == sizeof(B) && sizeof(A) < VECTOR_BYTES && VECTOR_BYTES % sizeof(A) == 0;
+
+// Whether 16 bytes hold a whole number of T.
+template <class T> constexpr bool IS_ALIGNABLE = VECTOR_BYTES % sizeof(T) == 0 && !IS_PLANAR<T>;
 template <class T> constexpr bool IS_PACKED = IS_ALIGNABLE<T> && sizeof(T) < VECTOR_BYTES;
+// Whether every T can be loaded as one integer.
+template <class T> constexpr bool IS_SCALAR = IS_PACKED<T> && alignof(T) == sizeof(T);
 
 // Several items, held as words, since an array of bytes would take one register for each. An
 // `index` must be known at compile time, or the vector leaves the registers.
-template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
+template <class T> struct alignas(VECTOR_BYTES) PackedVector {
   static constexpr int ITEMS = VECTOR_BYTES / sizeof(T);
   uint32_t word[4];
 
-  static __device__ Vector load(const void *address) {
+  static __device__ PackedVector load(const void *address) {
     const uint4 words = *static_cast<const uint4 *>(address);
     return {{words.x, words.y, words.z, words.w}};
   }
@@ -84,7 +97,7 @@ template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
   }
 
   // The same items, to be unpacked afresh.
-  __device__ Vector repacked() const {
+  __device__ PackedVector repacked() const {
     return {{opaque_on_blackwell(word[0]), opaque_on_blackwell(word[1]),
              opaque_on_blackwell(word[2]), opaque_on_blackwell(word[3])}};
   }
@@ -99,7 +112,7 @@ template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
   }
 
   // Every item moved up one place, without the last and with `first` in front.
-  __device__ Vector shifted(T first) const {
+  __device__ PackedVector shifted(T first) const {
     const auto bits = bit_cast<Bits<T>>(first);
     if constexpr (sizeof(T) == 8)
       return {{static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32), word[0], word[1]}};
@@ -110,7 +123,7 @@ template <class T, bool = IS_PACKED<T>> struct alignas(VECTOR_BYTES) Vector {
                __funnelshift_l(word[1], word[2], WIDTH), __funnelshift_l(word[2], word[3], WIDTH)}};
   }
 
-  __device__ Vector reversed() const {
+  __device__ PackedVector reversed() const {
     if constexpr (sizeof(T) == 8) return {{word[2], word[3], word[0], word[1]}};
     constexpr unsigned ORDER = sizeof(T) == 1 ? 0x0123 : sizeof(T) == 2 ? 0x1032 : 0x3210;
     return {{__byte_perm(word[3], 0, ORDER), __byte_perm(word[2], 0, ORDER),
@@ -121,19 +134,78 @@ private:
   static constexpr int WIDTH = 8 * sizeof(T);
 };
 
-// One item, behind the same functions.
-template <class T> struct Vector<T, false> {
-  static constexpr int ITEMS = 1;
-  T only;
+// Items of any type, behind the same functions.
+template <class T, int COUNT, size_t ALIGNMENT> struct alignas(ALIGNMENT) PlainVector {
+  static constexpr int ITEMS = COUNT;
+  T items[COUNT];
 
-  static __device__ Vector load(const void *address) { return {*static_cast<const T *>(address)}; }
-  __device__ void store(void *address) const { *static_cast<T *>(address) = only; }
-  __device__ T item(int) const { return only; }
-  __device__ Vector repacked() const { return *this; }
-  __device__ void set_item(int, T item) { only = item; }
-  __device__ Vector shifted(T first) const { return {first}; }
-  __device__ Vector reversed() const { return *this; }
+  static __device__ PlainVector load(const void *address) {
+    return *static_cast<const PlainVector *>(address);
+  }
+  __device__ void store(void *address) const { *static_cast<PlainVector *>(address) = *this; }
+  __device__ T item(int index) const { return items[index]; }
+  __device__ PlainVector repacked() const { return *this; }
+  __device__ void set_item(int index, T item) { items[index] = item; }
+  __device__ PlainVector shifted(T first) const {
+    return arranged([&](int i) { return i == 0 ? first : items[i - 1]; });
+  }
+  __device__ PlainVector reversed() const {
+    return arranged([&](int i) { return items[COUNT - 1 - i]; });
+  }
+
+private:
+  template <class ItemAt> static __device__ PlainVector arranged(ItemAt item_at) {
+    PlainVector vector;
+#pragma unroll
+    for (int i = 0; i < COUNT; i++) vector.items[i] = item_at(i);
+    return vector;
+  }
 };
+
+// A vector from each of two arrays. In shared memory, a warp tile of the second follows one of the
+// first.
+template <class T> struct PlanarVector {
+  using First = PackedVector<decltype(T::first)>;
+  using Second = PackedVector<decltype(T::second)>;
+  static constexpr int ITEMS = First::ITEMS;
+  First first;
+  Second second;
+
+  static __device__ PlanarVector load(const void *address) {
+    return {First::load(address),
+            Second::load(static_cast<const char *>(address) + WARP_TILE_BYTES)};
+  }
+  __device__ void store(void *address) const {
+    first.store(address);
+    second.store(static_cast<char *>(address) + WARP_TILE_BYTES);
+  }
+  __device__ T item(int index) const { return {first.item(index), second.item(index)}; }
+  __device__ PlanarVector repacked() const { return {first.repacked(), second.repacked()}; }
+  __device__ void set_item(int index, T item) {
+    first.set_item(index, item.first);
+    second.set_item(index, item.second);
+  }
+  __device__ PlanarVector shifted(T item) const {
+    return {first.shifted(item.first), second.shifted(item.second)};
+  }
+  __device__ PlanarVector reversed() const { return {first.reversed(), second.reversed()}; }
+};
+
+template <class T>
+using Vector = std::conditional_t<
+    IS_PACKED<T>, PackedVector<T>,
+    std::conditional_t<IS_PLANAR<T>, PlanarVector<T>,
+                       PlainVector<T, 1, IS_ALIGNABLE<T> ? VECTOR_BYTES : alignof(T)>>>;
+
+// A vector of exactly COUNT items, as they lie in an array. A scan's outputs may be of another size
+// than its items.
+template <class T, int COUNT, size_t BYTES = COUNT * sizeof(T)>
+using VectorWith =
+    std::conditional_t<IS_PACKED<T> && BYTES == VECTOR_BYTES, PackedVector<T>,
+                       PlainVector<T, COUNT, std::min<size_t>(BYTES & -BYTES, VECTOR_BYTES)>>;
+
+// What an item counts for in a ProblemShape.
+template <class T> constexpr unsigned ITEM_BYTES = VECTOR_BYTES / Vector<T>::ITEMS;
 
 template <class T> __device__ Vector<T> repeat(T item) {
   Vector<T> vector{};
@@ -144,10 +216,5 @@ template <class T> __device__ Vector<T> repeat(T item) {
 
 // The vectors that a thread has in flight together.
 template <class T> using Batch = Vector<T>[THREAD_VECTORS];
-
-// How far into its cache line an array starts. An array that cannot be aligned is read as it lies.
-template <class T> unsigned lead_bytes(const T *items) {
-  return IS_ALIGNABLE<T> ? reinterpret_cast<uintptr_t>(items) % LINE_BYTES : 0;
-}
 
 } // namespace coopbench

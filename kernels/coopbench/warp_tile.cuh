@@ -8,16 +8,14 @@ namespace coopbench {
 
 // An array seen from the cache line in which it starts. Positions count items from that line, so
 // every warp tile is aligned and only the first and the last are partly filled.
-template <class T> struct AlignedView {
-  const T *origin;
+template <class T, class In = const T *> struct AlignedView {
+  In origin;
   uint64_t begin, end;
 
-  AlignedView(const T *items, uint64_t count)
-      : origin(items), begin(lead_bytes(items) / sizeof(T)), end(begin + count) {
-    origin -= begin;
-  }
-  AlignedView(const T *origin, uint64_t begin, uint64_t end)
-      : origin(origin), begin(begin), end(end) {}
+  AlignedView(In items, uint64_t count)
+      : origin(items - (lead_bytes(items) / ITEM_BYTES<T>)),
+        begin(lead_bytes(items) / ITEM_BYTES<T>), end(begin + count) {}
+  AlignedView(In origin, uint64_t begin, uint64_t end) : origin(origin), begin(begin), end(end) {}
 
   __device__ bool holds(uint64_t start, uint64_t count = 1) const {
     return start >= begin && start + count <= end;
@@ -27,19 +25,22 @@ template <class T> struct AlignedView {
   }
 };
 
+template <class Op> using ViewOf = AlignedView<ItemOf<Op>, InputOf<Op>>;
+
 // One lane's part of a warp tile. Its vector k is vector 32k + lane of the warp tile, so that each
 // of the warp's loads is contiguous.
-template <class T> struct WarpTile {
-  static constexpr unsigned ITEMS = WARP_TILE_VECTORS * Vector<T>::ITEMS;
-  static constexpr unsigned BYTES = WARP_TILE_VECTORS * sizeof(Vector<T>);
+template <class T, class V = Vector<T>> struct WarpTile {
+  static constexpr unsigned ITEMS = WARP_TILE_VECTORS * V::ITEMS;
+  static constexpr unsigned BYTES = WARP_TILE_VECTORS * sizeof(V);
+  static constexpr bool HAS_PLANES = std::is_same_v<V, PlanarVector<T>>;
 
-  Batch<T> vector;
+  V vector[THREAD_VECTORS];
 
   static __device__ unsigned item_offset(int k) {
-    return ((k * WARP_THREADS) + lane_id()) * Vector<T>::ITEMS;
+    return ((k * WARP_THREADS) + lane_id()) * V::ITEMS;
   }
-  static __device__ unsigned byte_offset(int k) {
-    return ((k * WARP_THREADS) + lane_id()) * unsigned{sizeof(Vector<T>)};
+  static __device__ unsigned byte_offset(int k, unsigned lane = lane_id()) {
+    return ((k * WARP_THREADS) + lane) * unsigned{HAS_PLANES ? VECTOR_BYTES : sizeof(V)};
   }
 
   // How many items of the warp tile at `start` come before `position`.
@@ -48,11 +49,11 @@ template <class T> struct WarpTile {
   }
 
   // Reads and writes a whole, aligned warp tile, in global or shared memory.
-  static __device__ WarpTile read(const void *address) {
+  static __device__ WarpTile read(const void *address, unsigned lane = lane_id()) {
     WarpTile tile;
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
-      tile.vector[k] = Vector<T>::load(static_cast<const char *>(address) + byte_offset(k));
+      tile.vector[k] = V::load(static_cast<const char *>(address) + byte_offset(k, lane));
     return tile;
   }
   __device__ void write(void *address) const {
@@ -63,18 +64,42 @@ template <class T> struct WarpTile {
 };
 
 template <class Op> using WarpTileOf = WarpTile<ItemOf<Op>>;
+template <class Op> using ScannedVector = VectorWith<ScannedOf<Op>, VectorOf<Op>::ITEMS>;
+template <class Op> using ScannedTile = WarpTile<ScannedOf<Op>, ScannedVector<Op>>;
+
+// Calls copy(to, from, bytes) for each piece of the `count` warp tiles at `from`, which must be
+// copyable.
+template <class In, class Copy>
+__device__ void for_each_piece(void *to, const In &from, unsigned count, Copy copy) {
+  using Tile = WarpTile<ValueOf<In>>;
+  if constexpr (ARRAYS<In> == 1) {
+    copy(to, from, count * Tile::BYTES);
+  } else {
+#pragma unroll 1
+    for (unsigned i = 0; i < count; i++)
+      for_each_array(from + (i * Tile::ITEMS), [&](int array, const void *items) {
+        copy(static_cast<char *>(to) + (i * Tile::BYTES) + (array * WARP_TILE_BYTES), items,
+             WARP_TILE_BYTES);
+      });
+  }
+}
 
 // Loads the warp tile at `start`, with `fill` wherever it passes the array's ends.
-template <class T>
-__device__ WarpTile<T> load_warp_tile(const AlignedView<T> &view, uint64_t start, T fill) {
+template <class T, class In>
+__device__ WarpTile<T> load_warp_tile(const AlignedView<T, In> &view, uint64_t start, T fill) {
   constexpr int ITEMS = Vector<T>::ITEMS;
-  if (view.holds(start, WarpTile<T>::ITEMS)) return WarpTile<T>::read(view.origin + start);
-
   WarpTile<T> tile;
+  if (view.holds(start, WarpTile<T>::ITEMS)) {
+    if constexpr (ARRAYS<In> == 1)
+      if (has_vectors(view.origin)) return WarpTile<T>::read(view.origin + start);
+    load_batch(tile.vector, view.origin + (start + tile.item_offset(0)), WARP_THREADS);
+    return tile;
+  }
+
 #pragma unroll
   for (int k = 0; k < THREAD_VECTORS; k++) {
     const uint64_t at = start + WarpTile<T>::item_offset(k);
-    tile.vector[k] = view.holds(at, ITEMS) ? Vector<T>::load(view.origin + at) : repeat(fill);
+    tile.vector[k] = view.holds(at, ITEMS) ? load_vector(view.origin + at) : repeat(fill);
   }
   // A lane has at most two partly filled vectors, where the array begins and where it ends.
 #pragma unroll 1
@@ -96,21 +121,24 @@ __device__ WarpTile<T> load_warp_tile(const AlignedView<T> &view, uint64_t start
 
 // Stores the part of a warp tile that lies inside the view, at the same positions from `origin`.
 // This lane's vectors go to the places of the lane that is `lanes_on` further.
-template <class T>
-__device__ void store_warp_tile(const AlignedView<T> &view, T *origin, uint64_t start,
-                                const WarpTile<T> &tile, int lanes_on = 0) {
-  constexpr int ITEMS = Vector<T>::ITEMS;
-  const bool aligned = reinterpret_cast<uintptr_t>(origin) % alignof(Vector<T>) == 0;
+template <class View, class Out, class T, class V>
+__device__ void store_warp_tile(const View &view, const Out &origin, uint64_t start,
+                                const WarpTile<T, V> &tile, int lanes_on = 0) {
+  constexpr int ITEMS = V::ITEMS;
   const uint64_t own_start = start + (lanes_on * ITEMS);
-  if (aligned && view.holds(start, WarpTile<T>::ITEMS)) return tile.write(origin + own_start);
+  bool aligned = true;
+  if constexpr (std::is_pointer_v<Out>) {
+    aligned = reinterpret_cast<uintptr_t>(origin) % alignof(V) == 0;
+    if (aligned && view.holds(start, tile.ITEMS)) return tile.write(origin + own_start);
+  }
 
 #pragma unroll
   for (int k = 0; k < THREAD_VECTORS; k++) {
-    const uint64_t at = own_start + WarpTile<T>::item_offset(k);
+    const uint64_t at = own_start + tile.item_offset(k);
     if (aligned && view.holds(at, ITEMS)) {
-      tile.vector[k].store(origin + at);
+      store_vector(origin + at, tile.vector[k]);
     } else if (view.touches(at, ITEMS)) {
-      Vector<T> rest = tile.vector[k];
+      V rest = tile.vector[k];
 #pragma unroll 1
       for (int i = ITEMS - 1; i >= 0; i--) {
         const T last = rest.item(ITEMS - 1);

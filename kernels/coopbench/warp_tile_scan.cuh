@@ -24,10 +24,10 @@ __device__ AccumOf<Op> find_vector_carries(const Op &op, const WarpTileOf<Op> &t
 }
 
 template <class Op>
-__device__ VectorOf<Op> scan_vector(const Op &op, const VectorOf<Op> &vector, AccumOf<Op> before,
-                                    bool exclusive) {
+__device__ ScannedVector<Op> scan_vector(const Op &op, const VectorOf<Op> &vector,
+                                         AccumOf<Op> before, bool exclusive) {
   AccumOf<Op> running = before;
-  VectorOf<Op> scanned{};
+  ScannedVector<Op> scanned{};
 #pragma unroll
   for (int i = 0; i < VectorOf<Op>::ITEMS; i++) {
     running = op.combine(running, op.lift(vector.item(i)));
@@ -39,8 +39,9 @@ __device__ VectorOf<Op> scan_vector(const Op &op, const VectorOf<Op> &vector, Ac
 // Scans one vector of each lane, and moves `carry` past them all. Bit i of `beginnings` is set if a
 // row begins at item i.
 template <class Op>
-__device__ void scan_with_restarts(const Op &op, VectorOf<Op> &vector, AccumOf<Op> &carry,
-                                   unsigned beginnings, bool exclusive) {
+__device__ ScannedVector<Op> scan_with_restarts(const Op &op, VectorOf<Op> vector,
+                                                AccumOf<Op> &carry, unsigned beginnings,
+                                                bool exclusive) {
   using Accum = AccumOf<Op>;
   constexpr int ITEMS = VectorOf<Op>::ITEMS;
   const auto carry_into = [&](int i, Accum running) {
@@ -56,33 +57,35 @@ __device__ void scan_with_restarts(const Op &op, VectorOf<Op> &vector, AccumOf<O
   carry = from_last_lane(through);
 
   // Bytes are unpacked afresh, as keeping them would spill.
-  if constexpr (ITEMS == 16)
+  if constexpr (sizeof(ItemOf<Op>) == 1)
     for (uint32_t &word : vector.word) word = opaque(word);
-  VectorOf<Op> scanned{};
+  ScannedVector<Op> scanned{};
 #pragma unroll
   for (int i = 0; i < ITEMS; i++) {
     const Accum before = carry_into(i, running);
     running = op.combine(before, op.lift(vector.item(i)));
     scanned.set_item(i, op.lower(exclusive ? before : running));
   }
-  vector = scanned;
+  return scanned;
 }
 
 // If a row begins in the warp tile, beginnings(k) says where in this lane's vector k. If none does,
 // find_carries(use) has the job of find_vector_carries.
 template <class Op, class Beginnings, class FindCarries>
-__device__ void scan_warp_tile(const Op &op, WarpTileOf<Op> &tile, AccumOf<Op> &carry,
-                               const bool &exclusive, bool row_begins, Beginnings beginnings,
-                               FindCarries find_carries) {
+__device__ ScannedTile<Op>
+scan_warp_tile(const Op &op, const WarpTileOf<Op> &tile, AccumOf<Op> &carry, const bool &exclusive,
+               bool row_begins, Beginnings beginnings, FindCarries find_carries) {
+  ScannedTile<Op> scanned;
   if (row_begins) {
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
-      scan_with_restarts(op, tile.vector[k], carry, beginnings(k), exclusive);
+      scanned.vector[k] = scan_with_restarts(op, tile.vector[k], carry, beginnings(k), exclusive);
   } else {
     find_carries([&](int k, AccumOf<Op> before) {
-      tile.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
+      scanned.vector[k] = scan_vector(op, tile.vector[k].repacked(), before, exclusive);
     });
   }
+  return scanned;
 }
 
 } // namespace coopbench

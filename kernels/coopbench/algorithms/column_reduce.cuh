@@ -12,6 +12,7 @@ namespace coopbench {
 
 template <class Op> struct OfPartials : Operator<AccumOf<Op>, AccumOf<Op>, ResultOf<Op>> {
   using Accum = AccumOf<Op>;
+  using Output = typename Op::Output;
   static constexpr bool COMMUTATIVE = Op::COMMUTATIVE;
   Op op;
 
@@ -21,9 +22,9 @@ template <class Op> struct OfPartials : Operator<AccumOf<Op>, AccumOf<Op>, Resul
 };
 
 template <class Op>
-__global__ __launch_bounds__(LARGE_BLOCK, 2) void reduce_columns(Op op, const ItemOf<Op> *in,
-                                                                 ResultOf<Op> *out, Columns columns,
-                                                                 AccumOf<Op> *partials) {
+__global__ __launch_bounds__(LARGE_BLOCK,
+                             2) void reduce_columns(Op op, InputOf<Op> in, ReduceOutput<Op> out,
+                                                    Columns columns, AccumOf<Op> *partials) {
   __shared__ Uninitialised<AccumOf<Op>[LARGE_BLOCK]> shared;
   const ColumnThread me(columns, blockIdx.x);
   const auto share = thread_share<Op>(me.count, me.lane, columns.lanes);
@@ -45,8 +46,8 @@ __global__ __launch_bounds__(LARGE_BLOCK, 2) void reduce_columns(Op op, const It
 }
 
 template <class Op>
-__global__ __launch_bounds__(SMALL_BLOCK) void reduce_short_columns(Op op, const ItemOf<Op> *in,
-                                                                    ResultOf<Op> *out,
+__global__ __launch_bounds__(SMALL_BLOCK) void reduce_short_columns(Op op, InputOf<Op> in,
+                                                                    ReduceOutput<Op> out,
                                                                     ShortColumns columns) {
   AccumOf<Op> partials[THREAD_COLUMNS];
   for (auto &partial : partials) partial = op.identity();

@@ -23,7 +23,7 @@ template <class Op> constexpr int resident_column_scans() {
 // The scratch holds the ticket counter, and a status for each column of each tile.
 template <class Op, class Input>
 __global__ __launch_bounds__(COLUMN_SCAN_BLOCK, resident_column_scans<Op>()) void scan_columns(
-    Op op, Input in, ItemOf<Op> *out, Columns columns, StatusScratch<Op> scratch, bool exclusive,
+    Op op, Input in, ScanOutput<Op> out, Columns columns, StatusScratch<Op> scratch, bool exclusive,
     bool reverse, unsigned lookahead) {
   using Item = ItemOf<Op>;
   using Accum = AccumOf<Op>;
@@ -44,14 +44,15 @@ __global__ __launch_bounds__(COLUMN_SCAN_BLOCK, resident_column_scans<Op>()) voi
 
   ColumnThread me = find_place();
   if (exchanges) carries(me).prefetch_own();
-  in.visit([&](auto *items) { ColumnTile<Item>(columns, me, reverse).load(items); });
+  in.visit([&](auto items) { ColumnTile<Item>(columns, me, reverse).load(items); });
   __syncthreads();
 
   // That tile's block is about to start. This keeps DRAM busy while blocks wait for their carries.
   if (lookahead > 0 && ticket.index + lookahead < gridDim.x) {
     const ColumnThread later(columns, ticket.index + lookahead);
-    in.visit([&](auto *items) {
-      ColumnTile<Item>(columns, later, reverse).prefetch_whole_lines(items);
+    in.visit([&](auto items) {
+      if constexpr (std::is_pointer_v<decltype(items)>)
+        ColumnTile<Item>(columns, later, reverse).prefetch_whole_lines(items);
     });
   }
 
@@ -72,24 +73,26 @@ __global__ __launch_bounds__(COLUMN_SCAN_BLOCK, resident_column_scans<Op>()) voi
     return op.lower(exclusive ? before : running);
   };
   // A strip's lines are wide, and its stores would be no better aligned by way of the tile.
-  if (columns.strips > 1) {
-    const uint64_t position = me.first + (me.lane * columns.each);
-    Item *to = out + me.index(columns, reverse ? columns.length - 1 - position : position);
-    return tile.for_each_in_run([&](Item item) {
-      *to = scan(item);
-      to += static_cast<int64_t>(reverse ? -columns.stride : columns.stride);
-    });
+  if constexpr (std::is_same_v<ScanOutput<Op>, Item *>) {
+    if (columns.strips == 1) {
+      tile.for_each_in_run([&](Item &item) { item = scan(item); });
+      __syncthreads();
+      return tile.store_whole_lines(out);
+    }
   }
-  tile.for_each_in_run([&](Item &item) { item = scan(item); });
-  __syncthreads();
-  tile.store_whole_lines(out);
+  const uint64_t position = me.first + (me.lane * columns.each);
+  ScanOutput<Op> to = out + me.index(columns, reverse ? columns.length - 1 - position : position);
+  tile.for_each_in_run([&](Item item) {
+    to[0] = scan(item);
+    to += static_cast<int64_t>(reverse ? -columns.stride : columns.stride);
+  });
 }
 
 template <class Op, class Input>
-__global__ __launch_bounds__(SMALL_BLOCK) void scan_short_columns(Op op, Input in, ItemOf<Op> *out,
-                                                                  ShortColumns columns,
-                                                                  bool exclusive) {
-  in.visit([&](auto *items) {
+__global__
+__launch_bounds__(SMALL_BLOCK) void scan_short_columns(Op op, Input in, ScanOutput<Op> out,
+                                                       ShortColumns columns, bool exclusive) {
+  in.visit([&](auto items) {
     AccumOf<Op> running[THREAD_COLUMNS];
     for (auto &value : running) value = op.identity();
     columns.walk(items, [&](int k, unsigned, uint64_t index, auto item) {
@@ -100,7 +103,7 @@ __global__ __launch_bounds__(SMALL_BLOCK) void scan_short_columns(Op op, Input i
   });
 }
 
-template <class Op, class Input = StoredAs<ItemOf<Op>>> struct ColumnScan : NeedsZeroedScratch {
+template <class Op, class Input = StoredLike<InputOf<Op>>> struct ColumnScan : NeedsZeroedScratch {
   using Item = ItemOf<Op>;
 
   static int plan(Planning &planning) {

@@ -108,7 +108,7 @@ private:
     for_each_own([&](unsigned i) {
       const uint64_t first = start_of(tile, i);
       if (scan.can_copy(first, WARP_ITEMS))
-        start_warp_copy(stored(i), scan.in.origin + first, WarpTileOf<Op>::BYTES);
+        for_each_piece(stored(i), scan.in.origin + first, 1, start_warp_copy);
       else
         scan.load(first).write(stored(i));
     });
@@ -149,8 +149,7 @@ private:
     shared.carried.wait(0);
     for_each_own([&](unsigned i) {
       const Accum carry = shared.values[i];
-      WarpTileOf<Op> warp_tile = stored_items(i);
-      scan.scan_and_store(start_of(tile, i), warp_tile, carry, [&](auto use) {
+      scan.scan_and_store(start_of(tile, i), stored_items(i), carry, [&](auto use) {
         const VectorCarries carries = stored_carries(i);
 #pragma unroll
         for (int k = 0; k < THREAD_VECTORS; k++) use(k, scan.op.combine(carry, carries.into[k]));
@@ -171,7 +170,7 @@ private:
     const Accum own = lane_id() < warp_tiles ? shared.values[lane_id()] : op.identity();
     const Accum aggregate = tile_aggregate(tile, own);
     if (lane_id() == 0) statuses[tile].publish(aggregate, tag);
-    if (scan.out == scan.in.origin) __threadfence(); // see fall_back
+    if (scan.may_be_in_place()) __threadfence(); // see fall_back
     const Accum through = scan.scan_aggregates(start_of(tile), own);
 
     const Accum into_tile = reach_in_wave(tile).carry_out(op, into_wave, gather(tile, tag));

@@ -11,8 +11,8 @@
 namespace coopbench {
 
 template <class Op>
-__global__ __launch_bounds__(SMALL_BLOCK) void reduce_tiny_rows(Op op, AlignedView<ItemOf<Op>> in,
-                                                                ResultOf<Op> *out, uint64_t rows,
+__global__ __launch_bounds__(SMALL_BLOCK) void reduce_tiny_rows(Op op, ViewOf<Op> in,
+                                                                ReduceOutput<Op> out, uint64_t rows,
                                                                 unsigned length,
                                                                 unsigned tile_rows) {
   using Item = ItemOf<Op>;
@@ -51,7 +51,7 @@ CB_KERNEL void reduce_short_rows(Reduction<Op> reduction, uint64_t rows, unsigne
   // Lanes past the last row repeat it, result and all, since the whole warp must shuffle.
   const uint64_t row = min(thread >> (__ffs(static_cast<int>(lanes)) - 1), rows - 1);
   const ThreadTeam team{threadIdx.x & (lanes - 1), lanes};
-  const auto *items = reduction.in + (row * reduction.row_length);
+  const auto items = reduction.in + (row * reduction.row_length);
   const uint16_t length = reduction.row_length; // narrow arithmetic saves registers
   const auto aggregate =
       group_reduce(op, thread_reduce(op, SplitArray(items, length), team), lanes);
@@ -60,7 +60,7 @@ CB_KERNEL void reduce_short_rows(Reduction<Op> reduction, uint64_t rows, unsigne
 
 template <class Op> CB_REDUCE_KERNEL void reduce_long_rows(Reduction<Op> reduction) {
   const Op &op = reduction.op;
-  const auto *items = reduction.in + (blockIdx.x * reduction.row_length);
+  const auto items = reduction.in + (blockIdx.x * reduction.row_length);
   const ThreadTeam team{threadIdx.x, blockDim.x};
   const auto aggregate =
       block_reduce(op, thread_reduce(op, SplitArray(items, reduction.row_length), team));
@@ -92,7 +92,7 @@ template <class Op> struct IndependentRowsReduce : NeedsNoPreparation {
     KernelLaunch launch(call, call.plan.grid);
     if constexpr (IS_PACKED<ItemOf<Op>>)
       if (rows_are_tiny(problem))
-        return launch(reduce_tiny_rows<Op>, call.op, AlignedView(call.in, problem.n), call.out,
+        return launch(reduce_tiny_rows<Op>, call.op, ViewOf<Op>(call.in, problem.n), call.out,
                       problem.rows, row_length(problem), tiny_rows_in_tile(problem));
     if (static_cast<int>(lanes) == call.plan.block)
       return launch(reduce_long_rows<Op>, Reduction(call));

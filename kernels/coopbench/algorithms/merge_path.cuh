@@ -67,8 +67,8 @@ __device__ void prefetch_path(const RaggedRows<Op> &rows, const MergePath &path)
   const auto guess = static_cast<uint64_t>(
       path.warp_items * static_cast<float>((blockIdx.x * PATH_WARPS) + warp_id()));
   const uint64_t start = guess - (guess % LINE_BYTES) + ITEMS;
-  if (IS_ALIGNABLE<ItemOf<Op>> && rows.in.holds(start, ITEMS))
-    prefetch_bulk(rows.in.origin + start, WarpTileOf<Op>::BYTES);
+  if (is_copyable(rows.in.origin) && rows.in.holds(start, ITEMS))
+    prefetch_warp_tiles(rows.in.origin + start, 1);
 }
 
 // The scratch holds the ticket counter, and each block's tail.

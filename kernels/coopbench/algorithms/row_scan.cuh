@@ -13,7 +13,7 @@
 namespace coopbench {
 
 // The flags end the scratch.
-template <class Op, class Input = StoredAs<ItemOf<Op>>> struct RowScan : NeedsZeroedScratch {
+template <class Op, class Input = StoredLike<InputOf<Op>>> struct RowScan : NeedsZeroedScratch {
   using Ring = ring::ShapedRing<Op, Input>;
 
   static int plan(Planning &planning) {

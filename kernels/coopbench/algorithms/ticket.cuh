@@ -26,8 +26,8 @@ inline __device__ uint32_t partial_tag() { return tag_of(0); }
 // that knows its block size has half the instructions to get through.
 template <class Op>
 __global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
-                                                                   SplitArray<ItemOf<Op>> row,
-                                                                   ResultOf<Op> *out,
+                                                                   SplitArray<InputOf<Op>> row,
+                                                                   ReduceOutput<Op> out,
                                                                    StatusScratch<Op> scratch) {
   __shared__ WarpPartials<Op, SMALL_BLOCK / WARP_THREADS> of_items, of_blocks;
   const unsigned parts = gridDim.x;
@@ -37,7 +37,7 @@ __global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
   const bool collects = __syncthreads_or(ticket == parts - 1);
   if (warp_id() == 0) {
     const AccumOf<Op> own = of_items.reduce(op);
-    if (threadIdx.x == 0 && parts == 1) *out = op.finish(own);
+    if (threadIdx.x == 0 && parts == 1) out[0] = op.finish(own);
     if (threadIdx.x == 0 && parts > 1) scratch.values[blockIdx.x].publish(own, partial_tag());
   }
   if (!collects) return;
@@ -51,7 +51,7 @@ __global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
   __syncthreads();
   if (warp_id() > 0) return;
   const AccumOf<Op> aggregate = of_blocks.reduce(op);
-  if (threadIdx.x == 0) *out = op.finish(aggregate);
+  if (threadIdx.x == 0) out[0] = op.finish(aggregate);
 }
 
 // A reduction's few registers hold 32 bytes of statuses.
