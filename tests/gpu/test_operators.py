@@ -43,6 +43,30 @@ def test_every_algorithm_agrees_with_a_serial_loop(code_generation, program, ope
     assert all(int(row["right"]) >= 50 for row in rows.values()), rows
 
 
+PUBLIC_CALLS = {
+    f"{shape} {job}"
+    for shape in ("flat", "rows", "columns", "ragged")
+    for job in ("reduce", "scan")
+}
+
+
+@pytest.mark.parametrize(
+    ("program", "kind", "calls"),
+    [
+        ("arrays", "struct", PUBLIC_CALLS),
+        ("arrays", "zip", PUBLIC_CALLS),
+        ("arrays", "misuse", {"refusal"}),
+        ("iterators", "thrust", PUBLIC_CALLS),
+        ("iterators", "widened", {"flat reduce", "flat scan"}),
+        ("iterators", "transformed", {"flat reduce", "flat scan"}),
+    ],
+)
+def test_the_public_calls_agree_with_a_serial_loop(program, kind, calls):
+    rows = rows_of(program, kind)
+    assert set(rows) == calls
+    assert all(row["wrong"] == "0" for row in rows.values()), run(program).stderr
+
+
 def test_the_data_tells_one_order_from_another():
     rows = rows_of("algebra", "falsely-commutative")
     assert set(rows) == {"block-draining reduce", "look-back scan"}

@@ -41,6 +41,8 @@ void check_two_calls(const std::string &name, CallCounts &counts, Planning plann
   }
 }
 
+inline void print_header() { puts("operator,algorithm,right,wrong"); }
+
 // Leaves out the algorithms that refused every case.
 inline void print_counts(const char *name, const CountsByName &counts) {
   for (const auto &[algorithm, count] : counts)

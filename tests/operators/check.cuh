@@ -172,8 +172,6 @@ template <class Op> void check_every_algorithm(CaseChecker<Op> &checker) {
   checker.template check_scan<BackwardsFallbackScan>("backwards fallback");
 }
 
-inline void print_header() { puts("operator,algorithm,right,wrong"); }
-
 // Calls check(checker) for every case, and prints a row for each algorithm that it ran.
 template <class Op> void report(const char *name, void (*check)(CaseChecker<Op> &)) {
   GpuLimits gpu{};

@@ -1,0 +1,137 @@
+// Turns each mistake in a call of coopbench.cuh into one static_assert, and no other error.
+#pragma once
+
+#include "coopbench/binding.cuh"
+#include "coopbench/plan.cuh"
+
+namespace coopbench::misuse {
+
+// A block keeps hundreds of them in shared memory.
+constexpr size_t LARGEST_VALUE = 64;
+
+// What stands for an identity that was left out.
+struct NoIdentity {};
+
+template <class, template <class...> class Expression, class... Arguments>
+struct Compiles : std::false_type {};
+template <template <class...> class Expression, class... Arguments>
+struct Compiles<std::void_t<Expression<Arguments...>>, Expression, Arguments...> : std::true_type {
+};
+template <template <class...> class Expression, class... Arguments>
+constexpr bool COMPILES = Compiles<void, Expression, Arguments...>::value;
+
+template <class T> using Index = decltype(std::declval<const T &>()[0]);
+template <class Op> using Identity = decltype(std::declval<const Op &>().identity());
+template <class Op>
+using Combination = decltype(std::declval<const Op &>().combine(std::declval<AccumOf<Op>>(),
+                                                                std::declval<AccumOf<Op>>()));
+template <class To, class From> using Cast = decltype(static_cast<To>(std::declval<From>()));
+template <class Out, class T>
+using Assignment = decltype(std::declval<Index<Out>>() = std::declval<T>());
+
+// The host sees only a stand-in for a __device__ lambda, so the device's pass checks those.
+template <class Functor, class... Arguments>
+constexpr bool IS_CALLABLE =
+#if defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDA_ARCH__)
+    __nv_is_extended_device_lambda_closure_type(Functor) ||
+#endif
+    std::is_invocable_v<const Functor &, Arguments...>;
+
+// A container has an operator[] too, but would be copied to the kernel.
+template <class T>
+constexpr bool IS_ITERATOR = COMPILES<Index, T> && std::is_trivially_destructible_v<T>;
+
+template <class T>
+constexpr bool IS_PLAIN = std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> &&
+                          sizeof(T) <= LARGEST_VALUE && alignof(T) <= VECTOR_BYTES;
+
+template <class From, class To>
+constexpr bool NARROWS =
+    std::is_arithmetic_v<From> && std::is_arithmetic_v<To> && !std::is_same_v<To, bool> &&
+    (std::is_floating_point_v<From> == std::is_floating_point_v<To>
+         ? sizeof(From) > sizeof(To)
+         : std::is_floating_point_v<From>);
+
+// Ends the function at the first condition that fails.
+#define CB_REQUIRE(condition, message)                                                             \
+  if constexpr (!(condition)) {                                                                    \
+    static_assert(condition, "coopbench: " message);                                               \
+    return false;                                                                                  \
+  } else
+
+template <class Combine, class Accum> constexpr bool is_sound_functor() {
+  // clang-format off
+  CB_REQUIRE((!std::is_same_v<Accum, NoIdentity> && !std::is_same_v<Accum, cudaStream_t>),
+             "a functor must be followed by its identity, before the stream")
+  CB_REQUIRE(IS_PLAIN<Accum>,
+             "an accumulator must be trivially copyable, default constructible, and at most 64 bytes aligned to 16")
+  CB_REQUIRE((IS_CALLABLE<Combine, Accum, Accum>),
+             "the operator must take two values of the identity's type, and be const")
+  CB_REQUIRE((!std::is_pointer_v<Combine>),
+             "a kernel cannot call through a function pointer: pass a functor or a lambda")
+  return true;
+  // clang-format on
+}
+
+template <bool SCANS, class Op, class In, class Out> struct Fit {
+  static constexpr bool is_sound() {
+    using Written = std::conditional_t<SCANS, ScannedOf<Op>, ResultOf<Op>>;
+    // clang-format off
+    CB_REQUIRE((COMPILES<Identity, Op> && COMPILES<Combination, Op>),
+               "an Operator must define identity() const and combine(a, b) const")
+    CB_REQUIRE(IS_PLAIN<ItemOf<Op>> && IS_PLAIN<AccumOf<Op>>,
+               "an item and an accumulator must each be at most 64 bytes aligned to 16")
+    CB_REQUIRE(!SCANS || !Op::HAS_REDUCER, "an operator that finds an index cannot scan")
+    CB_REQUIRE((COMPILES<Cast, ItemOf<Op>, ReadAs<In>>),
+               "the input's values do not convert to the operator's Item")
+    CB_REQUIRE((COMPILES<Assignment, Out, Written>), "the output cannot be assigned the results")
+    return true;
+    // clang-format on
+  }
+};
+
+template <bool SCANS, class Combine, class Accum, class Transform, class Finish, class In,
+          class Out>
+struct Fit<SCANS, FunctorOperator<Combine, Accum, Transform, Finish>, In, Out> {
+  static constexpr bool is_sound() {
+    using Value = ReadAs<In>;
+    using Result = typename Finished<Out, Accum, Finish>::Type;
+    constexpr bool TRANSFORMS = !std::is_same_v<Transform, Unchanged>;
+    constexpr bool FINISHES = !std::is_same_v<Finish, Unchanged>;
+    if constexpr (!is_sound_functor<Combine, Accum>()) {
+      return false;
+    } else {
+      // clang-format off
+      CB_REQUIRE(std::is_void_v<StoredItem<In>> || IS_PLAIN<Value>,
+                 "an item must be trivially copyable, default constructible, and at most 64 bytes aligned to 16")
+      CB_REQUIRE((IS_CALLABLE<Transform, Value>), "the transform must take one of the input's values")
+      CB_REQUIRE((IS_CALLABLE<Finish, Accum>), "finish must take a value of the identity's type")
+      CB_REQUIRE((TRANSFORMS || COMPILES<Cast, Accum, Value>),
+                 "the input's values do not convert to the identity's type: give a transform")
+      CB_REQUIRE((TRANSFORMS || !NARROWS<Value, Accum>),
+                 "the identity's type is the accumulator's, and would narrow the items: write 0.0f for floats, not 0")
+      CB_REQUIRE(!std::is_void_v<Result>, "with a finish, the output must be a pointer or have a value_type")
+      CB_REQUIRE(((FINISHES || COMPILES<Cast, Result, Accum>) && COMPILES<Assignment, Out, Result>),
+                 "the output cannot be assigned the results")
+      return true;
+      // clang-format on
+    }
+  }
+};
+
+template <bool SCANS, class Sizing, class Op, class In, class Out, class Shape>
+constexpr bool is_sound_call() {
+  // clang-format off
+  CB_REQUIRE((std::is_same_v<Sizing, size_t> || std::is_same_v<const Sizing, const Plan>),
+             "the scratch must be followed by a size_t variable or a Plan")
+  CB_REQUIRE(IS_ITERATOR<In>, "the input must be a pointer to items or a random-access iterator")
+  CB_REQUIRE(IS_ITERATOR<Out>, "the output must be a pointer to results or a random-access iterator")
+  CB_REQUIRE(IS_EXTENTS<Shape>, "the shape must be an integer, or come from rows, columns or ragged")
+  CB_REQUIRE(SCANS || !decltype(extents_of(std::declval<Shape>()))::REVERSED, "only a scan can be reversed")
+  return Fit<SCANS, Op, In, Out>::is_sound();
+  // clang-format on
+}
+
+#undef CB_REQUIRE
+
+} // namespace coopbench::misuse
