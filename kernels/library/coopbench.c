@@ -29,6 +29,8 @@ _Static_assert(sizeof(LibraryPlan) <= sizeof(coopbench_plan),
 
 static _Thread_local const char *invalid_because = "an argument is invalid";
 
+static _Thread_local char reason[REASON_SIZE];
+
 static int invalid(const char *cause) {
   invalid_because = cause;
   return COOPBENCH_INVALID;
@@ -37,6 +39,9 @@ static int invalid(const char *cause) {
 static int check_problem(const cb_problem *problem) {
   if ((unsigned)problem->algo >= CB_ALGO_COUNT) return invalid("algo is not a cb_algo");
   if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
+  if (problem->algo == CB_CG) return invalid("the library has no CB_CG: it reduces and scans");
+  if (problem->op == CB_PLUGIN_OP)
+    return invalid("an operator of your own needs the header library, coopbench.cuh");
   if ((unsigned)problem->dtype >= CB_DTYPE_COUNT) return invalid("dtype is not a cb_dtype");
   if (problem->n == 0 || problem->n > (uint64_t)1 << 44) return invalid("n must be 1 to 2^44");
   if (problem->segments == 0)
@@ -48,7 +53,6 @@ static int check_problem(const cb_problem *problem) {
     return invalid("nan_rule is not a cb_nan_rule");
   if (problem->has_out_dtype && (unsigned)problem->out_dtype >= CB_DTYPE_COUNT)
     return invalid("out_dtype is not a cb_dtype");
-  static _Thread_local char reason[REASON_SIZE];
   return cb_is_valid(problem, reason) ? CB_OK : invalid(reason);
 }
 
@@ -73,7 +77,10 @@ static int make_plan(coopbench_plan *plan, cb_problem problem) {
   made.variants[SHIFTED].problem.offset = (CB_LINE_BYTES / cb_dtype_size(problem.dtype)) - 1;
   for (Variant *variant = made.variants; variant < made.variants + VARIANT_COUNT; variant++) {
     status = cb_auto.plan(&variant->problem, &device, &variant->plan);
-    if (status == CB_SKIP) return invalid("no strategy can run this problem on this GPU");
+    if (status == CB_SKIP) {
+      cb_refuse(reason, "no strategy can run this problem on this GPU: %s", variant->plan.note);
+      return invalid(reason);
+    }
     if (status != CB_OK) return status;
     variant->scratch_offset = made.scratch_bytes;
     /* The next multiple above, so that it is never 0. */
@@ -182,23 +189,42 @@ static int check_overlap(const cb_problem *problem, const void *in, const void *
   return CB_OK;
 }
 
-int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,
-                         void *out, void *scratch, void *stream) {
+static int check_input(const cb_problem *problem, const void *in, const void *out) {
+  if (!is_aligned(in, cb_dtype_size(problem->dtype)))
+    return invalid("the input is NULL or not aligned for its type");
+  return check_overlap(problem, in, out);
+}
+
+static int check_second_input(const cb_problem *problem, const void *second, const void *out) {
+  if (cb_operand_count(problem) == 1)
+    return second ? invalid("the plan's operator takes one input") : CB_OK;
+  return second ? check_input(problem, second, out)
+                : invalid("the plan's operator takes two inputs, which needs coopbench_run_pair");
+}
+
+int coopbench_run_pair(const coopbench_plan *plan, const void *in, const void *second,
+                       const void *row_offsets, void *out, void *scratch, void *stream) {
   LibraryPlan opened;
   int status = open_with_scratch(plan, scratch, &opened);
   if (status != CB_OK) return status;
 
   const Variant *variant = &opened.variants[is_aligned(in, CB_LINE_BYTES) ? ALIGNED : SHIFTED];
-  if (!is_aligned(in, cb_dtype_size(variant->problem.dtype)))
-    return invalid("the input is NULL or not aligned for its type");
-  if (!is_aligned(out, cb_dtype_size(cb_output_dtype(&variant->problem))))
+  const cb_problem *problem = &variant->problem;
+  if (!is_aligned(out, cb_dtype_size(cb_output_dtype(problem))))
     return invalid("the output is NULL or not aligned for its type");
-  status = check_overlap(&variant->problem, in, out);
-  if (status == CB_OK) status = check_offsets(&variant->problem, row_offsets, out);
+  status = check_input(problem, in, out);
+  if (status == CB_OK) status = check_second_input(problem, second, out);
+  if (status == CB_OK) status = check_offsets(problem, row_offsets, out);
   if (status != CB_OK) return status;
   cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
+  if (second) buffers.inputs[buffers.input_count++] = second;
   buffers.row_offsets = row_offsets;
-  return cb_auto.enqueue(&variant->problem, &variant->plan, &buffers);
+  return cb_auto.enqueue(problem, &variant->plan, &buffers);
+}
+
+int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,
+                         void *out, void *scratch, void *stream) {
+  return coopbench_run_pair(plan, in, NULL, row_offsets, out, scratch, stream);
 }
 
 int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *scratch,

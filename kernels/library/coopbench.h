@@ -54,6 +54,12 @@ int coopbench_run(const coopbench_plan *plan, const void *in, void *out, void *s
 int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,
                          void *out, void *scratch, void *stream);
 
+/* The same for CB_DOT and CB_RECURRENCE, whose a is `in` and whose b is `second`. `row_offsets` is
+ * NULL unless the rows are ragged. It is fastest if both inputs lie equally far past a 16-byte
+ * boundary. */
+int coopbench_run_pair(const coopbench_plan *plan, const void *in, const void *second,
+                       const void *row_offsets, void *out, void *scratch, void *stream);
+
 /* The cause of a status that this thread's latest call returned. */
 const char *coopbench_explain(int status);
 

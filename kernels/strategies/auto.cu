@@ -13,11 +13,8 @@ namespace {
 uint64_t bytes(const cb_problem &problem) { return problem.n * cb_dtype_size(problem.dtype); }
 
 bool always(const cb_problem &) { return true; }
-// One block finishes these sooner than two can synchronise.
-bool tiny_reduction(const cb_problem &problem) {
-  return problem.segments == 1 && bytes(problem) <= 32 * KIB;
-}
-bool tiny_scan(const cb_problem &problem) { return bytes(problem) <= 16 * KIB; }
+bool tiny_reduction(const cb_problem &problem) { return is_tiny_reduction(shape_of(problem)); }
+bool tiny_scan(const cb_problem &problem) { return is_tiny_scan(shape_of(problem)); }
 // Every block polls every other, and beyond this size two words from each cost more than a barrier.
 bool cheap_polls(const cb_problem &problem) {
   return cb_dtype_size(problem.dtype) <= 4 || bytes(problem) <= 4 * MIB;
@@ -30,7 +27,6 @@ bool is_widened_extremum(const cb_problem &problem) {
 }
 
 bool any_plan(const LaunchPlan &) { return true; }
-bool one_wave(const LaunchPlan &plan) { return plan.chunk_tiles == 1; }
 
 // The first rule wins that applies, and whose strategy has a plan that suits this GPU. Planning
 // loads a strategy's kernels, so what the problem alone decides is asked first.
@@ -49,7 +45,7 @@ const AutoRule SPECIAL_SCAN_RULES[] = {{&cb_column_scan, has_columns}, {&cb_row_
 const AutoRule STEPS_RULES[] = {{&cb_mailbox, cheap_polls}, {&cb_grid_sync}, {&cb_ticket}};
 const AutoRule SCAN_RULES[] = {
     {&cb_block_draining, tiny_scan}, // as one block
-    {&cb_fallback, always, one_wave},
+    {&cb_fallback, always, is_one_wave},
     {&cb_ticket},
 };
 
@@ -77,8 +73,19 @@ int plan_by(const AutoRule (&rules)[COUNT], const cb_problem &problem, const cb_
   return status;
 }
 
+// The part that has its own rules for the problem, if there is one.
+const cb_strategy *part_for(const cb_problem &problem) {
+  switch (problem.op) {
+  case CB_DOT: return &cb_auto_dot;
+  case CB_VARIANCE: return &cb_auto_variance;
+  case CB_LOGSUMEXP: return &cb_auto_logsumexp;
+  case CB_RECURRENCE: return &cb_auto_recurrence;
+  default: return is_widened_extremum(problem) ? &cb_widened_extremum : nullptr;
+  }
+}
+
 int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
-  if (is_widened_extremum(*problem)) return cb_widened_extremum.plan(problem, device, plan);
+  if (const cb_strategy *part = part_for(*problem)) return part->plan(problem, device, plan);
   if (!is_reduction(*problem))
     return cb_special_needs(problem) ? plan_by(SPECIAL_SCAN_RULES, *problem, *device, *plan)
                                      : plan_by(SCAN_RULES, *problem, *device, *plan);
@@ -87,7 +94,8 @@ int plan(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
 }
 
 const cb_strategy *picked_by(const cb_problem &problem, const cb_plan &plan) {
-  return is_widened_extremum(problem) ? &cb_widened_extremum : SavedPlan::load(plan).picked;
+  const cb_strategy *part = part_for(problem);
+  return part ? part : SavedPlan::load(plan).picked;
 }
 
 int prepare(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
@@ -113,5 +121,5 @@ const cb_strategy cb_auto = {
     /*context=*/nullptr,
     /*release=*/nullptr,
     CB_EVERY_DTYPE,
-    DISPATCHED_OPS,
+    CB_EVERY_OP,
 };

@@ -4,6 +4,8 @@
 #include "builtin.h"
 #include "strategies/adapter.cuh"
 
+#include <array>
+
 namespace coopbench {
 namespace {
 
@@ -101,10 +103,12 @@ template <int LOADS> struct LoadedShare {
 };
 
 // For arrays of different sizes. They advance in proportion, as they must in a real call.
-template <int LOADS, bool RAGGED>
-__global__ void move_all(SharedExtent in, SharedExtent offsets, SharedExtent out, uint32_t *sink) {
+template <int LOADS, int INPUTS>
+__global__ void move_all(SharedExtent in, SharedExtent second, SharedExtent third, SharedExtent out,
+                         uint32_t *sink) {
   const LoadedShare<LOADS> items(in);
-  uint32_t mixed = RAGGED ? LoadedShare<LOADS>(offsets).mix() : 0;
+  uint32_t mixed = INPUTS > 1 ? LoadedShare<LOADS>(second).mix() : 0;
+  if (INPUTS > 2) mixed += LoadedShare<LOADS>(third).mix();
   mixed += items.mix();
 #pragma unroll
   for (int k = 0; k < LOADS; k++)
@@ -125,7 +129,7 @@ struct ArrayBytes {
 // A read leaves out an output of one cache line, which would only add the time of a last trip.
 bool is_read_or_copy(const cb_problem &problem) {
   const ArrayBytes bytes(problem);
-  if (bytes.offsets > 0) return false;
+  if (bytes.offsets > 0 || cb_operand_count(&problem) > 1) return false;
   return is_reduction(problem) ? problem.segments == 1 || bytes.out <= LINE_BYTES
                                : bytes.out == bytes.in;
 }
@@ -173,9 +177,12 @@ int enqueue_copy(const cb_problem *problem, const cb_plan *plan, const cb_buffer
 template <int LOADS>
 int enqueue_move(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
   const ArrayBytes bytes(*problem);
-  return launch(*plan, *buffers)(bytes.offsets ? move_all<LOADS, true> : move_all<LOADS, false>,
-                                 SharedExtent(buffers->in, bytes.in, plan->grid),
-                                 SharedExtent(buffers->row_offsets, bytes.offsets, plan->grid),
+  const auto input = [&](uint32_t i) {
+    const bool is_operand = i < cb_operand_count(problem);
+    return SharedExtent(buffers->inputs[i], is_operand ? bytes.in : bytes.offsets, plan->grid);
+  };
+  const std::array kernels{move_all<LOADS, 1>, move_all<LOADS, 2>, move_all<LOADS, 3>};
+  return launch(*plan, *buffers)(kernels[buffers->input_count - 1], input(0), input(1), input(2),
                                  SharedExtent(buffers->out, bytes.out, plan->grid),
                                  static_cast<uint32_t *>(buffers->scratch));
 }

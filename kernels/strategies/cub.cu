@@ -86,6 +86,27 @@ int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *bu
                    static_cast<cudaStream_t>(buffers->stream), buffers->row_offsets});
 }
 
+// The part that has its own hooks for the problem, if there is one.
+const cb_strategy *part_for(const cb_problem &problem) {
+  switch (problem.op) {
+  case CB_DOT: return &cb_cub_dot;
+  case CB_VARIANCE: return &cb_cub_variance;
+  case CB_LOGSUMEXP: return &cb_cub_logsumexp;
+  case CB_RECURRENCE: return &cb_cub_recurrence;
+  default: return nullptr;
+  }
+}
+
+int plan_any(const cb_problem *problem, const cb_device *device, cb_plan *out) {
+  const cb_strategy *part = part_for(*problem);
+  return (part ? part->plan : plan<call_cub>)(problem, device, out);
+}
+
+int enqueue_any(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
+  const cb_strategy *part = part_for(*problem);
+  return (part ? part->enqueue : enqueue<call_cub>)(problem, plan, buffers);
+}
+
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
   if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
     return skip(*out, "it differs from cub only for f32 and f64 sums");
@@ -108,12 +129,13 @@ const cb_strategy cb_cub = {
     "cub",
     "NVIDIA's CUB library, the baseline",
     (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_CAN_DO_SPECIAL,
-    plan<call_cub>,
+    plan_any,
     nullptr,
-    enqueue<call_cub>,
+    enqueue_any,
     /*context=*/nullptr,
     /*release=*/nullptr,
     CB_EVERY_DTYPE,
+    CB_EVERY_OP,
 };
 
 // With an older CUB these admit no algorithm, so only a race that names one gets a row for it.

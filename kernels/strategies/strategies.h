@@ -18,6 +18,11 @@ extern const cb_strategy cb_independent_rows;
 extern const cb_strategy cb_merge_path, cb_column_reduce, cb_special_reduce, cb_widened_extremum,
     cb_row_scan, cb_column_scan;
 
+/* The parts of `auto` and `cub` that take one operator each. They have a plan's state to
+ * themselves. */
+extern const cb_strategy cb_auto_dot, cb_auto_variance, cb_auto_logsumexp, cb_auto_recurrence,
+    cb_cub_dot, cb_cub_variance, cb_cub_logsumexp, cb_cub_recurrence;
+
 /* A plan depends on where in a cache line of this size the input starts. */
 enum { CB_LINE_BYTES = 128 };
 
