@@ -8,19 +8,18 @@
 //   Accum reduce(round, count, wanted)  the aggregate of the blocks i < count for which wanted(i)
 //   Accum reduce_all(round)             the aggregate of all the blocks
 //
-// CooperativeReduce also needs `close(rounds)` after the last round, a constructor from the
-// operator and a `Storage` in the scratch, and the host functions `scratch_bytes(grid)` and
-// `storage(call)`.
+// CooperativeReduce also needs a constructor from the operator and a `Storage` in the scratch, and
+// the host functions `scratch_bytes(grid)` and `storage(call)`.
 #pragma once
 
 #include "coopbench/chunk.cuh"
 
 namespace coopbench {
 
-// Scans in rounds and returns their number. Each round gives every block a tile, which it holds in
-// registers during the exchange. DRAM idles meanwhile, so this is best when one round is enough.
+// Each round gives every block a tile, which it holds in registers during the exchange. DRAM idles
+// meanwhile, so this is best when one round is enough.
 template <class Op, class Exchange>
-__device__ unsigned scan_in_rounds(const PrefixScan<Op> &scan, Exchange &exchange) {
+__device__ void scan_in_rounds(const PrefixScan<Op> &scan, Exchange &exchange) {
   const unsigned tile_size = tile_items<Op>();
   AccumOf<Op> carry = scan.op.identity();
   unsigned round = 0;
@@ -36,17 +35,15 @@ __device__ unsigned scan_in_rounds(const PrefixScan<Op> &scan, Exchange &exchang
     if (start + (gridDim.x * tile_size) < scan.in.end) carry = carry_past(gridDim.x);
     tile.scan_and_store(into_tile);
   }
-  return round;
 }
 
 template <class Op, class Exchange>
 CB_REDUCE_KERNEL void cooperative_reduce(Reduction<Op> reduction,
                                          typename Exchange::Storage storage) {
-  const Exchange exchange(reduction.op, storage);
+  Exchange exchange(reduction.op, storage);
   const auto partial = reduction.reduce_part();
   if (gridDim.x == 1) return reduction.write_result(partial);
   exchange.publish(0, partial);
-  exchange.close(1);
   if (blockIdx.x == 0) reduction.write_result(exchange.reduce_all(0));
 }
 
@@ -93,10 +90,12 @@ template <class Op> struct SteppedReduction {
 };
 
 // Every block reduces the partials for itself, which saves a second exchange to share the result.
+// Unless it is told that one block is enough for an SM, ptxas may spill to make room for two.
 template <class Op, class Exchange>
-CB_KERNEL void cooperative_steps(SteppedReduction<Op> reduction,
-                                 typename Exchange::Storage storage) {
-  const Exchange exchange(reduction.op, storage);
+__global__ __launch_bounds__(MAX_BLOCK_THREADS,
+                             1) void cooperative_steps(SteppedReduction<Op> reduction,
+                                                       typename Exchange::Storage storage) {
+  Exchange exchange(reduction.op, storage);
   reduction.keep_tiles();
   Op step_op = reduction.op;
   for (unsigned step = 0; step < reduction.steps; step++) {
@@ -109,7 +108,6 @@ CB_KERNEL void cooperative_steps(SteppedReduction<Op> reduction,
     if (blockIdx.x == 0 && threadIdx.x == 0) reduction.out[step] = result;
     step_op.follow(result, step + 1);
   }
-  exchange.close(reduction.steps);
 }
 
 // The `plan` and `enqueue` of a reduction in one cooperative launch, with all its steps.

@@ -10,11 +10,11 @@ namespace cb_sync {
 // Each grid synchronises, raises its own flag, waits for all the flags and synchronises again. The
 // flags take only loads and stores, since atomics between GPUs are not available on every bus.
 struct MultiGrid : AcrossGrid {
-  Spinner spinner;
+  Deadline deadline;
   unsigned *flags, grid_rank, grid_count, phase = 0;
 
   __device__ explicit MultiGrid(const SyncMemory &memory)
-      : spinner(memory), flags(memory.counters), grid_rank(memory.grid_rank),
+      : deadline(memory), flags(memory.counters), grid_rank(memory.grid_rank),
         grid_count(memory.grid_count) {}
 
   __device__ Members members() const {
@@ -33,7 +33,7 @@ struct MultiGrid : AcrossGrid {
         cuda::atomic_ref<unsigned, SYSTEM>(*flag).store(phase, cuda::memory_order_release);
       // Raise before waiting, whichever order the lanes would run in.
       __syncwarp(ALL_LANES >> (WARP - grid_count));
-      if (thread != grid_rank) spinner.await<SYSTEM>(flag, phase);
+      if (thread != grid_rank) coopbench::await_count<SYSTEM>(flag, phase, deadline);
     }
     cg::this_grid().sync();
   }

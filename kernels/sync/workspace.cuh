@@ -32,7 +32,6 @@ struct SyncMemory {
   unsigned *slots;  // two for each thread: one for odd rounds and one for even
   unsigned threads; // in all grids
   unsigned grid_rank, grid_count;
-  unsigned rows, columns; // of the software barrier's counters
   unsigned zero;          // a 0 that the compiler cannot see
 };
 

@@ -29,7 +29,6 @@ public:
   __device__ AccumOf<Op> reduce_all(unsigned round) const {
     return block_reduce_array(op, partials(round), gridDim.x);
   }
-  __device__ void close(unsigned) const {}
 
 private:
   __device__ AccumOf<Op> *partials(unsigned round) const {

@@ -6,14 +6,13 @@
 // wait for one another, so the launch must be cooperative.
 #pragma once
 
+#include "coopbench/collectives_exchange.cuh"
 #include "coopbench/exchange.cuh"
-#include "coopbench/tile_status.cuh"
 
 namespace coopbench {
 
-// An exchange (see exchange.cuh) through tile statuses. Each row has two sets, which the rounds use
-// in turn: that is enough because no block can get two rounds ahead of another. Each block has a
-// counter of the rounds in its earlier calls, from which the tags come.
+// An exchange (see exchange.cuh) through the rounds of the grid collectives. It takes them one by
+// one, because each row of the grid has its own, and a kernel's last need not wait for every block.
 template <class Op> class TaggedExchange {
   using Accum = AccumOf<Op>;
 
@@ -24,50 +23,31 @@ public:
 
   __device__ TaggedExchange(const Op &op, const Storage &scratch)
       : op(op), scratch(scratch), past_rounds(counter()) {
-    if (threadIdx.x == 0) prefetch(statuses(0) + blockIdx.x);
+    if (threadIdx.x < 2) prefetch(sets() + (threadIdx.x * gridDim.x) + blockIdx.x);
   }
 
-  __device__ void publish(unsigned round, Accum partial) const {
-    if (threadIdx.x == 0) statuses(round)[blockIdx.x].publish(partial, tag_of(past_rounds + round));
+  __device__ void publish(unsigned round, Accum partial) {
+    current =
+        TaggedRound<Op>(sets(), blockIdx.x, gridDim.x, past_rounds + round, counter(), partial);
   }
-
-  // It waits for the unwanted blocks too, which keeps any block from running two rounds ahead.
-  template <class Wanted>
-  __device__ Accum reduce(unsigned round, unsigned count, Wanted wanted) const {
-    const auto share = thread_share<Op>(count, threadIdx.x, blockDim.x);
-    if (share.first < share.end) pause_before_polling();
-    Accum partial = op.identity();
-#pragma unroll 1
-    for (unsigned i = share.first; i < share.end; i += share.step) {
-      const Accum value = statuses(round)[i].wait_for(tag_of(past_rounds + round));
-      if (wanted(i)) partial = op.combine(partial, value);
-    }
-    return block_reduce(op, partial);
+  template <class Wanted> __device__ Accum reduce(unsigned, unsigned count, Wanted wanted) const {
+    __syncthreads(); // a scan reduces each round twice
+    return current.reduce(op, count, wanted);
   }
-  __device__ Accum reduce_all(unsigned round) const {
-    return reduce(round, gridDim.x, [](unsigned) { return true; });
-  }
-
-  // A block barrier must come between the constructor and this.
-  __device__ void close(unsigned rounds) const {
-    if (threadIdx.x == 0) counter() = past_rounds + rounds;
-  }
+  __device__ Accum reduce_all(unsigned) const { return current.reduce(op, gridDim.x); }
 
 private:
-  // A poll that comes too soon misses, and the next one is a whole trip to L2 later. Waiting about
-  // as long as a status takes to arrive is quicker than asking twice.
-  static __device__ void pause_before_polling() { pause_for(400); }
-
   __device__ unsigned &counter() const {
     return scratch.counters[(blockIdx.y * gridDim.x) + blockIdx.x];
   }
-  __device__ TileStatus<Accum> *statuses(unsigned round) const {
-    return scratch.values + (((2 * blockIdx.y) + (round % 2)) * gridDim.x);
+  __device__ TileStatus<Accum> *sets() const {
+    return scratch.values + (2 * blockIdx.y * gridDim.x);
   }
 
   const Op &op;
   const Storage &scratch;
   unsigned past_rounds;
+  TaggedRound<Op> current;
 };
 
 template <class Op>
@@ -81,8 +61,8 @@ struct MailboxReduce : CooperativeReduce<Op, TaggedExchange<Op>>, NeedsZeroedScr
 };
 
 template <class Op> CB_KERNEL void mailbox_scan(PrefixScan<Op> scan, StatusScratch<Op> scratch) {
-  const TaggedExchange<Op> exchange(scan.op, scratch);
-  exchange.close(scan_in_rounds(scan, exchange));
+  TaggedExchange<Op> exchange(scan.op, scratch);
+  scan_in_rounds(scan, exchange);
 }
 
 template <class Op> struct MailboxScan : NeedsZeroedScratch {
