@@ -162,3 +162,24 @@ CB_INLINE void edit_compound(const Task *task, const cb_problem *problem, int ed
     log_edit(task, b, outlier_bits(dtype, row, site.row.length, site.random));
   }
 }
+
+/* With no tree, nothing is known of the row's answer. A probe fills every input at its site, and
+ * among the timed data an outlier adds a few percent to a sum of squares. */
+CB_INLINE void edit_without_tree(const Task *task, const cb_problem *problem, int edit, Site site) {
+  const cb_dtype dtype = problem->dtype;
+  const int operands = task->input_count - (problem->offset_bytes > 0);
+  const bool is_probe = task->data.pattern == PATTERN_ZEROS;
+  KEEP_ROLLED
+  for (int operand = 0; operand < operands; operand++) {
+    if (!is_probe && operand != edit % operands) continue;
+    const uint64_t random = random_bits(site.random, 2 + (uint64_t)operand);
+    const bool multiplies = is_factor(&task->data, operand);
+    uint64_t bits = dtype == CB_BOOL ? !multiplies : (random & all_bits(dtype)) | 3;
+    if (cb_dtype_is_float(dtype)) {
+      const double outlier = fmin(fmax(sqrt((double)site.row.length) / 16, 2.0), 0x1p11);
+      bits = is_probe || multiplies ? near_one_bits(dtype, random)
+                                    : encode_float(outlier * (1 + fraction(random)), dtype);
+    }
+    log_edit(task, (operand * problem->n) + site.index, bits);
+  }
+}

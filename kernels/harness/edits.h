@@ -25,7 +25,9 @@ CB_INLINE void choose_edits(const Task *task, const cb_problem *problem) {
     const LinePlace place = place_of(problem, &task->data.rows, index);
     const Row row = row_holding(problem, &task->data.rows, place);
     const Site site = {index, row, place.position - row.begin, edit_random(task, edit)};
-    if (task->data.pattern == PATTERN_ZEROS && (is_float_sum(problem) || is_compound(problem)))
+    if (has_key(problem))
+      edit_without_tree(task, problem, edit, site);
+    else if (task->data.pattern == PATTERN_ZEROS && (is_float_sum(problem) || is_compound(problem)))
       plant_probe(task, problem, site);
     else if (is_compound(problem))
       edit_compound(task, problem, edit, site);

@@ -74,7 +74,8 @@ CB_INLINE uint64_t sparse_element(const cb_problem *problem, const TestData *dat
   if (below(data->hands, random_bits(0, index)) != data->hand) return neutral_bits(problem, data);
   if (problem->op == CB_LOGSUMEXP)
     return encode_float(-log(1 + ((double)data->rows.longest / (double)data->hands)), dtype);
-  return one_bits(dtype) | random_sign(dtype, is_factor(data, data->operand) ? 1 : random);
+  if (is_factor(data, data->operand)) return encode_float(-1, dtype);
+  return encode_float(1 + data->operand, dtype) | random_sign(dtype, random);
 }
 
 CB_INLINE uint64_t inexact_element(const cb_problem *problem, const TestData *data, uint64_t index,
@@ -91,12 +92,27 @@ CB_INLINE uint64_t inexact_element(const cb_problem *problem, const TestData *da
   return is_finite(value) ? encode_float(value, dtype) : neutral_bits(problem, data);
 }
 
+/* Long products of odd numbers, or of 1 and -1, never vanish. The least integer has no opposite. */
+CB_INLINE uint64_t plugin_element(const cb_problem *problem, const TestData *data, uint64_t index,
+                                  uint64_t random) {
+  const cb_dtype dtype = problem->dtype;
+  const bool multiplies = is_factor(data, data->operand);
+  if (!cb_dtype_is_float(dtype)) {
+    const uint64_t bits = random & all_bits(dtype);
+    return bits | (multiplies || bits == sign_bit(dtype));
+  }
+  if (multiplies && data->pattern == PATTERN_RANDOM)
+    return one_bits(dtype) | random_sign(dtype, random);
+  return inexact_element(problem, data, index, random);
+}
+
 /* The bits of element `index` of the data's operand. */
 CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
   const uint64_t random = random_bits(data->seed + (uint64_t)data->operand, index);
   const Pattern pattern = data->pattern;
   if (is_compound(problem)) {
     if (pattern == PATTERN_ZEROS) return neutral_bits(problem, data);
+    if (problem->op == CB_PLUGIN_OP) return plugin_element(problem, data, index, random);
     if (problem->op == CB_DOT) return dot_element(problem, data, index, random);
     if (problem->op != CB_RECURRENCE) return inexact_element(problem, data, index, random);
     if (data->operand == 0 && pattern != PATTERN_FRACTIONS)

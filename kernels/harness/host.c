@@ -27,6 +27,7 @@ __attribute__((flatten)) static Findings run_stretch(const Task *task, uint64_t 
   const TaskKind kind = task->kind;
   if (kind == TASK_HASH_INPUT) return run_items(task, TASK_HASH_INPUT, false, begin, end);
   if (kind == TASK_HASH_OUTPUT) return run_items(task, TASK_HASH_OUTPUT, false, begin, end);
+  if (kind == TASK_SOLVE) return run_items(task, TASK_SOLVE, false, begin, end);
   if (task->problem.dtype == CB_F32 && task->problem.op == CB_SUM && !cb_widens(&task->problem))
     return run_items(task, kind, true, begin, end);
   return run_items(task, kind, false, begin, end);

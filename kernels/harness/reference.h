@@ -42,6 +42,11 @@ CB_INLINE bool has_compound_op(const cb_problem *problem, cb_op op) {
   return is_compound(problem) && problem->op == op;
 }
 
+/* Whether the answers are worked out whole, as an AnswerKey, since no tree can hold them. */
+CB_INLINE bool has_key(const cb_problem *problem) {
+  return IS_GENERAL_CODE && (problem->op == CB_PLUGIN_OP || problem->algo == CB_CG);
+}
+
 CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/edits.h"
+#include "harness/solver.h"
 #include "workloads/jobs.h"
 
 CB_INLINE void find_change(const Task *task, const cb_problem *problem, uint64_t index,
@@ -10,6 +11,27 @@ CB_INLINE void find_change(const Task *task, const cb_problem *problem, uint64_t
   const uint64_t expected = test_element(problem, &task->data, index);
   const uint64_t actual = load_bits(task->target, index, dtype);
   if (expected != actual) record_wrong(found, index, widen(expected, dtype), widen(actual, dtype));
+}
+
+CB_INLINE void compare_with_key(const Task *task, const cb_problem *problem, uint64_t index,
+                                Findings *found) {
+  const Rows *rows = &task->data.rows;
+  const cb_dtype dtype = cb_output_dtype(problem);
+  const uint64_t bits = load_bits(task->out, index, dtype), expected = task->key.expected[index];
+  if (!cb_dtype_is_float(dtype)) {
+    if (bits != (expected & all_bits(dtype)))
+      record_wrong(found, index, extend(expected & all_bits(dtype), dtype), extend(bits, dtype));
+    return;
+  }
+  const uint64_t row = problem->algo == CB_REDUCE
+                           ? index
+                           : row_holding(problem, rows, place_of(problem, rows, index)).number;
+  const double scale = task->key.scales[row], actual = decode_float(bits, dtype);
+  const double slack = (task->tolerance * task->key.gain * scale) + least_normal(dtype);
+  Judgement judged = judge_float(pair_of(double_from_bits(expected)), slack, scale, actual, dtype);
+  const bool may_overflow = scale > largest_accumulated(dtype) && !is_finite(actual);
+  if (may_overflow || !is_finite(task->key.gain)) judged.right = true;
+  record_judgement(found, index, judged, bits, dtype);
 }
 
 /* An input's guards hold values that would win, so that reading them spoils the answer. */
@@ -49,7 +71,9 @@ CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *probl
   case TASK_POISON:
     store_bits(task->target, item * task->stride, problem->dtype, task->poison);
     break;
-  case TASK_CHECK_OUTPUT: FOR_EACH_JOB(CHECK_IF_ASKED) break;
+  case TASK_CHECK_OUTPUT: FOR_EACH_CHECKING_JOB(CHECK_IF_ASKED) break;
+  case TASK_COMPARE_OUTPUT: compare_with_key(task, problem, item, found); break;
+  case TASK_SOLVE: solve_item(task, problem, item, found); break;
   case TASK_HASH_INPUT:
     found->input_hash += hash_word(task->target, task->target_bytes, item);
     break;

@@ -17,14 +17,16 @@ enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 
 enum { GUARD_BYTES = 8192, MAX_GUARDS = 2 * (CB_MAX_INPUTS + 2) };
 
 typedef enum {
-  TASK_GENERATE,      /* item: an element of the target */
-  TASK_FIND_CHANGE,   /* item: an element of the target */
-  TASK_REDUCE_CHUNKS, /* item: a leaf */
-  TASK_REDUCE_LEVEL,  /* item: a node of `level` */
-  TASK_EDIT,          /* one item: see edits.h */
-  TASK_POISON,        /* item: every `stride`th element of the output */
-  TASK_CHECK_OUTPUT,  /* item: as the job's check has it */
-  TASK_HASH_INPUT,    /* item: an aligned 8-byte word of the target */
+  TASK_GENERATE,       /* item: an element of the target */
+  TASK_FIND_CHANGE,    /* item: an element of the target */
+  TASK_REDUCE_CHUNKS,  /* item: a leaf */
+  TASK_REDUCE_LEVEL,   /* item: a node of `level` */
+  TASK_EDIT,           /* one item: see edits.h */
+  TASK_POISON,         /* item: every `stride`th element of the output */
+  TASK_CHECK_OUTPUT,   /* item: as the job's check has it */
+  TASK_COMPARE_OUTPUT, /* item: an element of the output, which the key has too */
+  TASK_SOLVE,          /* item: see solver.h */
+  TASK_HASH_INPUT,     /* item: an aligned 8-byte word of the target */
   TASK_HASH_OUTPUT,
   TASK_PAINT_GUARDS, /* item: a guard byte */
   TASK_CHECK_GUARDS
@@ -72,6 +74,36 @@ typedef struct {
   Reference *nodes;
 } Tree;
 
+/* A float may be off by the task's tolerance, times its row's scale, times the gain. */
+typedef struct {
+  uint64_t *expected; /* for each output, widened */
+  double *scales;     /* for each row, its largest answer */
+  double gain;        /* by which the problem amplifies rounding */
+  double last_step;   /* the most that a solver's last iteration changed, as a share of the scale */
+} AnswerKey;
+
+/* The first three give r.r, p.Ap and r.r, and the last three the largest of some sizes. */
+typedef enum {
+  SOLVE_START,   /* x = 0 and r = p = b */
+  SOLVE_APPLY,   /* q = A p */
+  SOLVE_ADVANCE, /* x += factor p and r -= factor q */
+  SOLVE_TURN,    /* p = r + factor p */
+  SOLVE_GATHER,  /* adds up the parts of a dot product */
+  SOLVE_SAVE,    /* puts x in the key */
+  SOLVE_MEASURE_P,
+  SOLVE_MEASURE_ERROR /* of x, against the key */
+} SolverStep;
+
+typedef struct {
+  Pair *x, *r, *p, *q;
+  bool in_pairs, in_f32; /* or else in doubles */
+  SolverStep step;
+  Pair factor;
+  uint64_t points; /* or parts */
+  const Pair *parts;
+  Pair *sums; /* one for each item */
+} Solver;
+
 typedef struct {
   TaskKind kind;
   uint64_t first, count; /* the items to run */
@@ -89,6 +121,8 @@ typedef struct {
   const void *inputs[CB_MAX_INPUTS], *out;
   uint8_t *guards[MAX_GUARDS];
   Ledger *ledger;
+  AnswerKey key;
+  Solver solver;
 } Task;
 
 CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t line, uint64_t place) {

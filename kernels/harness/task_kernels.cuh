@@ -48,7 +48,7 @@ template <TaskKind KIND, cb_dtype DTYPE>
 __global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE != CB_DTYPE_COUNT
                                                   ? walking_blocks_per_sm
                                                   : 1) run_items(const Task task) {
-  if (KIND == TASK_CHECK_OUTPUT) pass_overlap_on();
+  if (KIND == TASK_CHECK_OUTPUT || KIND == TASK_COMPARE_OUTPUT) pass_overlap_on();
   const cb_problem problem = specialised<DTYPE>(task.problem);
   Findings found = {};
   const uint64_t stride = uint64_t{gridDim.x} * block_size;

@@ -24,7 +24,7 @@ template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
 }
 
 Kernel kernel_for(const Task &task) {
-  if (is_compound(&task.problem)) return general_kernel_for(task.kind);
+  if (is_compound(&task.problem) || has_key(&task.problem)) return general_kernel_for(task.kind);
   const cb_dtype dtype = cb_special_needs(&task.problem) ? CB_DTYPE_COUNT : task.problem.dtype;
   switch (task.kind) {
   case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(dtype);

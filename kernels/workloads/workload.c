@@ -122,13 +122,14 @@ TestPatterns cb_extreme_patterns(const cb_problem *problem, TestPatterns own) {
   return own;
 }
 
-static TestPatterns inexact_patterns(cb_op op) {
+static TestPatterns inexact_patterns(const cb_problem *problem) {
+  const cb_op op = problem->op;
   TestPatterns tests = {
-      .count = op == CB_LOGSUMEXP ? 5 : 2,
+      .count = op == CB_LOGSUMEXP ? 5 : 1 + (op == CB_VARIANCE),
       .patterns = {PATTERN_FRACTIONS, PATTERN_HIGH, PATTERN_LOW, PATTERN_MASKED, PATTERN_ZEROS},
       .probed = PATTERN_ZEROS,
-      .is_dealt = true};
-  if (op == CB_PLUGIN_OP) tests.patterns[1] = PATTERN_ZEROS;
+      .is_dealt = cb_dtype_is_float(problem->dtype)};
+  if (!tests.is_dealt) tests.patterns[0] = PATTERN_WHOLE;
   return tests;
 }
 
@@ -136,7 +137,7 @@ static TestPatterns inexact_patterns(cb_op op) {
  * whether its sums keep 24 bits, so those types get a pattern that does. */
 TestPatterns cb_sum_patterns(const cb_problem *problem, uint64_t largest_whole) {
   const bool is_float = cb_dtype_is_float(problem->dtype);
-  if (!is_sum_of_terms(problem)) return inexact_patterns(problem->op);
+  if (!is_sum_of_terms(problem)) return inexact_patterns(problem);
   TestPatterns tests = {is_float && cb_dtype_size(problem->dtype) == 2 ? 2 : 1,
                         {PATTERN_WHOLE, PATTERN_MIXED},
                         largest_whole,

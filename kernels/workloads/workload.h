@@ -38,7 +38,7 @@ typedef struct {
   /* The least that any strategy must move, from which GB/s is worked out. */
   double (*bytes_moved)(const cb_problem *problem);
   TestPatterns (*test_patterns)(const cb_problem *problem);
-  /* The item of the job's check that covers output `index`. */
+  /* The item of the job's check that covers output `index`; NULL for a job with a key. */
   uint64_t (*item_checking)(const Task *task, uint64_t index);
 } Job;
 

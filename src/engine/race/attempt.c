@@ -13,7 +13,7 @@ static Status call_in_range(Candidate *candidate) {
   Device *device = race->device;
   const cb_problem *problem = &candidate->call.problem;
   char name[160];
-  snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64, candidate->call.strategy->name,
+  snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64, candidate->row.strategy,
            algo_names[problem->algo], op_name_of(problem), dtype_names[problem->dtype], problem->n);
   if (race->setup.cache == CACHE_COLD) TRY(device->ops->flush(device, &race->error));
   TRY(device_wait(device, &race->error));

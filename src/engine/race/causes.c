@@ -183,6 +183,12 @@ static const char *cause_in_variance(const Race *race, const Fault *fault) {
 static const char *cause_in_values(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t length = race->rows.longest;
+  if (problem->algo == CB_CG)
+    return "it probably lacks a barrier, reads a stale halo or dot product, or runs another number "
+           "of iterations";
+  if (problem->op == CB_PLUGIN_OP && race->task.data.pattern != PATTERN_ZEROS)
+    return "it differs from the operator's reference, so it probably leaves some elements out, "
+           "combines them in the wrong order or rounds more than the operator's tolerance allows";
   if (users_array(race, race->arrays)) return cause_in_users_data(race, fault);
   if (problem->op == CB_VARIANCE) return cause_in_variance(race, fault);
   if (problem->op == CB_RECURRENCE && race->task.data.pattern == PATTERN_WHOLE)

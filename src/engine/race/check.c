@@ -2,6 +2,7 @@
 #include "engine/race/check.h"
 
 #include "engine/race/causes.h"
+#include "engine/race/key.h"
 #include "engine/race/rounding.h"
 
 enum { RETRIES = 8, MOST_RETRIES = 6 };
@@ -140,6 +141,7 @@ static Status settle_fault(Candidate *candidate, Attempt attempt, const Findings
   Findings damage = *found;
   if (!(attempt.inspects & INSPECT_DAMAGE)) TRY(inspect(race, candidate, INSPECT_DAMAGE, &damage));
   TRY(found_damage(&damage) ? report_damage(candidate, &damage) : inquire(&inquiry, found));
+  if (found_damage(&damage)) forget_keys(race);
   return repair(candidate, inquiry.data, inquiry.edits);
 }
 

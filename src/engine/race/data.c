@@ -1,8 +1,11 @@
 #include "engine/race/data.h"
 
+#include "engine/race/key.h"
+#include "engine/race/probes.h"
+
 enum { SPOTS = 1024, SMALL_SHARE_OF_CACHE = 8 };
 
-static Status run_items(Race *race, Task task, TaskKind kind, uint64_t first, uint64_t count) {
+Status run_items(Race *race, Task task, TaskKind kind, uint64_t first, uint64_t count) {
   task.kind = kind;
   task.first = first;
   task.count = count;
@@ -14,12 +17,14 @@ static Status clear_ledger(Race *race, size_t bytes) {
                                  &race->error);
 }
 
+Status clear_findings(Race *race) { return clear_ledger(race, sizeof(Findings)); }
+
 static Status read_ledger(Race *race, Ledger *ledger) {
   return device_read(race->device, ledger, race->task.ledger, offsetof(Ledger, log.count),
                      &race->error);
 }
 
-static Status read_findings(Race *race, Findings *found) {
+Status read_findings(Race *race, Findings *found) {
   return device_read(race->device, found, race->task.ledger, sizeof *found, &race->error);
 }
 
@@ -91,12 +96,24 @@ static Status load_input(Race *race, const DeviceArray *input) {
 static Status apply_edits(Race *race, Edits edits) {
   const bool changes = edits.count > 0 || race->task.edits.count > 0;
   race->task.edits = edits;
-  return run_items(race, task_on(race, race->arrays), TASK_EDIT, 0, changes);
+  TRY(run_items(race, task_on(race, race->arrays), TASK_EDIT, 0, changes));
+  return update_key(race);
 }
 
 Status edit_input(Race *race, Edits edits) {
-  edits.serial = ++race->edit_sets;
+  race->edit_sets++;
+  if (edits.count > 0) edits.serial = race->edit_sets;
   return apply_edits(race, edits);
+}
+
+Status edit_for_sample(Candidate *candidate) {
+  Race *race = candidate->race;
+  if (!has_key(&race->task.problem)) return edit_input(race, sample_edits(race));
+  /* A warm sample follows a call on the data as it is now. */
+  if (race->setup.cache == CACHE_WARM) candidate->saw_edits = race->task.edits.count > 0;
+  candidate->saw_edits = !candidate->saw_edits;
+  race->edit_sets++;
+  return apply_edits(race, candidate->saw_edits ? sample_edits(race) : NO_EDITS);
 }
 
 Status load_data(Race *race, TestData data, Edits edits) {
@@ -125,6 +142,7 @@ static TestData next_data(Race *race, Pattern pattern) {
   if (offsets_array(race)) rows.offsets = offsets_array(race)->memory.start;
   TestData data =
       make_test_data(problem, rows, pattern, seed, race->job->test_patterns(problem).largest_whole);
+  if (problem->op == CB_PLUGIN_OP) data.factors = factors_of_plugin(problem);
   /* Whatever a strategy keeps of the offsets that it sees first is then wrong. */
   data.mirrors_rows = race->loads == 1 && pattern != PATTERN_RANDOM;
   if (race->loads == 1) race->first_data = data;
@@ -169,15 +187,23 @@ static Task task_for(const Race *race, const Candidate *candidate) {
   return task;
 }
 
+static TaskKind checking_kind(const Race *race) {
+  return has_key(&race->task.problem) ? TASK_COMPARE_OUTPUT : TASK_CHECK_OUTPUT;
+}
+
+static uint64_t item_checking(const Race *race, uint64_t index) {
+  return has_key(&race->task.problem) ? index : race->job->item_checking(&race->task, index);
+}
+
 static Status check_answer(Race *race, const Candidate *candidate, bool between_calls) {
   Task task = task_for(race, candidate);
   task.between_calls = between_calls;
-  return run_items(race, task, TASK_CHECK_OUTPUT, 0,
-                   race->job->item_checking(&task, race->output->shape.count - 1) + 1);
+  return run_items(race, task, checking_kind(race), 0,
+                   item_checking(race, race->output->shape.count - 1) + 1);
 }
 
 Status inspect(Race *race, const Candidate *candidate, int what, Findings *found) {
-  TRY(clear_ledger(race, sizeof *found));
+  TRY(clear_findings(race));
   if (what & INSPECT_ANSWER) TRY(check_answer(race, candidate, false));
   if (what & INSPECT_HASH) TRY(hash(race, race->output, TASK_HASH_OUTPUT));
   if (what & INSPECT_DAMAGE) {
@@ -192,7 +218,7 @@ Status inspect(Race *race, const Candidate *candidate, int what, Findings *found
 }
 
 Status inspect_batch(Race *race, Candidate *candidate, Findings *found) {
-  TRY(clear_ledger(race, sizeof *found));
+  TRY(clear_findings(race));
   if (race->setup.cache == CACHE_COLD) TRY(race->device->ops->flush(race->device, &race->error));
   for (int i = 0; i < calls_per_sample(race); i++) {
     TRY(queue_call(candidate, race->setup.launch));
@@ -201,15 +227,16 @@ Status inspect_batch(Race *race, Candidate *candidate, Findings *found) {
   return read_findings(race, found);
 }
 
-Status inspect_item(Race *race, const Candidate *candidate, uint64_t item, Findings *found) {
-  TRY(clear_ledger(race, sizeof *found));
-  TRY(run_items(race, task_for(race, candidate), TASK_CHECK_OUTPUT, item, 1));
+Status inspect_item(Race *race, const Candidate *candidate, uint64_t index, Findings *found) {
+  TRY(clear_findings(race));
+  TRY(run_items(race, task_for(race, candidate), checking_kind(race), item_checking(race, index),
+                1));
   return read_findings(race, found);
 }
 
 Status find_change_in(Race *race, const DeviceArray *input, uint64_t first, uint64_t count,
                       Findings *found) {
-  TRY(clear_ledger(race, sizeof *found));
+  TRY(clear_findings(race));
   TRY(run_items(race, task_on(race, input), TASK_FIND_CHANGE, first, count));
   return read_findings(race, found);
 }

@@ -3,6 +3,11 @@
 
 #include "engine/race/stages.h"
 
+/* Queues some items of a task. What they find adds up until it is cleared. */
+Status run_items(Race *race, Task task, TaskKind kind, uint64_t first, uint64_t count);
+Status clear_findings(Race *race);
+Status read_findings(Race *race, Findings *found);
+
 /* Paints the guards of the inputs, the output and the candidate's scratch. */
 Status paint_guards(Race *race, const Candidate *candidate);
 Status scramble_scratch(Race *race, const Candidate *candidate);
@@ -24,6 +29,9 @@ static const Edits NO_EDITS;
 
 /* Puts new edits in the place of the last. It chooses their serial. */
 Status edit_input(Race *race, Edits edits);
+
+/* Changes the timed data from what the candidate saw last. */
+Status edit_for_sample(Candidate *candidate);
 
 /* The user's array or the offsets that belong in an input just now, or NULL if it is generated. */
 const void *users_array(const Race *race, const DeviceArray *input);
@@ -47,8 +55,8 @@ Status inspect(Race *race, const Candidate *candidate, int what, Findings *found
 /* Makes a batch of calls, and inspects the answer of each before the next overwrites it. */
 Status inspect_batch(Race *race, Candidate *candidate, Findings *found);
 
-/* One item of the job's check. Only a search of one item finds the values that differ. */
-Status inspect_item(Race *race, const Candidate *candidate, uint64_t item, Findings *found);
+/* The one item that checks output `index`. Only such a search finds the values that differ. */
+Status inspect_item(Race *race, const Candidate *candidate, uint64_t index, Findings *found);
 
 /* Compares some elements of a generated input with what they should be. */
 Status find_change_in(Race *race, const DeviceArray *input, uint64_t first, uint64_t count,

@@ -78,7 +78,7 @@ Status locate_fault(const Candidate *candidate, const Findings *found, Fault *fa
   Race *race = candidate->race;
   const uint64_t index = fault_in(found).index;
   Findings again;
-  TRY(inspect_item(race, candidate, race->job->item_checking(&race->task, index), &again));
+  TRY(inspect_item(race, candidate, index, &again));
   *fault = (Fault){index, again.expected, again.actual};
   return STATUS_OK;
 }

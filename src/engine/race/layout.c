@@ -1,8 +1,9 @@
-/* One arena holds a race:  ledger, tree | each input | output | a scratch for each candidate.
- * Each buffer has a margin on both sides, whose nearest bytes are its guards.
+/* One arena holds a race:  ledger, tree or keys | each input | output | a scratch for each
+ * candidate. Each buffer has a margin on both sides, whose nearest bytes are its guards.
  *
  * A profiled race on a GPU has its buffers apart instead, each at the very end of an allocation,
  * where compute-sanitizer sees a read of even one byte too many. */
+#include "engine/race/key.h"
 #include "engine/race/stages.h"
 
 /* The parts start on separate large pages, as they would if each had been allocated alone. */
@@ -25,7 +26,7 @@ static Tree plan_tree(const Rows *rows) {
 }
 
 static size_t reference_bytes(const Race *race) {
-  return sizeof(Ledger) + (race->task.tree.node_count * sizeof(Reference));
+  return sizeof(Ledger) + (race->task.tree.node_count * sizeof(Reference)) + key_bytes(race);
 }
 
 /* From the 256-byte line to the array's end. */
@@ -41,6 +42,13 @@ static size_t scratch_room(const Candidate *candidate) {
 static void skip_for_memory(Candidate *candidate, double needed, size_t available) {
   CONCLUDE(&candidate->row, ROW_SKIPPED, "needs %.4g GiB of memory, and the limit here is %.4g GiB",
            needed * 0x1p-30, (double)available * 0x1p-30);
+}
+
+void skip_for_host_memory(Race *race, size_t bytes, const char *purpose) {
+  FOR_EACH_LIVE(candidate, race) {
+    CONCLUDE(&candidate->row, ROW_SKIPPED, "out of host memory for %.4g GiB of %s",
+             (double)bytes * 0x1p-30, purpose);
+  }
 }
 
 /* Skips each candidate whose scratch does not fit. Returns the bytes needed for the others. */
@@ -175,7 +183,7 @@ Status lay_out(Race *race) {
     FOR_EACH_LIVE(candidate, race) { skip_for_memory(candidate, least, available); }
     return STATUS_OK;
   }
-  race->task.tree = plan_tree(&race->rows);
+  if (!has_key(&race->task.problem)) race->task.tree = plan_tree(&race->rows);
   race->apart = race->setup.profile && race->device->info.index != DEVICE_CPU;
   return race->apart ? lay_out_apart(race) : lay_out_in_arena(race);
 }

@@ -11,10 +11,7 @@ Status make_offsets(Race *race) {
   const size_t bytes = offsets_array(race)->memory.bytes;
   race->offsets = malloc(bytes);
   if (!race->offsets) {
-    FOR_EACH_LIVE(candidate, race) {
-      CONCLUDE(&candidate->row, ROW_SKIPPED, "out of host memory for %.4g GiB of offsets",
-               (double)bytes * 0x1p-30);
-    }
+    skip_for_host_memory(race, bytes, "offsets");
     return STATUS_OK;
   }
   if (geometry->offsets)

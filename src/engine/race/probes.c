@@ -24,6 +24,10 @@ enum { HAND_SIZE = 1 << 15, FEWEST_HANDS = 8 };
  * loaded allow rows of 2^22 and 2^24. */
 static const double DEALT_ON_CPU = 0x1p29, DEALT_ON_GPU = 0x1p33;
 
+/* A plugin's reference goes over the whole input again for each probe and each hand. */
+static const double DEALT_TO_PLUGIN = 0x1p27;
+enum { PROBED_BY_PLUGIN = 1 << 26, FEWEST_FOR_PLUGIN = 2 };
+
 /* Probes that have one edit in each stretch of the input between them. */
 typedef struct {
   uint64_t width, stretches, probes;
@@ -43,6 +47,11 @@ static Cover cover_with(const Race *race, uint64_t places) {
 }
 
 static Cover single_cover(const Race *race) {
+  /* The operator may be a kind of max, so it gets as many places as one. */
+  if (race->task.problem.op == CB_PLUGIN_OP)
+    return cover_with(
+        race,
+        lesser(greater(PROBED_BY_PLUGIN / race->task.problem.n, FEWEST_FOR_PLUGIN), WINNER_PLACES));
   return cover_with(race, affordable(race, 1, FEWEST_SINGLE_PLACES, MOST_SINGLE_PLACES));
 }
 
@@ -97,9 +106,12 @@ uint64_t hand_count(const Race *race) {
 
 uint64_t checked_hand_count(const Race *race) {
   const uint64_t hands = hand_count(race);
-  const double limit = race->device->info.index == DEVICE_CPU ? DEALT_ON_CPU : DEALT_ON_GPU;
+  const bool by_plugin = race->task.problem.op == CB_PLUGIN_OP;
+  const bool on_cpu = race->device->info.index == DEVICE_CPU;
+  const double limit = by_plugin ? DEALT_TO_PLUGIN : on_cpu ? DEALT_ON_CPU : DEALT_ON_GPU;
+  const uint64_t fewest = by_plugin ? FEWEST_FOR_PLUGIN : FEWEST_HANDS;
   const bool is_affordable = (double)hands * (double)race->task.problem.n <= limit;
-  return lesser(hands, (is_affordable ? hands : FEWEST_HANDS) + race->setup.check_calls);
+  return lesser(hands, (is_affordable ? hands : fewest) + race->setup.check_calls);
 }
 
 int checked_batch_count(const Race *race) {

@@ -49,11 +49,23 @@ Race *race_new(Device *device, const Setup *setup) {
   return race;
 }
 
+/* The built-in `auto` and `cub` are compiled without a plugin's operator, so it brings its own. */
+static const cb_strategy *strategy_in_place_of(const Race *race, const cb_strategy *strategy) {
+  const cb_problem *problem = &race->setup.problem;
+  const cb_strategy *own = NULL;
+  if (!strategy || problem->op != CB_PLUGIN_OP) return strategy;
+  if (strategy == find_strategy(cb_gpu_strategies, "auto")) own = problem->plugin_op->auto_strategy;
+  if (strategy == find_strategy(cb_gpu_strategies, "cub")) own = problem->plugin_op->cub_strategy;
+  return own ? own : strategy;
+}
+
 Candidate *race_enter(Race *race, const cb_strategy *strategy, int block, int grid) {
+  const char *name = strategy ? strategy->name : NULL;
+  strategy = strategy_in_place_of(race, strategy);
   Candidate candidate = {.row = blank_run_row(race->device, &race->setup),
                          .race = race,
                          .call = {.strategy = strategy, .problem = race->setup.problem}};
-  candidate.row.strategy = strategy ? strategy->name : NULL;
+  candidate.row.strategy = name;
   candidate.row.problem.block = block;
   candidate.row.problem.grid = grid;
   if (strategy && (strategy->flags & CB_CAN_SHAPE)) candidate.call.problem = candidate.row.problem;
@@ -63,7 +75,7 @@ Candidate *race_enter(Race *race, const cb_strategy *strategy, int block, int gr
 
 static Candidate *find_live(const Race *race, const cb_strategy *strategy) {
   FOR_EACH_LIVE(candidate, race) {
-    if (candidate->call.strategy == strategy) return candidate;
+    if (candidate->call.strategy == strategy_in_place_of(race, strategy)) return candidate;
   }
   return NULL;
 }
@@ -79,20 +91,13 @@ static void enter_baselines(Race *race) {
 
 static Status run_stages(void *context) {
   typedef Status Stage(Race *);
-  static Stage *const timed[] = {set_conditions,
-                                 plan_candidates,
-                                 lay_out,
-                                 make_offsets,
-                                 prepare_candidates,
-                                 verify_before_timing,
-                                 time_candidates,
-                                 check_rates,
-                                 verify_after_timing,
-                                 complete_rows,
-                                 NULL};
-  static Stage *const profiled[] = {
-      set_conditions,     plan_candidates, lay_out,       make_offsets,
-      prepare_candidates, verify_profiled, complete_rows, NULL};
+  static Stage *const timed[] = {set_conditions,       plan_candidates,     lay_out,
+                                 make_offsets,         reserve_host_memory, prepare_candidates,
+                                 verify_before_timing, time_candidates,     check_rates,
+                                 verify_after_timing,  complete_rows,       NULL};
+  static Stage *const profiled[] = {set_conditions,  plan_candidates,     lay_out,
+                                    make_offsets,    reserve_host_memory, prepare_candidates,
+                                    verify_profiled, complete_rows,       NULL};
   Race *race = context;
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));
@@ -104,8 +109,7 @@ static Status run_stages(void *context) {
 static void assign_blame(Race *race) {
   Candidate *culprit = race->running;
   const Error cause = race->error;
-  if (culprit)
-    fail(&race->error, STATUS_DEVICE, "%s: %s", culprit->call.strategy->name, cause.message);
+  if (culprit) fail(&race->error, STATUS_DEVICE, "%s: %s", culprit->row.strategy, cause.message);
   if (culprit && culprit->role == ROLE_ENTERED) {
     CONCLUDE(&culprit->row, ROW_ERROR, "%s", cause.message);
     return;
@@ -152,6 +156,7 @@ void race_free(Race *race) {
   device->raced = (Region){0};
   free((void *)race->allocations.items);
   free(race->offsets);
+  free(race->host_memory);
   free(race->candidates.items);
   free(race);
 }

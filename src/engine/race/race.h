@@ -44,7 +44,8 @@ typedef struct {
   double tolerances[PATTERN_COUNT]; /* of a float sum on each kind of data: see rounding.h */
   double least_error; /* of its answers on the timed data, as max_rel_error is the most */
   double longest_call_s;
-  Hold hold; /* of its neighbour, from the timed samples on */
+  bool saw_edits; /* in its last sample, where samples alternate: see key.h */
+  Hold hold;      /* of its neighbour, from the timed samples on */
   Series series;
 } Candidate;
 
@@ -52,6 +53,16 @@ typedef struct {
   ArrayShape shape;
   Region memory;
 } DeviceArray;
+
+enum { KEPT_KEYS = 2 };
+
+/* An answer key, and the inputs that it is for. */
+typedef struct {
+  AnswerKey key;
+  bool is_filled;
+  TestData data;
+  uint64_t serial; /* of the edits */
+} KeptKey;
 
 struct Race {
   ARRAY(Candidate) candidates; /* those entered, in order, then the baselines */
@@ -72,8 +83,10 @@ struct Race {
   TestData first_data;       /* what the candidates were checked on first */
   uint64_t input_hash;       /* as loaded */
   uint64_t loads, edit_sets; /* how many times new data has been loaded, and edited */
-  Candidate *cub, *ceiling;  /* NULL if there is none */
-  Candidate *running;        /* to blame if the device fails now */
+  KeptKey keys[KEPT_KEYS];
+  void *host_memory;        /* for the reference of a plugin's operator */
+  Candidate *cub, *ceiling; /* NULL if there is none */
+  Candidate *running;       /* to blame if the device fails now */
   Error error;
 };
 

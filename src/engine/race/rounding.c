@@ -21,6 +21,15 @@ static const double INEXACT_ROUNDOFFS = 64;
 /* After one outlier, a long chain of Welford's updates loses up to 3,500 roundoffs. */
 static const double OUTLIER_ROUNDOFFS = 4096;
 
+/* The key's gain makes each of these as large as the error of the reference's own rough solve. */
+static const double SOLVER_ROUNDOFFS = 16;
+
+/* For each point of the grid, where a dot product is one chain of additions. */
+static const double CHAINED_DOT_ROUNDOFFS = 0x1p-6;
+
+/* Rounding must stay well below what one more iteration would change. */
+static const double SHARE_OF_LAST_STEP = 0.25;
+
 static const double MARGIN_OVER_OWN_ERROR = 64;
 static const double WIDENING_STEP = 4;
 static const double RETRIES_TIGHTER_BY = 128;
@@ -42,7 +51,14 @@ static bool tests_precision(const Race *race, Pattern pattern) {
          (pattern == PATTERN_HIGH && race->task.problem.op == CB_VARIANCE);
 }
 
+static double plugins_tolerance(const Race *race) {
+  const cb_problem *problem = &race->task.problem;
+  return problem->op == CB_PLUGIN_OP ? problem->plugin_op->tolerance : 0;
+}
+
 static double usual_tolerance(const Race *race, Pattern pattern) {
+  if (plugins_tolerance(race) > 0) return plugins_tolerance(race);
+  if (race->task.problem.algo == CB_CG) return roundoffs(race, SOLVER_ROUNDOFFS);
   if (pattern == PATTERN_RANDOM && race->setup.inputs[0]) return USERS_DATA_TOLERANCE;
   if (race->task.problem.op == CB_VARIANCE && tests_precision(race, pattern))
     return roundoffs(race, OUTLIER_ROUNDOFFS);
@@ -50,10 +66,29 @@ static double usual_tolerance(const Race *race, Pattern pattern) {
   return pattern == PATTERN_RANDOM ? roundoffs(race, RANDOM_DATA_ROUNDOFFS) : 0;
 }
 
-static double widest_tolerance(const Race *race) {
+/* A key does not know how many terms each output has, so the cap for any order is set here. A probe
+ * may round only if its neutral elements alone did, as they do when they are not neutral at all. */
+static double widest_with_key(const Candidate *candidate) {
+  const Race *race = candidate->race;
+  const Task *task = &race->task;
+  const double any_order = roundoffs(race, (double)roundings_in(race->rows.longest));
+  if (task->problem.algo == CB_CG) {
+    const double chained = 4 * SOLVER_ROUNDOFFS + (CHAINED_DOT_ROUNDOFFS * (double)task->problem.n);
+    return fmin(roundoffs(race, chained),
+                SHARE_OF_LAST_STEP * task->key.last_step / task->key.gain);
+  }
+  const bool is_probe = task->data.pattern == PATTERN_ZEROS && task->edits.count > 0;
+  if (is_probe && candidate->tolerances[PATTERN_ZEROS] <= usual_tolerance(race, PATTERN_ZEROS))
+    return 0;
+  return plugins_tolerance(race) > 0 ? 0 : fmin(any_order, USERS_DATA_TOLERANCE);
+}
+
+static double widest_tolerance(const Candidate *candidate) {
+  const Race *race = candidate->race;
   const Pattern pattern = race->task.data.pattern;
   const cb_problem *problem = &race->task.problem;
   if (!cb_dtype_is_float(problem->dtype) || cb_op_is_extreme(problem->op)) return 0;
+  if (has_key(problem)) return widest_with_key(candidate);
   if (is_inexact(race)) return tests_precision(race, pattern) ? 0 : USERS_DATA_TOLERANCE;
   if (pattern > PATTERN_WHOLE) return 0;
   if (pattern == PATTERN_WHOLE) return 1;
@@ -71,7 +106,8 @@ void start_tolerances(Candidate *candidate) {
 /* It goes by the least error, or a rare fault among the first calls would excuse all later ones. */
 void tighten_tolerance(Candidate *candidate) {
   const Race *race = candidate->race;
-  if (is_inexact(race) && !race->setup.inputs[0]) return;
+  const bool is_settled = race->task.problem.algo == CB_CG || plugins_tolerance(race) > 0;
+  if (is_settled || (is_inexact(race) && !race->setup.inputs[0])) return;
   const double least =
       roundoffs(race, race->setup.inputs[0] ? LEAST_USERS_ROUNDOFFS
                                             : LEAST_RANDOM_ROUNDOFFS / root_of_terms(race));
@@ -90,7 +126,7 @@ static Status passes_with(Candidate *candidate, double tolerance, bool *passes) 
 
 Status find_needed_tolerance(Candidate *candidate, double *needed) {
   const double failed = candidate->tolerances[candidate->race->task.data.pattern];
-  const double widest = widest_tolerance(candidate->race);
+  const double widest = widest_tolerance(candidate);
   bool passes = false;
   if (widest > failed) TRY(passes_with(candidate, widest, &passes));
   *needed = passes ? widest : 0;
@@ -116,7 +152,7 @@ static Status try_window(Candidate *candidate, TestData data, double *error,
   TRY(make_attempt(candidate, LONE_CALL, &found));
   *error = found_fault(&found) ? double_from_bits(found.worst_error) : -1;
   if (*error < 0) return STATUS_OK;
-  return passes_with(candidate, widest_tolerance(candidate->race), may_be_rounding);
+  return passes_with(candidate, widest_tolerance(candidate), may_be_rounding);
 }
 
 /* Makes one half of the data neutral, then the other, and goes on with the half that errs more. An
@@ -124,7 +160,9 @@ static Status try_window(Candidate *candidate, TestData data, double *error,
 Status confirm_rounding(Candidate *candidate, bool *confirmed) {
   TestData data = candidate->race->task.data;
   *confirmed = true;
-  while (data.pattern != PATTERN_RANDOM && data.window_length > 1 && *confirmed) {
+  const bool has_window = data.pattern != PATTERN_RANDOM && data.pattern != PATTERN_ZEROS &&
+                          candidate->race->task.problem.algo != CB_CG;
+  while (has_window && data.window_length > 1 && *confirmed) {
     TestData halves[2] = {data, data};
     double errors[2] = {-1, -1};
     halves[0].window_length /= 2;

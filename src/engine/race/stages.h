@@ -15,6 +15,9 @@ Status lay_out(Race *race);
 /* offsets.c: gives ragged rows their offsets, on the host. */
 Status make_offsets(Race *race);
 
+/* plugin_reference.c: makes room for the reference of a plugin's operator. */
+Status reserve_host_memory(Race *race);
+
 /* verify.c: guards the buffers, fills each scratch with garbage and has its strategy prepare it. */
 Status prepare_candidates(Race *race);
 
@@ -43,6 +46,9 @@ Status complete_rows(Race *race);
 
 /* Whether any candidate that was entered is still live. */
 bool race_is_on(const Race *race);
+
+/* Ends the race for want of the host's memory. */
+void skip_for_host_memory(Race *race, size_t bytes, const char *purpose);
 
 Status prepare_scratch(Candidate *candidate);
 Status capture_call(Candidate *candidate);

@@ -1,7 +1,6 @@
 /* Hands a race's candidates to the sampler, and turns their times into rates, ratios and remarks.
  */
 #include "engine/race/check.h"
-#include "engine/race/probes.h"
 #include "engine/race/rounding.h"
 
 enum { PILOT_SAMPLES = 3 };
@@ -27,7 +26,7 @@ static Status time_once(void *context, Sample *sample, Error *error) {
   /* A warm cache is as this strategy leaves it, not as the one before it did. */
   if (warm) TRY(call_once(candidate, setup->launch));
   Findings found;
-  TRY(edit_input(race, sample_edits(race)));
+  TRY(edit_for_sample(candidate));
   TRY(check_call(candidate, attempt, &found));
   race->running = NULL;
   return STATUS_OK;

@@ -83,6 +83,19 @@ static Status check_probes(Race *race, Candidate *candidate) {
   return STATUS_OK;
 }
 
+/* Where each probe needs a new key, all the candidates share it. Every point of a solver's input
+ * shows in its output as it is, so that needs no probes. */
+static Status probe_candidates(Race *race, Pattern probed) {
+  if (!has_key(&race->task.problem)) return check_each_on(race, probed, check_probes);
+  if (race->task.problem.algo == CB_CG || !race_is_on(race)) return STATUS_OK;
+  TRY(check_each_on(race, probed, check_exact));
+  for (int i = 0; i < probe_count(race) && race_is_on(race); i++) {
+    TRY(edit_input(race, probe_edits(race, i)));
+    TRY(check_each(race, check_exact));
+  }
+  return STATUS_OK;
+}
+
 /* Checks a call on the timed data, with no edits, and keeps its figures for the row. */
 static Status check_for_row(Race *race, Candidate *candidate, Manner manner, uint64_t *hash) {
   const Attempt attempt = {manner, race->setup.launch, OUTPUT_POISONED, INSPECT_ALL | INSPECT_HASH};
@@ -135,7 +148,7 @@ Status verify_before_timing(Race *race) {
   for (int64_t i = 1; i < (int64_t)tests.count + race->setup.check_calls; i++)
     TRY(check_each_on(race, tests.patterns[i % tests.count], check_exact));
   if (tests.is_dealt) TRY(check_hands(race));
-  TRY(check_each_on(race, tests.probed, check_probes));
+  TRY(probe_candidates(race, tests.probed));
   TRY(check_each_on(race, PATTERN_RANDOM, check_accuracy));
   for (int i = 0; i < REPEATS_BEFORE_TIMING; i++) TRY(check_each(race, check_repeat));
   FOR_EACH_LIVE(candidate, race) { tighten_tolerance(candidate); }
