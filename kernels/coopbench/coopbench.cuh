@@ -22,6 +22,7 @@
 //             place, the `combine` and `identity` that make_operator takes.
 #pragma once
 
+#include "coopbench/collectives.cuh"
 #include "coopbench/dispatch.cuh"
 #include "coopbench/float_ops.cuh"
 

@@ -1,7 +1,8 @@
 // auto: the fastest reproducible strategy for the problem, chosen by rule and never by timing.
 //
-// A single call gets only plain launches without clusters. Given one free SM, it therefore never
-// waits for another stream's kernel, and it works in a green context of any size.
+// A single reduction or scan gets only plain launches without clusters. Given one free SM, it
+// therefore never waits for another stream's kernel, and it works in a green context of any size.
+#include "solver/solver.h"
 #include "strategies/adapter.cuh"
 #include "strategies/special_dispatch.cuh"
 
@@ -111,7 +112,7 @@ int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buffers *bu
 
 using namespace coopbench;
 
-const cb_strategy cb_auto = {
+constexpr cb_strategy REDUCE_AND_SCAN = {
     "auto",
     "the fastest reproducible strategy for the case, picked by rule",
     (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_CAN_DO_SPECIAL | CB_REPRODUCIBLE,
@@ -123,3 +124,4 @@ const cb_strategy cb_auto = {
     CB_EVERY_DTYPE,
     CB_EVERY_OP,
 };
+const cb_strategy cb_auto = with_solver<REDUCE_AND_SCAN, cb_cg_auto>();

@@ -5,6 +5,7 @@
 #include "strategies/cub.cuh"
 
 #include "builtin.h"
+#include "solver/solver.h"
 #include "strategies/strategies.h"
 
 #include <algorithm>
@@ -102,6 +103,8 @@ int plan_any(const cb_problem *problem, const cb_device *device, cb_plan *out) {
   return (part ? part->plan : plan<call_cub>)(problem, device, out);
 }
 
+int prepare_nothing(const cb_problem *, const cb_plan *, const cb_buffers *) { return CB_OK; }
+
 int enqueue_any(const cb_problem *problem, const cb_plan *plan, const cb_buffers *buffers) {
   const cb_strategy *part = part_for(*problem);
   return (part ? part->enqueue : enqueue<call_cub>)(problem, plan, buffers);
@@ -125,18 +128,19 @@ using namespace coopbench;
 
 const int cb_cub_version = CUB_VERSION;
 
-const cb_strategy cb_cub = {
+constexpr cb_strategy REDUCE_AND_SCAN = {
     "cub",
     "NVIDIA's CUB library, the baseline",
     (CB_CAN_DO_ALL & ~CB_CAN_SHAPE) | CB_CAN_DO_SPECIAL,
     plan_any,
-    nullptr,
+    prepare_nothing,
     enqueue_any,
     /*context=*/nullptr,
     /*release=*/nullptr,
     CB_EVERY_DTYPE,
     CB_EVERY_OP,
 };
+const cb_strategy cb_cub = with_solver<REDUCE_AND_SCAN, cb_cg_cub>();
 
 // With an older CUB these admit no algorithm, so only a race that names one gets a row for it.
 const cb_strategy cb_cub_reproducible = {
