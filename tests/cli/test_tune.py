@@ -64,6 +64,8 @@ def test_a_profile_shapes_and_picks_and_says_so(run, profile):
         ["-n", 100, "-t", "f64"],
         ["-n", 100, "-a", "scan"],
         ["-n", 100, "--segments", 2],
+        ["-n", 100, "--op", "dot"],
+        ["-n", 100, "-a", "cg", "--steps", 1],
         ["-n", 100, "--grid", 1],
         ["-n", 100, "--no-tuning"],
     ],
