@@ -9,7 +9,8 @@ void add_race_name(const Record *record, Buffer *out) {
     const Column *column = &schema->columns[i];
     if (!(column->flags & COLUMN_CASE) || column->flags & COLUMN_CANDIDATE) continue;
     if (column->field == FIELD_REVERSE || column->field == FIELD_OUT_DTYPE) continue;
-    const char *cell = record_case_cell(record, column->field);
+    const char *cell = column->field == FIELD_SHAPE ? record->cells[FIELD_SHAPE]
+                                                    : record_case_cell(record, column->field);
     const bool is_job = column->flags & COLUMN_REQUIRED || column->field == FIELD_OP;
     if (column->field == FIELD_OP && record_is_cg(record) && !strcmp(cell, column->fallback))
       continue; /* cg has no operator */

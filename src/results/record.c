@@ -97,10 +97,16 @@ bool record_has_steps(const Record *record) {
   return record_is_cg(record) || cell_value(record->cells[FIELD_STEPS]) > 1;
 }
 
+static bool is_square(const char *shape) {
+  const size_t side = strcspn(shape, "x");
+  return strlen(shape) == (2 * side) + 1 && memcmp(shape, shape + side + 1, side) == 0;
+}
+
 const char *record_case_cell(const Record *record, Field field) {
   const char *const *cells = record->cells;
   if (field == FIELD_GRID && *cells[FIELD_BLOCKS_PER_SM]) return "";
   if (field == FIELD_SEGMENTS && (*cells[FIELD_SHAPE] || *cells[FIELD_RAGGED])) return "";
+  if (field == FIELD_SHAPE && record_is_cg(record) && is_square(cells[field])) return "";
   return cells[field];
 }
 

@@ -25,7 +25,8 @@ bool record_is_cg(const Record *record);
 bool record_has_steps(const Record *record);
 
 /* The cell to match cases by. It is empty where it only follows from something else: a grid from
- * the GPU's size, or the count of rows from a shape or a kind of ragged rows. */
+ * the GPU's size, the count of rows from a shape or a kind of ragged rows, or cg's square from n.
+ */
 const char *record_case_cell(const Record *record, Field field);
 
 /* Replaces `key` with the cells of the columns that have one of these flags, each terminated. */
