@@ -1,5 +1,6 @@
 """The CPU strategies against NumPy, with none of coopbench's own verifier involved."""
 
+import ctypes
 import math
 
 import numpy as np
@@ -7,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.strategy import ALGOS, DTYPES, OPS, make_problem, strategy_table
+from support.strategy import ALGOS, DTYPES, OPS, Buffers, make_problem, strategy_table
 
+CB_DOT, CB_RECURRENCE = 5, 8
 NAMES = ["multi-launch", "grid-sync", "block-draining"]
 JOBS = [(algo, op) for algo in ALGOS for op in OPS if algo == "reduce" or "arg" not in op]
 
@@ -154,3 +156,18 @@ def test_the_copy_ceiling_moves_every_byte(host_library, n):
     data = random_rows("u16", n, seed=n)
     got = copy.run(make_problem("inclusive-scan", "sum", "u16", n), data, np.empty_like(data))
     np.testing.assert_array_equal(got, data)
+
+
+@pytest.mark.parametrize(("algo", "op"), [("reduce", CB_DOT), ("inclusive-scan", CB_RECURRENCE)])
+def test_the_ceiling_reads_all_of_a_second_operand(host_library, algo, op):
+    """What it reads decides the byte that it fills a result of another size with."""
+    move = strategy_table(host_library, "cb_cpu_ceilings")["move"]
+    a, b, out = np.zeros(1000, "f4"), np.zeros(1000, "f4"), np.empty(1000, "f8")
+    problem = make_problem(algo, "sum", "f32", a.size, grid=1, out_dtype="f64")
+    problem.op = op
+    buffers = Buffers(a.ctypes.data, out.ctypes.data, inputs=(a.ctypes.data, b.ctypes.data))
+    _, plan = move.planned(problem)
+    for index in (0, 500, 999):
+        b.view("u4")[:] = np.arange(b.size) == index
+        assert move.enqueue(*map(ctypes.byref, (problem, plan, buffers))) == 0
+        assert out.view("u1")[0] == 1
