@@ -26,12 +26,14 @@ staged = $(call quote,$(call folder,DESTDIR)$(call folder,$1))
 path_between = $(shell realpath -m --relative-to=$(call staged,$1) -- $(call staged,$2))
 
 # Everything that is installed, as SOURCE:VARIABLE:PATH. The variable's folder may hold spaces.
+# strategy.h goes beside every header that includes it, so that -I for includedir is enough.
 into = $(foreach source,$1,$(source):$2:$3$(notdir $(source)))
 INSTALLED := $(BINARY):bindir:coopbench \
   $(call into,$(LIBRARY) $(SHARED_LIBRARY),libdir) \
   $(call into,$(PKG_CONFIG_FILES),libdir,pkgconfig/) \
   $(call into,$(CMAKE_FILES),libdir,cmake/coopbench/) \
   $(foreach place,coopbench/ coopbench/c/,$(call into,$(PUBLIC_HEADERS),includedir,$(place))) \
+  $(call into,kernels/strategy.h,includedir,coopbench/plugin/) \
   $(foreach source,$(HEADER_LIBRARY),$(source):includedir:$(source:kernels/%=%)) \
   $(call into,$(BUILD)/share/coopbench.1,man1dir) \
   $(BUILD)/share/completion.bash:datarootdir:bash-completion/completions/coopbench \

@@ -18,6 +18,23 @@ CPU_RACE = ["--device", "cpu", "-n", "1e4,1e5", "--reps", 5]
 C_EXAMPLE = ROOT / "examples/library/running_total.c"
 SONAME = "libcoopbench.so.0"
 TOOLKIT = ROOT / last_setting("CUDA_HOME")
+FIRST_PROGRAM = """
+    #include <coopbench/coopbench.cuh>
+    #include <cstdio>
+    struct Times { __device__ int operator()(int a, int b) const { return a * b; } };
+    int main() {
+      int *numbers = nullptr;
+      void *scratch = nullptr;
+      size_t bytes = 0;
+      cudaError_t status = cudaMallocManaged(&numbers, 6 * sizeof(int));
+      for (int i = 0; i < 5 && !status; i++) numbers[i] = i + 1;
+      if (!status) status = coopbench::reduce(scratch, bytes, numbers, numbers + 5, 5, Times{}, 1);
+      if (!status) status = cudaMalloc(&scratch, bytes);
+      if (!status) status = coopbench::reduce(scratch, bytes, numbers, numbers + 5, 5, Times{}, 1);
+      if (!status) status = cudaDeviceSynchronize();
+      if (status) fprintf(stderr, "%s\\n", cudaGetErrorName(status));
+      return status || numbers[5] != 120;
+    }"""
 
 
 def needs(program):
@@ -181,6 +198,14 @@ def test_the_shared_library_exports_just_the_headers_functions(prefix):
     assert {line.split()[0] for line in symbols.stdout.splitlines()} == declared
 
 
+def test_every_header_is_installed_and_needs_only_includedir(prefix, tmp_path):
+    names = sorted(files_under(ROOT / "kernels/coopbench"))
+    write(tmp_path, {"all.cu": "\n".join(f"#include <coopbench/{name}>" for name in names)})
+    nvcc = Program(TOOLKIT / "bin/nvcc")
+    used = nvcc("-M", "-std=c++17", f"-I{prefix}/include", "all.cu", cwd=tmp_path).stdout
+    assert "coopbench/coopbench.cuh" in used and "coopbench/plugin.cuh" in used
+
+
 def configure(folder, search, languages, *lines, settings=(), status=0):
     """A CMake project that looks for packages in `search`. It is built in folder/out."""
     start = ["cmake_minimum_required(VERSION 3.18)", f"project(user LANGUAGES {languages})"]
@@ -234,8 +259,7 @@ def test_cmake_links_either_library_of_a_moved_tree(moved, tmp_path):
 @needs("cmake")
 def test_cmake_compiles_the_header_library_of_a_moved_tree(moved, tmp_path):
     """The project asks for an older C++ than the headers need."""
-    assert files_under(ROOT / "kernels/coopbench") <= files_under(moved / "include/coopbench")
-    source = shutil.copy(ROOT / "examples/algorithms/recurrence.cu", tmp_path)
+    write(tmp_path, {"first.cu": FIRST_PROGRAM})
     architecture = last_setting("ARCHS").split()[-1].split("_")[1]
     settings = {"COMPILER": TOOLKIT / "bin/nvcc", "ARCHITECTURES": architecture, "STANDARD": 14}
     configure(
@@ -243,7 +267,7 @@ def test_cmake_compiles_the_header_library_of_a_moved_tree(moved, tmp_path):
         moved,
         "CUDA",
         "find_package(coopbench REQUIRED)",
-        program_with("headers", source),
+        program_with("headers", "first.cu"),
         settings=[f"-DCMAKE_CUDA_{name}={value}" for name, value in settings.items()],
     )
     Program("cmake")("--build", tmp_path / "out", timeout=600)
