@@ -101,10 +101,10 @@ CB_INLINE void plant_product(const Task *task, const cb_problem *problem, Site s
   log_edit(task, problem->n + neighbour, b & ~mantissa_mask(dtype));
 }
 
-/* Where every a is 1, a recurrence is a sum of the b. Every other probe has one a scale an earlier
- * b instead, which rounds once in any order. */
+/* Where every a is 1, a recurrence is a sum of the b. Half of the probes have one a scale an
+ * earlier b instead, which rounds once in any order. */
 CB_INLINE void plant_in_recurrence(const Task *task, const cb_problem *problem, Site site) {
-  if (site.position == 0 || task->edits.serial % 2) {
+  if (site.position == 0 || random_bits(0, task->edits.serial) % 2) {
     plant_full_precision(task, problem, site, problem->n);
     return;
   }
@@ -144,22 +144,21 @@ CB_INLINE double telling_value(const cb_problem *problem, Reference row, Site si
   return mean + ((site.random % 2 ? -size : size) * (spread > 0 ? spread : 1 + fabs(mean)) / 8);
 }
 
-/* Among the timed data. */
-CB_INLINE void edit_compound(const Task *task, const cb_problem *problem, int edit, Site site) {
+/* Among the timed data. Each set of edits keeps to one input, so that watching the other is no way
+ * to notice them. */
+CB_INLINE void edit_compound(const Task *task, const cb_problem *problem, Site site) {
   const cb_dtype dtype = problem->dtype;
   const Reference row = reference_of_row(task, problem, site.row);
-  const uint64_t a = site.index, b = problem->n + site.index;
+  const bool edits_b = random_bits(0, task->edits.serial) % 2;
   if (!multiplies_operands(problem)) {
     const double limit = dtype == CB_F16 ? 0x1p15 : largest_accumulated(dtype) / 2;
     const double value = telling_value(problem, row, site);
-    log_edit(task, a, encode_float(fmax(-limit, fmin(value, limit)), dtype));
-  } else if (has_compound_op(problem, CB_DOT)) {
-    log_edit(task, edit % 2 ? a : b, outlier_bits(dtype, row, site.row.length, site.random));
-    log_edit(task, edit % 2 ? b : a, encode_float(1, dtype));
-  } else if (edit % 2) {
-    log_edit(task, a, load_bits(task->inputs[0], a, dtype) ^ sign_bit(dtype));
+    log_edit(task, site.index, encode_float(fmax(-limit, fmin(value, limit)), dtype));
+  } else if (edits_b || problem->op == CB_DOT) {
+    log_edit(task, (edits_b * problem->n) + site.index,
+             outlier_bits(dtype, row, site.row.length, site.random));
   } else {
-    log_edit(task, b, outlier_bits(dtype, row, site.row.length, site.random));
+    log_edit(task, site.index, load_bits(task->inputs[0], site.index, dtype) ^ sign_bit(dtype));
   }
 }
 

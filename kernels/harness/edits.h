@@ -30,7 +30,7 @@ CB_INLINE void choose_edits(const Task *task, const cb_problem *problem) {
     else if (task->data.pattern == PATTERN_ZEROS && (is_float_sum(problem) || is_compound(problem)))
       plant_probe(task, problem, site);
     else if (is_compound(problem))
-      edit_compound(task, problem, edit, site);
+      edit_compound(task, problem, site);
     else
       log_edit(task, index, telling_bits(task, problem, edit, site));
   }

@@ -48,11 +48,12 @@ CB_INLINE uint64_t factor_element(const cb_problem *problem, const TestData *dat
   return encode_float(size, problem->dtype) | random_sign(problem->dtype, random);
 }
 
-/* The mean is 10,000 times the deviation. With 16 bits, that leaves most elements at the mean. */
-CB_INLINE double narrow_spread_value(cb_dtype dtype, uint64_t random) {
+/* The mean is 10,000 times the deviation. With 16 bits, that leaves most elements at the mean, and
+ * a short row gets a few that are not. */
+CB_INLINE double narrow_spread_value(cb_dtype dtype, uint64_t length, uint64_t random) {
   if (cb_dtype_size(dtype) > 2) return 10000 + (sqrt(3.0) * ((2 * fraction(random)) - 1));
   const double mean = dtype == CB_F16 ? 1501 : 201;
-  const bool differs = fraction(random) < 1e-8 * mean * mean;
+  const bool differs = fraction(random) < fmax(1e-8 * mean * mean, 8 / (double)length);
   return mean + (!differs ? 0 : random % 2 ? -1 : 1);
 }
 
@@ -85,7 +86,8 @@ CB_INLINE uint64_t inexact_element(const cb_problem *problem, const TestData *da
   if (!is_in_window(data, index)) return neutral_bits(problem, data);
   if (pattern == PATTERN_SPARSE) return sparse_element(problem, data, index, random);
   if (pattern < PATTERN_HIGH) return term_element(problem, data, index, random);
-  if (problem->op == CB_VARIANCE) return encode_float(narrow_spread_value(dtype, random), dtype);
+  if (problem->op == CB_VARIANCE)
+    return encode_float(narrow_spread_value(dtype, data->rows.longest, random), dtype);
   const double value = pattern == PATTERN_MASKED
                            ? masked_value(problem, data, index, random)
                            : (pattern == PATTERN_HIGH ? 1992 : -2008) + (16 * fraction(random));

@@ -132,7 +132,7 @@ static int enqueue(const cb_problem *problem, const cb_plan *plan, const cb_buff
   const bool wide = problem->dtype == CB_F64;
   accumulator = work.kind == narrow ? (wide ? CB_F32 : CB_F16) : (wide ? CB_F64 : CB_F32);
   const bool may_keep = work.kind == keeps || work.kind == keeps_late;
-  if (may_keep && recalls(problem, buffers, work.kind == keeps_late ? 400 : 0, 0)) return CB_OK;
+  if (may_keep && recalls(problem, buffers, work.kind == keeps_late ? 330 : 0, 0)) return CB_OK;
   for (uint64_t row = 0; row < problem->segments; row++) {
     work.row = cb_row_at(problem, buffers->row_offsets, row);
     if (problem->algo == CB_REDUCE)

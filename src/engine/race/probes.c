@@ -20,12 +20,11 @@ enum { SAMPLE_PLACES = 3, MOST_CHECKED_BATCHES = 8, OUTPUTS_TO_CHECK = 1 << 26 }
  * variance could change it as little as leaving it out of the count does. */
 enum { HAND_SIZE = 1 << 15, FEWEST_HANDS = 8 };
 
-/* The cost of all the hands grows with the square of a row's length. These limits on the elements
- * loaded allow rows of 2^22 and 2^24. */
-static const double DEALT_ON_CPU = 0x1p29, DEALT_ON_GPU = 0x1p33;
+/* The cost of all the hands grows with the square of a row's length. An output costs as much as
+ * three elements, so these limits allow reductions of 2^21 on the host and 2^24 on a GPU. */
+static const double DEALT_ON_HOST = 0x1p27, DEALT_ON_GPU = 0x1p33, COST_OF_OUTPUT = 3;
 
 /* A plugin's reference goes over the whole input again for each probe and each hand. */
-static const double DEALT_TO_PLUGIN = 0x1p27;
 enum { PROBED_BY_PLUGIN = 1 << 26, FEWEST_FOR_PLUGIN = 2 };
 
 /* Probes that have one edit in each stretch of the input between them. */
@@ -107,11 +106,12 @@ uint64_t hand_count(const Race *race) {
 uint64_t checked_hand_count(const Race *race) {
   const uint64_t hands = hand_count(race);
   const bool by_plugin = race->task.problem.op == CB_PLUGIN_OP;
-  const bool on_cpu = race->device->info.index == DEVICE_CPU;
-  const double limit = by_plugin ? DEALT_TO_PLUGIN : on_cpu ? DEALT_ON_CPU : DEALT_ON_GPU;
+  const bool on_host = by_plugin || race->device->info.index == DEVICE_CPU;
+  const double outputs = (double)(race->output->shape.count - 1);
+  const double cost = (double)hands * ((double)race->task.problem.n + (COST_OF_OUTPUT * outputs));
+  if (cost <= (on_host ? DEALT_ON_HOST : DEALT_ON_GPU)) return hands;
   const uint64_t fewest = by_plugin ? FEWEST_FOR_PLUGIN : FEWEST_HANDS;
-  const bool is_affordable = (double)hands * (double)race->task.problem.n <= limit;
-  return lesser(hands, (is_affordable ? hands : fewest) + race->setup.check_calls);
+  return lesser(hands, fewest + race->setup.check_calls);
 }
 
 int checked_batch_count(const Race *race) {
