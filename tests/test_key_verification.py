@@ -164,3 +164,12 @@ def test_so_is_one_element_among_more_than_an_f32_can_show(own):
 def test_an_operators_own_tolerance_is_the_only_one(own):
     assert statuses(own("squares 1e-2", "narrow_inputs", "-n", 500, status=0)) == ["ok"]
     assert_wrong(own("squares 1e-9", "tree", "-n", 500), "the operator's tolerance")
+
+
+def test_on_a_gpu_the_operators_own_strategies_run_as_auto_and_cub(on_gpu):
+    plugin = built(BUILD / "tests/plugins/own_operator_cpu.so")
+    flags = ["--plugin", plugin, "--op", "own", "-s", "auto,cub", "-n", 100]
+    assert [(row["strategy"], row["note"]) for row in on_gpu(*flags, status=3).rows] == [
+        ("auto", "declined by own-auto"),
+        ("cub", "declined by own-cub"),
+    ]

@@ -45,7 +45,7 @@ def adder(tmp_path_factory):
     for name, old, new in LISTINGS:
         text = (tree / name).read_text()
         assert old in text, name
-        (tree / name).write_text(text.replace(old, new))
+        (tree / name).write_text(text.replace(old, new, 1))
     subprocess.run(["make", "-s", "cpu", "CFLAGS=-O0"], cwd=tree, check=True)
     command = ["cc", "-shared", "-fPIC", "-Ikernels", "-xc", "-", "-o", "adders.so"]
     subprocess.run(command, input=PLUGIN, text=True, cwd=tree, check=True)

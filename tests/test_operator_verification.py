@@ -1,4 +1,4 @@
-"""Dot, variance, logsumexp and recurrence: every right order passes, and every mistake is caught."""
+"""Dot, variance, logsumexp and recurrence: each right order passes, and each mistake is caught."""
 
 import numpy as np
 import pytest

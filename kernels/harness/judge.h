@@ -32,7 +32,7 @@ CB_INLINE double capped(double tolerance, uint64_t roundings, cb_dtype dtype) {
 CB_INLINE uint64_t roundings_in(uint64_t terms) { return (2 * terms) + 32; }
 
 /* A float output is right if some number within `slack` of the answer rounds to it. */
-CB_INLINE Judgement judge_float(Pair answer, double slack, double magnitude, double actual,
+CB_INLINE Judgement judge_float(DoubleDouble answer, double slack, double magnitude, double actual,
                                 cb_dtype dtype) {
   const double value = value_of(answer);
   Judgement judgement = {false, bits_of_double(round_to(value, dtype)), 0, magnitude};
@@ -51,7 +51,7 @@ CB_INLINE Judgement judge_float(Pair answer, double slack, double magnitude, dou
 CB_INLINE Judgement judge_float_sum(const cb_problem *problem, Reference reference, uint64_t terms,
                                     uint32_t weight, double tolerance, double actual) {
   const cb_dtype dtype = cb_output_dtype(problem);
-  const Pair sum = {weight * reference.sum.high, weight * reference.sum.low};
+  const DoubleDouble sum = {weight * reference.sum.high, weight * reference.sum.low};
   const double magnitude = weight * reference.magnitude;
   double slack = capped(tolerance, terms + 3, dtype) * magnitude;
   if (has_compound_op(problem, CB_DOT)) slack += (double)(int64_t)terms * least_normal(dtype);

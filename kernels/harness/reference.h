@@ -10,11 +10,11 @@ typedef struct {
       uint64_t whole;    /* an integer sum, or the winner's rank */
       uint64_t position; /* the winner's place in its line */
     };
-    Pair squares; /* variance: their sum */
-    Pair factor;  /* recurrence: the product of the a */
-    double shift; /* logsumexp: the sum is of exp(x - shift) */
+    DoubleDouble squares; /* variance: their sum */
+    DoubleDouble factor;  /* recurrence: the product of the a */
+    double shift;         /* logsumexp: the sum is of exp(x - shift) */
   };
-  Pair sum;         /* of floats; for a recurrence, its y */
+  DoubleDouble sum; /* of floats; for a recurrence, its y */
   double magnitude; /* that sum, were every term finite and positive */
   /* Recurrence: no product of some a is above `growth`, which is NaN if an a is not finite. */
   float growth, largest_b;
@@ -118,8 +118,8 @@ CB_INLINE Reference join_exponentials(Reference left, Reference right) {
   if (left.sum.high == 0) return right;
   if (left.shift != right.shift) {
     const bool rises = right.shift > left.shift;
-    const Pair scale = pair_of(exp(-fabs(right.shift - left.shift)));
-    const Pair lower = multiply_pairs(rises ? left.sum : right.sum, scale);
+    const DoubleDouble scale = pair_of(exp(-fabs(right.shift - left.shift)));
+    const DoubleDouble lower = multiply_pairs(rises ? left.sum : right.sum, scale);
     if (rises) left = right;
     right.sum = lower;
   }
@@ -158,9 +158,10 @@ CB_INLINE Reference join(const cb_problem *problem, Reference left, Reference ri
 
 /* The mean of the squares less the square of the mean, which 100 bits can afford. */
 CB_INLINE double variance_of(Reference reference, uint64_t terms) {
-  const Pair count = pair_of((double)(int64_t)terms);
-  const Pair mean = divide_pairs(reference.sum, count);
-  const Pair spread = add_pairs(reference.squares, negated(multiply_pairs(reference.sum, mean)));
+  const DoubleDouble count = pair_of((double)(int64_t)terms);
+  const DoubleDouble mean = divide_pairs(reference.sum, count);
+  const DoubleDouble spread =
+      add_pairs(reference.squares, negated(multiply_pairs(reference.sum, mean)));
   const double variance = value_of(spread) / count.high;
   return variance < 0 ? 0 : variance;
 }

@@ -13,24 +13,26 @@ CB_INLINE uint64_t solver_items(uint64_t points) {
 }
 
 /* a + factor * b, in the solver's precision. */
-CB_INLINE Pair add_scaled(const Solver *solver, Pair a, Pair factor, Pair b) {
+CB_INLINE DoubleDouble add_scaled(const SolverTask *solver, DoubleDouble a, DoubleDouble factor,
+                                  DoubleDouble b) {
   if (solver->in_pairs) return normalised(add_pairs(a, multiply_pairs(factor, b)));
   const double sum = a.high + (factor.high * b.high);
   return pair_of(solver->in_f32 ? (float)sum : sum);
 }
 
-CB_INLINE Pair product_of(const Solver *solver, Pair a, Pair b) {
+CB_INLINE DoubleDouble product_of(const SolverTask *solver, DoubleDouble a, DoubleDouble b) {
   return solver->in_pairs ? multiply_pairs(a, b) : pair_of(a.high * b.high);
 }
 
-CB_INLINE Pair less(const Solver *solver, Pair a, Pair b) {
+CB_INLINE DoubleDouble less(const SolverTask *solver, DoubleDouble a, DoubleDouble b) {
   return solver->in_pairs ? add_pairs(a, negated(b)) : add_scaled(solver, a, pair_of(-1), b);
 }
 
-CB_INLINE Pair laplacian_at(const Solver *solver, const cb_problem *problem, uint64_t i) {
-  const Pair *p = solver->p;
+CB_INLINE DoubleDouble laplacian_at(const SolverTask *solver, const cb_problem *problem,
+                                    uint64_t i) {
+  const DoubleDouble *p = solver->p;
   const uint64_t width = problem->width, column = i % width;
-  Pair sum = {4 * p[i].high, 4 * p[i].low};
+  DoubleDouble sum = {4 * p[i].high, 4 * p[i].low};
   if (column > 0) sum = less(solver, sum, p[i - 1]);
   if (column + 1 < width) sum = less(solver, sum, p[i + 1]);
   if (i >= width) sum = less(solver, sum, p[i - width]);
@@ -45,9 +47,10 @@ CB_INLINE void keep_largest(Findings *found, double value) {
 }
 
 /* Returns the point's term of the step's dot product. */
-CB_INLINE Pair solve_at(const Task *task, const cb_problem *problem, uint64_t i, Findings *found) {
-  const Solver *solver = &task->solver;
-  Pair *x = solver->x, *r = solver->r, *p = solver->p, *q = solver->q;
+CB_INLINE DoubleDouble solve_at(const Task *task, const cb_problem *problem, uint64_t i,
+                                Findings *found) {
+  const SolverTask *solver = &task->solver;
+  DoubleDouble *x = solver->x, *r = solver->r, *p = solver->p, *q = solver->q;
   switch (solver->step) {
   case SOLVE_START:
     x[i] = pair_of(0);
@@ -76,7 +79,7 @@ CB_INLINE void solve_item(const Task *task, const cb_problem *problem, uint64_t 
                           Findings *found) {
   const uint64_t place = item % ITEMS_ABREAST, first = (item - place) * POINTS_PER_ITEM;
   const uint64_t end = lesser(first + (POINTS_PER_ITEM * ITEMS_ABREAST), task->solver.points);
-  Pair sum = pair_of(0);
+  DoubleDouble sum = pair_of(0);
   KEEP_ROLLED
   for (uint64_t i = first + place; i < end; i += ITEMS_ABREAST)
     sum = add_pairs(sum, solve_at(task, problem, i, found));

@@ -95,14 +95,14 @@ typedef enum {
 } SolverStep;
 
 typedef struct {
-  Pair *x, *r, *p, *q;
+  DoubleDouble *x, *r, *p, *q;
   bool in_pairs, in_f32; /* or else in doubles */
   SolverStep step;
-  Pair factor;
+  DoubleDouble factor;
   uint64_t points; /* or parts */
-  const Pair *parts;
-  Pair *sums; /* one for each item */
-} Solver;
+  const DoubleDouble *parts;
+  DoubleDouble *sums; /* one for each item */
+} SolverTask;
 
 typedef struct {
   TaskKind kind;
@@ -122,7 +122,7 @@ typedef struct {
   uint8_t *guards[MAX_GUARDS];
   Ledger *ledger;
   AnswerKey key;
-  Solver solver;
+  SolverTask solver;
 } Task;
 
 CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t line, uint64_t place) {

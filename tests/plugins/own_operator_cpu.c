@@ -2,10 +2,13 @@
  * and the mistakes that one could make. */
 #include "named_cpu.h"
 
+#include <stdio.h>
+
 #define FOR_EACH_KIND(DO)                                                                          \
   DO(tree)                                                                                         \
-  DO(chain) DO(skips_one) DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) DO(narrow_inputs)   \
-      DO(keeps) DO(keeps_late)
+  DO(chain)                                                                                        \
+  DO(skips_one) DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) DO(narrow_inputs) DO(keeps)   \
+      DO(keeps_late)
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 enum { SQUARES, PRODUCT, MAX_ABS, SHIFTED_SQUARES, AFFINE, DISTANCE, OPERATOR_COUNT };
@@ -150,6 +153,17 @@ static const cb_strategy strategies[] = {FOR_EACH_KIND(AS_STRATEGY)};
 const cb_plugin coopbench_plugin = {CB_INTERFACE_VERSION, sizeof strategies / sizeof *strategies,
                                     strategies};
 
+/* On a GPU, each of these shows that it was asked by declining. */
+static int decline(const cb_problem *problem, const cb_device *device, cb_plan *plan) {
+  (void)problem, (void)device;
+  snprintf(plan->note, sizeof plan->note, "declined by %s", (const char *)plan->context);
+  return CB_SKIP;
+}
+
+#define STAND_IN(name)                                                                             \
+  {name, "a test", EVERY_SHAPE, decline, NULL, enqueue, name, .ops = CB_BIT(CB_PLUGIN_OP)}
+static const cb_strategy stand_ins[] = {STAND_IN("own-auto"), STAND_IN("own-cub")};
+
 /* strategy.h declares the symbol const, and these tests fill it in as the plugin loads. */
 cb_operator own_operator __asm__("coopbench_operator");
 
@@ -166,5 +180,7 @@ __attribute__((constructor)) static void choose_operator(void) {
                                takes_integers ? CB_BIT(CB_BOOL) - 1 - floats : floats,
                                chosen >= AFFINE ? 2 : 1,
                                reference,
+                               &stand_ins[0],
+                               &stand_ins[1],
                                .tolerance = strtod(choice + strlen(operators[chosen]), NULL)};
 }

@@ -16,17 +16,17 @@ static const double CONVERGED = 0x1p-200;
 typedef struct {
   Race *race;
   Task task;
-  Pair *sums[2];
+  DoubleDouble *sums[2];
   bool is_rough; /* the second solve */
   uint64_t dots;
 } Solve;
 
 size_t solver_bytes(const cb_problem *problem) {
-  return ((VECTORS * problem->n) + (2 * solver_items(problem->n))) * sizeof(Pair);
+  return ((VECTORS * problem->n) + (2 * solver_items(problem->n))) * sizeof(DoubleDouble);
 }
 
-static Status run_step(Solve *solve, SolverStep step, Pair factor) {
-  Solver *solver = &solve->task.solver;
+static Status run_step(Solve *solve, SolverStep step, DoubleDouble factor) {
+  SolverTask *solver = &solve->task.solver;
   solver->step = step;
   solver->factor = factor;
   solver->points = solve->task.problem.n;
@@ -34,9 +34,9 @@ static Status run_step(Solve *solve, SolverStep step, Pair factor) {
   return run_items(solve->race, solve->task, TASK_SOLVE, 0, solver_items(solver->points));
 }
 
-static Status run_dot_step(Solve *solve, SolverStep step, Pair factor, Pair *dot) {
+static Status run_dot_step(Solve *solve, SolverStep step, DoubleDouble factor, DoubleDouble *dot) {
   Race *race = solve->race;
-  Solver *solver = &solve->task.solver;
+  SolverTask *solver = &solve->task.solver;
   TRY(run_step(solve, step, factor));
   solver->step = SOLVE_GATHER;
   for (int level = 1; solver_items(solver->points) > ITEMS_ABREAST; level++) {
@@ -45,7 +45,7 @@ static Status run_dot_step(Solve *solve, SolverStep step, Pair factor, Pair *dot
     solver->sums = solve->sums[level % 2];
     TRY(run_items(race, solve->task, TASK_SOLVE, 0, solver_items(solver->points)));
   }
-  Pair parts[ITEMS_ABREAST];
+  DoubleDouble parts[ITEMS_ABREAST];
   TRY(device_read(race->device, parts, solver->sums, sizeof parts, &race->error));
   *dot = pair_of(0);
   for (int i = 0; i < ITEMS_ABREAST; i++) *dot = normalised(add_pairs(*dot, parts[i]));
@@ -69,7 +69,7 @@ static Status run_measuring_step(Solve *solve, SolverStep step, double *largest)
  */
 static Status iterate(Solve *solve, double *alpha) {
   Race *race = solve->race;
-  Pair rr, last_rr = pair_of(0), pq;
+  DoubleDouble rr, last_rr = pair_of(0), pq;
   TRY(run_dot_step(solve, SOLVE_START, pair_of(0), &rr));
   const double enough = is_finite(rr.high) ? CONVERGED * rr.high : 0;
   for (uint32_t i = 0; i < race->task.problem.steps; i++) {
@@ -79,7 +79,7 @@ static Status iterate(Solve *solve, double *alpha) {
     if (i > 0) TRY(run_step(solve, SOLVE_TURN, normalised(divide_pairs(rr, last_rr))));
     TRY(run_dot_step(solve, SOLVE_APPLY, pair_of(0), &pq));
     if (!(pq.high > 0)) break;
-    const Pair factor = normalised(divide_pairs(rr, pq));
+    const DoubleDouble factor = normalised(divide_pairs(rr, pq));
     *alpha = factor.high;
     last_rr = rr;
     TRY(run_dot_step(solve, SOLVE_ADVANCE, factor, &rr));
@@ -90,11 +90,11 @@ static Status iterate(Solve *solve, double *alpha) {
 Status solve_for_key(Race *race, char *workspace, AnswerKey *key) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t n = problem->n;
-  Pair *x = (Pair *)workspace, *sums = x + (VECTORS * n);
+  DoubleDouble *x = (DoubleDouble *)workspace, *sums = x + (VECTORS * n);
   Solve solve = {race, race->task, {sums, sums + solver_items(n)}};
-  Solver *solver = &solve.task.solver;
+  SolverTask *solver = &solve.task.solver;
   solve.task.key = *key;
-  *solver = (Solver){x, x + n, x + (2 * n), x + (3 * n), .in_pairs = problem->dtype == CB_F64};
+  *solver = (SolverTask){x, x + n, x + (2 * n), x + (3 * n), .in_pairs = problem->dtype == CB_F64};
   double alpha = 0, size = 0, stride = 0, error = 0;
   TRY(iterate(&solve, &alpha));
   TRY(run_measuring_step(&solve, SOLVE_SAVE, &size));
