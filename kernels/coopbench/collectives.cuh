@@ -79,12 +79,15 @@ private:
 //
 // `op` is any associative Operator, and a value is its accumulator. Values combine in the order of
 // the threads, block after block, with blockIdx.x running fastest. The grouping depends on the
-// launch shape alone, so floats give the same bits on every launch.
+// launch shape alone, so floats give the same bits on every launch. An operator that is COMMUTATIVE
+// may be given them in another order.
 class GridCollectives {
+  // A call that is not USABLE compiles to nothing, so that its assertion is the only error.
   template <class Op, class T, class = void> struct Checked {
     static_assert(sizeof(Op) == 0,
                   "a grid collective's first argument must be a coopbench::Operator");
     using Accum = T;
+    static constexpr bool USABLE = false;
   };
   template <class Op, class T> struct Checked<Op, T, std::void_t<typename Op::Accum>> {
     using Accum = typename Op::Accum;
@@ -92,6 +95,7 @@ class GridCollectives {
                   "a grid collective's value must be at most 64 bytes");
     static_assert(std::is_convertible_v<T, Accum>,
                   "a grid collective's value must be its operator's accumulator");
+    static constexpr bool USABLE = std::is_convertible_v<T, Accum>;
   };
   template <class Op, class T> using Value = typename Checked<Op, T>::Accum;
 
@@ -124,44 +128,46 @@ public:
   // Every thread also calls meanwhile() while the values travel. It must call no collective.
   template <class Op, class T, class Meanwhile>
   __device__ Value<Op, T> all_reduce(const Op &op, T value, Meanwhile meanwhile) {
-    Warps<Op>::offer(warp_reduce(op, value));
-    __syncthreads();
-    const auto round = publish<Op>(of_block(op));
-    meanwhile();
-    return round.reduce(op, scratch.blocks);
+    if constexpr (Checked<Op, T>::USABLE) {
+      Warps<Op>::offer(warp_reduce(op, value));
+      __syncthreads();
+      const auto round = publish<Op>(of_block(op));
+      meanwhile();
+      return round.reduce(op, scratch.blocks);
+    } else {
+      return {};
+    }
   }
 
   // The aggregate of the values up to and including this thread's. If `total` is given, in every
   // thread, it gets that of all the values.
   template <class Op, class T>
   __device__ Value<Op, T> inclusive_scan(const Op &op, T value, Value<Op, T> *total = nullptr) {
-    const auto in_warp = scan_warp(op, value);
-    return op.combine(before_warp(op, in_warp, total), in_warp);
+    return scan(op, value, true, total);
   }
 
   // The aggregate of the values before this thread's, which for the first is the identity.
   template <class Op, class T>
   __device__ Value<Op, T> exclusive_scan(const Op &op, T value, Value<Op, T> *total = nullptr) {
-    const auto in_warp = scan_warp(op, value);
-    return op.combine(before_warp(op, in_warp, total), from_previous_lane(in_warp, op.identity()));
+    return scan(op, value, false, total);
   }
 
   // ---- A value from each block: its first thread's. All of its threads get the result.
 
   template <class Op, class T> __device__ Value<Op, T> all_reduce_blocks(const Op &op, T value) {
-    return publish<Op>(value).reduce(op, scratch.blocks);
+    return reduce_blocks(op, value, scratch.blocks, nullptr);
   }
 
   template <class Op, class T>
   __device__ Value<Op, T> inclusive_scan_blocks(const Op &op, T value,
                                                 Value<Op, T> *total = nullptr) {
-    return reduce_first(op, publish<Op>(value), block_rank() + 1, total);
+    return reduce_blocks(op, value, block_rank() + 1, total);
   }
 
   template <class Op, class T>
   __device__ Value<Op, T> exclusive_scan_blocks(const Op &op, T value,
                                                 Value<Op, T> *total = nullptr) {
-    return reduce_first(op, publish<Op>(value), block_rank(), total);
+    return reduce_blocks(op, value, block_rank(), total);
   }
 
 private:
@@ -198,20 +204,30 @@ private:
     return first;
   }
 
-  template <class Op> static __device__ AccumOf<Op> scan_warp(const Op &op, AccumOf<Op> value) {
-    AccumOf<Op> values[] = {value};
-    warp_scans(op, values);
-    return values[0];
+  template <class Op, class T>
+  __device__ Value<Op, T> reduce_blocks(const Op &op, T value, unsigned blocks,
+                                        Value<Op, T> *total) {
+    if constexpr (Checked<Op, T>::USABLE)
+      return reduce_first(op, publish<Op>(value), blocks, total);
+    else
+      return {};
   }
 
-  // The aggregate of the grid's earlier warps, given this warp's inclusive scan.
-  template <class Op>
-  __device__ AccumOf<Op> before_warp(const Op &op, AccumOf<Op> in_warp, AccumOf<Op> *total) {
-    Warps<Op>::offer(in_warp, WARP_THREADS - 1);
-    __syncthreads();
-    const auto round = publish<Op>(of_block(op));
-    const auto in_block = Warps<Op>::reduce(op, warp_id());
-    return op.combine(reduce_first(op, round, block_rank(), total), in_block);
+  template <class Op, class T>
+  __device__ Value<Op, T> scan(const Op &op, T value, bool inclusive, Value<Op, T> *total) {
+    if constexpr (Checked<Op, T>::USABLE) {
+      AccumOf<Op> in_warp[] = {static_cast<AccumOf<Op>>(value)};
+      warp_scans(op, in_warp);
+      Warps<Op>::offer(in_warp[0], WARP_THREADS - 1);
+      __syncthreads();
+      const auto round = publish<Op>(of_block(op));
+      const auto earlier_warps = Warps<Op>::reduce(op, warp_id());
+      const auto lanes = inclusive ? in_warp[0] : from_previous_lane(in_warp[0], op.identity());
+      return op.combine(op.combine(reduce_first(op, round, block_rank(), total), earlier_warps),
+                        lanes);
+    } else {
+      return {};
+    }
   }
 
   GridScratch scratch;
