@@ -3,7 +3,6 @@
 #include "solver/sweep.cuh"
 
 namespace coopbench::solver {
-namespace {
 
 template <class T, bool OVERLAP> struct InLaunches {
   Sweeps<T, true> sweeps;
@@ -20,7 +19,6 @@ template <class T, bool OVERLAP> struct InLaunches {
 template <class T> using MultiLaunch = InLaunches<T, false>;
 template <class T> using DependentLaunch = InLaunches<T, true>;
 
-} // namespace
 } // namespace coopbench::solver
 
 using namespace coopbench::solver;
