@@ -14,12 +14,10 @@
 //             (plan.cuh), which saves both.
 //   in        A pointer, zip(a, b), or anything whose operator[] works on the device.
 //   out       A pointer, or anything whose operator[] can be assigned. A reduction writes one
-//   result
-//             for each row. A scan's may be `in`, if they point to types of one size.
+//             result for each row. A scan's may be `in`, if they point to types of one size.
 //   shape     A count, or rows(), columns() or ragged(), perhaps reversed(): see extents.cuh.
-//   op        From make_operator (functors.cuh), or derived from Operator (operator.cuh). Or, in
-//   its
-//             place, the `combine` and `identity` that make_operator takes.
+//   op        From make_operator (functors.cuh), or derived from Operator (operator.cuh). The
+//             `combine` and `identity` that make_operator takes may stand in its place.
 #pragma once
 
 #include "coopbench/collectives.cuh"

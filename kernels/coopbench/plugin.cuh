@@ -1,8 +1,7 @@
 // Makes a plugin's operator from an Operator, so that `auto` and CUB race with it:
 //
 //   const cb_operator coopbench_operator =
-//       coopbench::plugin_operator<SumOfSquares, CB_CAN_REDUCE, float, double>("squares",
-//       reference);
+//       coopbench::plugin_operator<Squares, CB_CAN_REDUCE, float, double>("squares", reference);
 #pragma once
 
 #include "coopbench/plugin/auto_hooks.cuh"
