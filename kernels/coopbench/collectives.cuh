@@ -174,7 +174,7 @@ private:
   template <class Op> using Warps = WarpValues<Op, GridCollectives>;
 
   // A launch that does not fit would hang, or give wrong answers.
-  static __device__ const GridScratch &fitting(const GridScratch &scratch) {
+  static __device__ GridScratch fitting(GridScratch scratch) {
     if (gridDim.x * gridDim.y * gridDim.z != scratch.blocks || blockDim.x % WARP_THREADS != 0 ||
         blockDim.y * blockDim.z != 1)
       __trap();

@@ -28,11 +28,9 @@ __device__ void await_count(unsigned *counter, unsigned target, KeepWaiting &&ke
   const cuda::atomic_ref<unsigned, SCOPE> count(*counter);
   while (static_cast<int>(count.load(ORDER) - target) < 0)
     if (!keep_waiting()) return;
-  if constexpr (ORDER == cuda::memory_order_acquire)
-    return;
-  else if constexpr (SCOPE == cuda::thread_scope_device)
+  if constexpr (ORDER == cuda::memory_order_relaxed && SCOPE == cuda::thread_scope_device)
     asm volatile("fence.acquire.gpu;" ::: "memory");
-  else
+  if constexpr (ORDER == cuda::memory_order_relaxed && SCOPE != cuda::thread_scope_device)
     asm volatile("fence.acquire.sys;" ::: "memory");
 }
 
