@@ -7,8 +7,8 @@
 #define FOR_EACH_KIND(DO)                                                                          \
   DO(tree)                                                                                         \
   DO(chain)                                                                                        \
-  DO(skips_one) DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) DO(narrow_inputs) DO(keeps)   \
-      DO(keeps_late)
+  DO(skips_one)                                                                                    \
+  DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) DO(narrow_inputs) DO(keeps) DO(keeps_late)
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 enum { SQUARES, PRODUCT, MAX_ABS, SHIFTED_SQUARES, AFFINE, DISTANCE, OPERATOR_COUNT };
@@ -17,6 +17,7 @@ static const char *const operators[] = {"squares",         "product", "max-abs",
 static int chosen;
 
 /* Each operator is a pair of numbers of type T, which ROUND rounds. Only `affine` uses `factor`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): two of the arguments name types.
 #define DEFINE_ARITHMETIC(T, State, ROUND)                                                         \
   typedef struct {                                                                                 \
     T factor, value;                                                                               \
@@ -32,6 +33,7 @@ static int chosen;
     if (chosen == AFFINE) value = (left.value * right.factor) + right.value;                       \
     return (State){chosen == AFFINE ? ROUND(left.factor * right.factor) : 1, ROUND(value)};        \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 static cb_dtype accumulator;
 #define ROUNDED(value) round_to(value, accumulator)

@@ -25,13 +25,13 @@ static const char *const causes_by_pattern[PATTERN_COUNT] = {
         "it probably starts from the wrong identity, which for floats is an infinity",
     [PATTERN_RAMP] = "it probably skips elements, or loses the carry from earlier ones",
     [PATTERN_NANS] = "it probably lets a number beat a NaN, or a later NaN the first",
-    [PATTERN_FRACTIONS] = "it probably leaves some elements out, loses a partial result or keeps "
-                          "one in too narrow a type",
+    [PATTERN_FRACTIONS] =
+        "it probably leaves some elements out, or loses or rounds a partial result",
     [PATTERN_SPARSE] = "it probably leaves some elements out, or counts some twice",
     [PATTERN_HIGH] = "it probably overflows: subtract the largest value so far before exp",
     [PATTERN_LOW] = "it probably underflows: subtract the largest value so far, starting from -inf",
-    [PATTERN_MASKED] = "it probably subtracts -inf from -inf, or does not rescale its sum when the "
-                       "largest value rises"};
+    [PATTERN_MASKED] =
+        "it probably subtracts -inf from -inf, or fails to rescale for a new largest value"};
 
 /* The last element that an output depends on. */
 static LinePlace reach_of_output(const Race *race, uint64_t index) {
@@ -180,12 +180,21 @@ static const char *cause_in_variance(const Race *race, const Fault *fault) {
          "and Chan's updates";
 }
 
+static const char *cause_in_solver(const Race *race, const Fault *fault) {
+  const bool has_converged = race->task.key.last_step < unit_roundoff(race->task.problem.dtype);
+  const double expected = double_from_bits(fault->expected);
+  if (has_converged && !(fabs(double_from_bits(fault->actual) - expected) < 1e3 * fabs(expected)))
+    return "it probably diverges once its residual is subnormal: round the dot products to the "
+           "vectors' type, so that they reach 0 first";
+  return "it probably lacks a barrier, reads a stale halo or dot product, or runs another number "
+         "of "
+         "iterations";
+}
+
 static const char *cause_in_values(const Race *race, const Fault *fault) {
   const cb_problem *problem = &race->task.problem;
   const uint64_t length = race->rows.longest;
-  if (problem->algo == CB_CG)
-    return "it probably lacks a barrier, reads a stale halo or dot product, or runs another number "
-           "of iterations";
+  if (problem->algo == CB_CG) return cause_in_solver(race, fault);
   if (problem->op == CB_PLUGIN_OP && race->task.data.pattern != PATTERN_ZEROS)
     return "it differs from the operator's reference, so it probably leaves some elements out, "
            "combines them in the wrong order or rounds more than the operator's tolerance allows";

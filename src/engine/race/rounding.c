@@ -27,8 +27,9 @@ static const double SOLVER_ROUNDOFFS = 16;
 /* For each point of the grid, where a dot product is one chain of additions. */
 static const double CHAINED_DOT_ROUNDOFFS = 0x1p-6;
 
-/* Rounding must stay well below what one more iteration would change. */
-static const double SHARE_OF_LAST_STEP = 0.25;
+/* Rounding must stay well below what one more iteration would change. Near the end that is little,
+ * and a long chain in f32 delays convergence by more. */
+static const double SHARE_OF_LAST_STEP = 0.25, DELAY_ERROR = 0x1p-10;
 
 static const double MARGIN_OVER_OWN_ERROR = 64;
 static const double WIDENING_STEP = 4;
@@ -74,8 +75,8 @@ static double widest_with_key(const Candidate *candidate) {
   const double any_order = roundoffs(race, (double)roundings_in(race->rows.longest));
   if (task->problem.algo == CB_CG) {
     const double chained = 4 * SOLVER_ROUNDOFFS + (CHAINED_DOT_ROUNDOFFS * (double)task->problem.n);
-    return fmin(roundoffs(race, chained),
-                SHARE_OF_LAST_STEP * task->key.last_step / task->key.gain);
+    const double error = fmax(SHARE_OF_LAST_STEP * task->key.last_step, DELAY_ERROR);
+    return fmin(roundoffs(race, chained), error / task->key.gain);
   }
   const bool is_probe = task->data.pattern == PATTERN_ZEROS && task->edits.count > 0;
   if (is_probe && candidate->tolerances[PATTERN_ZEROS] <= usual_tolerance(race, PATTERN_ZEROS))
