@@ -70,6 +70,18 @@ def test_a_solvers_mistake_is_caught(solve, mistake):
     assert_wrong(rows, "wrong output")
 
 
+def test_a_solver_that_diverges_after_its_residual_underflows_is_told_so(solve):
+    rows = solve(
+        "never_stops", "--shape", ",".join(f"{k}x{k}" for k in range(4, 20)), "--steps", 5000
+    )
+    assert_wrong([row for row in rows if row["status"] != "ok"], "dot products underflow")
+
+
+def test_a_mistake_still_shows_long_after_convergence(solve):
+    rows = solve("stale_halo", "--shape", "5x5,8x8,16x16", "--steps", 5000, "-t", "f32,f64")
+    assert_wrong(rows, "wrong output")
+
+
 def test_a_barrier_that_is_missed_now_and_then_is_caught(solve):
     rows = solve("racy", "--shape", "20x20", "--steps", 10, "-t", "f32,f64", reps=30)
     assert_wrong(rows, "intermittent")

@@ -4,9 +4,10 @@
 
 #define FOR_EACH_KIND(DO)                                                                          \
   DO(textbook)                                                                                     \
-  DO(chained_dots) DO(fused) DO(single_reduction) DO(shuffled_dots) DO(one_more) DO(one_fewer)     \
-      DO(stale_halo) DO(stale_halo_once) DO(stale_part) DO(stale_dot) DO(wraps_around)             \
-          DO(narrow_vectors) DO(starts_from_output) DO(racy) DO(keeps) DO(keeps_late)
+  DO(chained_dots)                                                                                 \
+  DO(fused) DO(single_reduction) DO(shuffled_dots) DO(one_more) DO(one_fewer) DO(stale_halo)       \
+      DO(stale_halo_once) DO(stale_part) DO(stale_dot) DO(wraps_around) DO(narrow_vectors)         \
+          DO(starts_from_output) DO(racy) DO(never_stops) DO(keeps) DO(keeps_late)
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 enum { VECTORS = 6, PARTS = 16 };
@@ -85,12 +86,19 @@ static void add_scaled(const Work *work, double *to, const double *a, double fac
   }
 }
 
+/* Dot products that have lost bits to underflow can make the iteration diverge. */
+static bool goes_on(const Work *work, double rr, double pq) {
+  const cb_dtype dtype = work->problem->dtype;
+  return pq > 0 &&
+         rr > (work->kind == never_stops ? 0 : least_normal(dtype) / unit_roundoff(dtype));
+}
+
 static void solve(Work *work, uint32_t steps) {
   double rr = dot(work, work->r, work->r), old_pq = 0;
   for (; work->iteration < steps; work->iteration++) {
     apply(work, work->p, work->q);
     const double pq = dot(work, work->p, work->q);
-    if (!(rr > 0 && pq > 0)) return;
+    if (!goes_on(work, rr, pq)) return;
     const bool is_stale = work->kind == stale_dot && work->iteration > 0;
     const double alpha = kept(work, rr / (is_stale ? old_pq : pq));
     add_scaled(work, work->x, work->x, alpha, work->p);
@@ -111,7 +119,7 @@ static void solve_with_one_reduction(Work *work, uint32_t steps) {
     const double rr = dot(work, work->r, work->r), rw = dot(work, work->r, work->w);
     const double beta = i > 0 ? kept(work, rr / old_rr) : 0;
     const double pq = kept(work, rw - kept(work, kept(work, beta * rr) / alpha));
-    if (!(rr > 0 && pq > 0)) return;
+    if (!goes_on(work, rr, pq)) return;
     alpha = kept(work, rr / pq);
     add_scaled(work, work->p, work->r, beta, work->p);
     add_scaled(work, work->q, work->w, beta, work->q);

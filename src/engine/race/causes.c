@@ -184,8 +184,8 @@ static const char *cause_in_solver(const Race *race, const Fault *fault) {
   const bool has_converged = race->task.key.last_step < unit_roundoff(race->task.problem.dtype);
   const double expected = double_from_bits(fault->expected);
   if (has_converged && !(fabs(double_from_bits(fault->actual) - expected) < 1e3 * fabs(expected)))
-    return "it probably diverges once its residual is subnormal: round the dot products to the "
-           "vectors' type, so that they reach 0 first";
+    return "it probably diverges once its dot products underflow: stop when r.r is below 2^-102, "
+           "or 2^-969 in f64";
   return "it probably lacks a barrier, reads a stale halo or dot product, or runs another number "
          "of "
          "iterations";

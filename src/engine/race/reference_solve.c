@@ -71,7 +71,10 @@ static Status iterate(Solve *solve, double *alpha) {
   Race *race = solve->race;
   DoubleDouble rr, last_rr = pair_of(0), pq;
   TRY(run_dot_step(solve, SOLVE_START, pair_of(0), &rr));
-  const double enough = is_finite(rr.high) ? CONVERGED * rr.high : 0;
+  /* Dot products that have lost bits to underflow can make the iteration diverge. */
+  const cb_dtype dtype = solve->is_rough ? race->task.problem.dtype : CB_F64;
+  const double enough =
+      fmax(CONVERGED * finite_size(rr.high), least_normal(dtype) / unit_roundoff(dtype));
   for (uint32_t i = 0; i < race->task.problem.steps; i++) {
     TRY(keep_going(race->setup.budget.should_stop, &race->error));
     *alpha = 0;
