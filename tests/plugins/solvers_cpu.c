@@ -44,6 +44,11 @@ static double dot(Work *work, const double *a, const double *b) {
   const uint64_t start = work->kind == shuffled_dots ? random_bits(0, draws++) % PARTS : 0;
   if (work->kind == chained_dots) return dot_between(work, a, b, 0, n);
   double sum = 0;
+  /* Products in doubles outlast the vectors' own precision, which makes divergence likely. */
+  if (work->kind == never_stops) {
+    for (uint64_t i = 0; i < n; i++) sum += a[i] * b[i];
+    return kept(work, sum);
+  }
   for (uint64_t i = 0; i < PARTS; i++) {
     const uint64_t part = (start + i) % PARTS;
     double value = dot_between(work, a, b, part * n / PARTS, (part + 1) * n / PARTS);
