@@ -18,12 +18,13 @@ typedef struct {
   cb_row row;
 } Work;
 
-#define FOR_EACH_KIND(DO)                                                                          \
-  DO(tree)                                                                                         \
-  DO(chain) DO(look_back) DO(fast_math) DO(pairwise_logs) DO(skips_one) DO(skips_last)             \
-      DO(skips_a_lane) DO(loses_carry) DO(swaps) DO(narrow) DO(narrow_partials) DO(narrow_b)       \
-          DO(ignores_b) DO(keeps) DO(keeps_late) DO(keeps_b) DO(sample) DO(squares) DO(no_shift)   \
-              DO(shifts_from_0) DO(inf_less_inf) DO(changes_b) DO(overruns_b)
+// clang-format off
+#define FOR_EACH_KIND(DO) \
+  DO(tree) DO(chain) DO(look_back) DO(fast_math) DO(pairwise_logs) DO(skips_one) DO(skips_last) \
+  DO(skips_a_lane) DO(loses_carry) DO(swaps) DO(narrow) DO(narrow_partials) DO(narrow_b) \
+  DO(ignores_b) DO(keeps) DO(keeps_late) DO(keeps_b) DO(sample) DO(squares) DO(no_shift) \
+  DO(shifts_from_0) DO(inf_less_inf) DO(changes_b) DO(overruns_b)
+// clang-format on
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 static double kept(const Work *work, double value) { return round_to(value, work->accumulator); }

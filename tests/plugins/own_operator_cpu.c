@@ -4,11 +4,11 @@
 
 #include <stdio.h>
 
-#define FOR_EACH_KIND(DO)                                                                          \
-  DO(tree)                                                                                         \
-  DO(chain)                                                                                        \
-  DO(skips_one)                                                                                    \
-  DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) DO(narrow_inputs) DO(keeps) DO(keeps_late)
+// clang-format off
+#define FOR_EACH_KIND(DO) \
+  DO(tree) DO(chain) DO(skips_one) DO(skips_last) DO(skips_a_lane) DO(swaps) DO(narrow) \
+  DO(narrow_inputs) DO(keeps) DO(keeps_late)
+// clang-format on
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 enum { SQUARES, PRODUCT, MAX_ABS, SHIFTED_SQUARES, AFFINE, DISTANCE, OPERATOR_COUNT };

@@ -2,12 +2,12 @@
  * name is its form or its mistake. */
 #include "named_cpu.h"
 
-#define FOR_EACH_KIND(DO)                                                                          \
-  DO(textbook)                                                                                     \
-  DO(chained_dots)                                                                                 \
-  DO(fused) DO(single_reduction) DO(shuffled_dots) DO(one_more) DO(one_fewer) DO(stale_halo)       \
-      DO(stale_halo_once) DO(stale_part) DO(stale_dot) DO(wraps_around) DO(narrow_vectors)         \
-          DO(starts_from_output) DO(racy) DO(never_stops) DO(keeps) DO(keeps_late)
+// clang-format off
+#define FOR_EACH_KIND(DO) \
+  DO(textbook) DO(chained_dots) DO(fused) DO(single_reduction) DO(shuffled_dots) DO(one_more) \
+  DO(one_fewer) DO(stale_halo) DO(stale_halo_once) DO(stale_part) DO(stale_dot) DO(wraps_around) \
+  DO(narrow_vectors) DO(starts_from_output) DO(racy) DO(never_stops) DO(keeps) DO(keeps_late)
+// clang-format on
 enum { FOR_EACH_KIND(AS_ENUM) };
 
 enum { VECTORS = 6, PARTS = 16 };
