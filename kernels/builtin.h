@@ -13,7 +13,7 @@ enum {
       CB_CAN_COLUMNS | CB_CAN_RAGGED | CB_CAN_REVERSE | CB_CAN_WIDEN | CB_CAN_PROPAGATE_NAN
 };
 #define CB_EVERY_DTYPE (CB_BIT(CB_BOOL + 1) - 1)
-#define CB_EVERY_OP (CB_BIT(CB_RECURRENCE + 1) - 1)
+#define CB_EVERY_OP (CB_BIT(CB_OP_COUNT) - 1)
 
 extern const cb_strategy *const cb_gpu_strategies[];
 extern const cb_strategy *const cb_cpu_strategies[];

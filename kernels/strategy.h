@@ -34,7 +34,8 @@ extern "C" {
 
 /* CB_CG is `steps` iterations of conjugate gradient on A x = b, from x = 0. The input is b and the
  * output x, both C-ordered grids of `width` columns. A has 4 for a point and -1 for each of its
- * neighbours inside the grid. An iteration whose r.r or p.Ap is not above 0 changes nothing. */
+ * neighbours inside the grid. It stops early if r.r is not above cb_cg_least_dot, or p.Ap not
+ * above 0. */
 typedef enum { CB_REDUCE, CB_INCLUSIVE_SCAN, CB_EXCLUSIVE_SCAN, CB_CG, CB_ALGO_COUNT } cb_algo;
 
 /* Integer sums wrap. Argmin and argmax are reductions that give the first winning index within the
@@ -50,8 +51,8 @@ typedef enum {
   CB_VARIANCE,   /* reduce: that of the population, which for an empty row is NaN */
   CB_LOGSUMEXP,  /* reduce and scan: log of the sum of exp(a[i]), which for no elements is -inf */
   CB_RECURRENCE, /* scan: y[i] = a[i] * y[i - 1] + b[i], from 0 */
-  CB_PLUGIN_OP,  /* see cb_operator */
-  CB_OP_COUNT
+  CB_OP_COUNT,
+  CB_PLUGIN_OP = 63 /* see cb_operator */
 } cb_op;
 
 /* For min and max, a NaN is their identity and never wins, or else it beats every number. */
@@ -196,7 +197,7 @@ typedef union {
 
 /* A plugin may define `coopbench_operator`, as well as `coopbench_plugin` or in its place. --op
  * then takes its name, and those of the plugin's strategies whose `ops` have CB_PLUGIN_OP get it.
- * Its outputs have the type that a sum's would. */
+ * Its outputs have the type of cb_output_dtype. */
 struct cb_operator {
   int interface_version;
   const char *name;
@@ -320,6 +321,9 @@ CB_INLINE uint32_t cb_step_weight(uint64_t previous_bits, uint32_t step) {
   const uint32_t folded = (uint32_t)previous_bits ^ (uint32_t)(previous_bits >> 32);
   return 1 + (((folded ^ (folded >> 15)) + step) * 0x9E3779B1U >> 29);
 }
+
+/* Nearer to underflow, r.r has lost so much precision that CB_CG can diverge. */
+CB_INLINE double cb_cg_least_dot(cb_dtype dtype) { return dtype == CB_F64 ? 2e-292 : 2e-31; }
 
 #ifdef __cplusplus
 }

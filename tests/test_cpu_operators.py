@@ -193,6 +193,13 @@ def test_cg_stays_at_the_solution(dump, b):
         np.testing.assert_allclose(laplacian(solve(dump, strategy, "f64", b, 300)), b, atol=1e-12)
 
 
+@pytest.mark.parametrize("dtype", ["f32", "f64"])
+def test_cg_stops_before_its_dot_products_underflow(coopbench, dtype):
+    flags = ["-d", "cpu", "-a", "cg", "--shape", "5x5", "--steps", 1000, "--seed", 3, "--reps", 1]
+    rows = coopbench.rows(*flags, "-t", dtype, "-s", ",".join(SOLVERS))
+    assert [row["status"] for row in rows] == ["ok"] * len(SOLVERS)
+
+
 def test_block_draining_skips_cg(coopbench):
     flags = ["-d", "cpu", "-a", "cg", "--shape", "8x8", "--steps", 2, "--reps", 1]
     statuses = {

@@ -23,4 +23,4 @@ const cb_strategy cpu_auto = {.name = "auto",
                               .plan = plan_picked,
                               .enqueue = enqueue,
                               .dtypes = CB_EVERY_DTYPE,
-                              .ops = CPU_STRATEGY_OPS};
+                              .ops = CB_EVERY_OP};

@@ -40,4 +40,4 @@ const cb_strategy cpu_block_draining = {.name = "block-draining",
                                         .prepare = prepare,
                                         .enqueue = enqueue,
                                         .dtypes = CB_EVERY_DTYPE,
-                                        .ops = CPU_STRATEGY_OPS};
+                                        .ops = CB_EVERY_OP};

@@ -67,7 +67,7 @@ bool next_solver_phase(Solver *solver) {
     solver->phase = CG_MULTIPLY;
     return true;
   case CG_MULTIPLY:
-    solver->moves = solver->rr > 0 && product > 0;
+    solver->moves = solver->rr > cb_cg_least_dot(solver->problem->dtype) && product > 0;
     if (solver->moves) solver->alpha = solver->rr / product;
     solver->phase = CG_STEP;
     return true;

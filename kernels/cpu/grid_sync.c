@@ -47,4 +47,4 @@ const cb_strategy cpu_grid_sync = {.name = "grid-sync",
                                    .plan = plan_call,
                                    .enqueue = enqueue,
                                    .dtypes = CB_EVERY_DTYPE,
-                                   .ops = CPU_STRATEGY_OPS};
+                                   .ops = CB_EVERY_OP};

@@ -36,4 +36,4 @@ const cb_strategy cpu_multi_launch = {.name = "multi-launch",
                                       .plan = plan_call,
                                       .enqueue = enqueue,
                                       .dtypes = CB_EVERY_DTYPE,
-                                      .ops = CPU_STRATEGY_OPS};
+                                      .ops = CB_EVERY_OP};

@@ -38,8 +38,7 @@ typedef struct {
 
 enum {
   CPU_STRATEGY_FLAGS = CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_CAN_STEPS | CB_CAN_SHAPE |
-                       CB_CAN_DO_SPECIAL | CB_REPRODUCIBLE | CB_ON_CPU,
-  CPU_STRATEGY_OPS = CB_BIT(CB_RECURRENCE + 1) - 1
+                       CB_CAN_DO_SPECIAL | CB_REPRODUCIBLE | CB_ON_CPU
 };
 
 int plan_call(const cb_problem *problem, const cb_device *device, cb_plan *plan);

@@ -38,10 +38,10 @@ static int invalid(const char *cause) {
 
 static int check_problem(const cb_problem *problem) {
   if ((unsigned)problem->algo >= CB_ALGO_COUNT) return invalid("algo is not a cb_algo");
-  if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
   if (problem->algo == CB_CG) return invalid("the library has no CB_CG: it reduces and scans");
   if (problem->op == CB_PLUGIN_OP)
     return invalid("an operator of your own needs the header library, coopbench.cuh");
+  if ((unsigned)problem->op >= CB_OP_COUNT) return invalid("op is not a cb_op");
   if ((unsigned)problem->dtype >= CB_DTYPE_COUNT) return invalid("dtype is not a cb_dtype");
   if (problem->n == 0 || problem->n > (uint64_t)1 << 44) return invalid("n must be 1 to 2^44");
   if (problem->segments == 0)

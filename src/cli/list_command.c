@@ -170,7 +170,7 @@ static unsigned jobs_of(cb_op op) {
 }
 
 static void list_operators(void) {
-  static const char *const summaries[CB_PLUGIN_OP] = {
+  static const char *const summaries[CB_OP_COUNT] = {
       [CB_SUM] = "the sum; integers wrap",
       [CB_MIN] = "the least element",
       [CB_MAX] = "the greatest element",
@@ -181,7 +181,7 @@ static void list_operators(void) {
       [CB_LOGSUMEXP] = "floats: the log of the sum of exp(a[i]), without overflow",
       [CB_RECURRENCE] = "floats: y[i] = a[i] * y[i - 1] + b[i], from zero"};
   puts("Operators:");
-  for (cb_op op = CB_SUM; op < CB_PLUGIN_OP; op++)
+  for (cb_op op = CB_SUM; op < CB_OP_COUNT; op++)
     print_entry(op_names[op], jobs_of(op), summaries[op] ? summaries[op] : "");
   for (const cb_operator *const *op = registry_operators(); *op; op++)
     print_entry((*op)->name, (*op)->flags, describe_operator(*op));

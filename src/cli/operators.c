@@ -3,12 +3,12 @@
 #include "core/names.h"
 #include "device/registry.h"
 
-static const char *names[CB_PLUGIN_OP + MAX_PLUGIN_OPERATORS];
+static const char *names[CB_OP_COUNT + MAX_PLUGIN_OPERATORS];
 Choices operator_names = {.what = "operator", .names = names};
 
 void learn_operator_names(void) {
   int count = 0;
-  for (; count < CB_PLUGIN_OP; count++) names[count] = op_names[count];
+  for (; count < CB_OP_COUNT; count++) names[count] = op_names[count];
   for (const cb_operator *const *op = registry_operators(); *op; op++) names[count++] = (*op)->name;
   operator_names.count = count;
   operator_names.only_by_name = count - (CB_ARGMAX + 1);

@@ -3,7 +3,7 @@
 
 #include "cli/values.h"
 
-/* The built-in operators, then from CB_PLUGIN_OP on those of the registry. */
+/* The built-in operators, then from CB_OP_COUNT on those of the registry. */
 extern Choices operator_names;
 
 /* Fills operator_names from the registry. */

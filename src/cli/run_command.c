@@ -81,7 +81,7 @@ static void default_to_plugins(Run *run) {
   List *operators = &run->lists[SWEPT_OP];
   if (!*registry_operators() || list_find(&run->lists[SWEPT_ALGO], CB_CG) >= 0) return;
   for (operators->count = 0; registry_operators()[operators->count]; operators->count++)
-    operators->items[operators->count] = CB_PLUGIN_OP + operators->count;
+    operators->items[operators->count] = CB_OP_COUNT + operators->count;
   if (settings.suite && check_run(run, &(Error){""}) != STATUS_OK)
     *operators = (List){.count = 1, .items = {CB_SUM}};
 }

@@ -120,8 +120,8 @@ static Status enrol(Registry *registry, const cb_strategy *strategy, const cb_op
 }
 
 static const char *holder_of_operator(const char *name, const Registry *registry) {
-  if (same_name(name, "all") || same_name(name, op_names[CB_PLUGIN_OP])) return "coopbench itself";
-  for (cb_op op = CB_SUM; op < CB_PLUGIN_OP; op++)
+  if (same_name(name, "all") || same_name(name, "plugin")) return "coopbench itself";
+  for (cb_op op = CB_SUM; op < CB_OP_COUNT; op++)
     if (same_name(name, op_names[op])) return "a built-in operator";
   for (int i = 0; i < registry->operator_count; i++)
     if (same_name(name, registry->operators[i]->name)) return "another plugin's operator";

@@ -57,8 +57,8 @@ enum {
 static const Column run_columns[] = {
     {"schema", FIELD_SCHEMA, KIND_TEXT, .storage = STORED_NOWHERE},
     {"algo", FIELD_ALGO, KIND_CHOICE, KEY | FILTER, AT(problem.algo), ONE_OF(algo_names)},
-    {"op", FIELD_OP, KIND_CHOICE, CASE | FILTER, .storage = STORED_NOWHERE, .choices = op_names,
-     .choice_count = CB_PLUGIN_OP, .fallback = "sum"},
+    {"op", FIELD_OP, KIND_CHOICE, CASE | FILTER, .storage = STORED_NOWHERE, ONE_OF(op_names),
+     .fallback = "sum"},
     {"dtype", FIELD_DTYPE, KIND_CHOICE, KEY | IGNORABLE | FILTER, AT(problem.dtype),
      ONE_OF(dtype_names)},
     {"n", FIELD_N, KIND_COUNT, KEY | FILTER, AT(problem.n), .flag = "size"},

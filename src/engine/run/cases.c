@@ -57,7 +57,7 @@ static void take_own_defaults(const bool is_default[SWEPT_COUNT], cb_problem *pr
 Setup setup_at(const Run *run, int index) {
   int64_t values[SWEPT_COUNT];
   for (int i = SWEPT_COUNT - 1; i >= 0; i--) values[i] = pick(&run->lists[i], &index);
-  const int64_t plugin = values[SWEPT_OP] - CB_PLUGIN_OP;
+  const int64_t plugin = values[SWEPT_OP] - CB_OP_COUNT;
   Setup setup = run->common;
   setup.problem = (cb_problem){.algo = (cb_algo)values[SWEPT_ALGO],
                                .op = plugin < 0 ? (cb_op)values[SWEPT_OP] : CB_PLUGIN_OP,
@@ -113,9 +113,7 @@ static bool is_named(const TextList *named, const char *name) {
   return false;
 }
 
-/* The race runs a plugin's stand-ins as `auto` and `cub`, so it is they that must admit its
- * operator.
- */
+/* The race runs a plugin's stand-ins as `auto` and `cub`, so they must admit its operator. */
 static bool admits(const CaseWalk *walk, const cb_strategy *strategy, char reason[REASON_SIZE]) {
   const cb_problem *problem = &walk->setup->problem;
   const cb_operator *op = problem->plugin_op;

@@ -11,7 +11,7 @@ enum { MAX_CASES = 1000000, CG_DEFAULT_SIDE = 512, CG_DEFAULT_STEPS = 100 };
 typedef enum {
   SWEPT_SMS, /* first, since a change of context costs the most */
   SWEPT_ALGO,
-  SWEPT_OP, /* from CB_PLUGIN_OP on, the registry's operators */
+  SWEPT_OP, /* from CB_OP_COUNT on, the registry's operators */
   SWEPT_DTYPE,
   SWEPT_OUT_DTYPE, /* may be empty */
   SWEPT_NAN,
