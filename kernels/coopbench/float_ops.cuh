@@ -19,8 +19,8 @@ template <class T, class Real = Widened<T>> struct Dot : Operator<Zipped<T, T>, 
   __device__ Zipped<T, T> padding() const { return {T(Real{0}), T(Real{0})}; }
 };
 
-// A rounded mean that is far from zero would spoil every difference from it. So it is kept as one
-// of the items and the rest of the way.
+// A rounded mean that is far from zero would spoil every difference from it. So it is kept in two
+// parts: a pivot, and the rest of the way.
 template <class Real> struct Moments {
   Real count, pivot, mean_from_pivot;
   Real squares; // of the items' distances from the mean
@@ -43,7 +43,10 @@ template <class T, class Real = Widened<T>> struct Variance : Operator<T, Moment
     const Real count = a.count + b.count;
     const Real share = quotient(b.count, count);
     const Real apart = (b.pivot - a.pivot) + (b.mean_from_pivot - a.mean_from_pivot);
-    const Accum both{count, a.pivot, a.mean_from_pivot + (apart * share),
+    // The pivot follows the mean, or a long chain's small steps would round away after an outlier.
+    const Real step = a.mean_from_pivot + (apart * share);
+    const Real pivot = a.pivot + step;
+    const Accum both{count, pivot, step - (pivot - a.pivot),
                      a.squares + b.squares + (apart * share * a.count * apart)};
     return a.count == 0 ? b : b.count == 0 ? a : both;
   }
@@ -90,7 +93,9 @@ template <class T, class Real = Widened<T>> struct LogSumExp : Operator<T, Scale
   using Accum = ScaledSum<Real>;
   static constexpr bool COMMUTATIVE = true;
   static constexpr bool HAS_PADDING = true;
-  static constexpr bool HAS_VECTOR_REDUCE = true;
+  static constexpr bool HAS_VECTOR_REDUCE = sizeof(T) < 8; // `combine` adds two with one exp
+  static constexpr bool HAS_WARP_REDUCE = true;
+  static constexpr bool FITS_32_REGISTERS = sizeof(T) == 4;
 
   __host__ __device__ Accum identity() const { return {-INFINITY, 0}; }
   // A NaN goes in the sum, where nothing can drop it.
@@ -118,6 +123,14 @@ template <class T, class Real = Widened<T>> struct LogSumExp : Operator<T, Scale
       all.sum += exponential(x == all.max ? 0 : x - all.max);
     }
     return all;
+  }
+
+  __device__ Accum reduce_warp(Accum own) const {
+    Real max = own.max;
+#pragma unroll
+    for (int distance = 1; distance < WARP_THREADS; distance *= 2)
+      max = fmax(max, shuffle_xor(max, distance));
+    return {max, warp_reduce(Sum<Real>{}, own.sum * exp_of_fall(own.max - max))};
   }
 
 private:

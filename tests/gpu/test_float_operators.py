@@ -50,7 +50,7 @@ def test_reverse(coopbench):
 
 def computed(coopbench, folder, values, *flags):
     np.save(folder / "in.npy", values)
-    files = ("--input", folder / "in.npy", "--dump", folder / "out.npy")
+    files = ("--input", folder / "in.npy", "--dump", folder / "out.npy", "--force")
     [row] = coopbench.rows(*QUICK, "-s", "auto", *files, *flags)
     assert row["status"] == "ok"
     return np.load(folder / "out.npy")

@@ -41,6 +41,28 @@ struct TimesLength {
   __host__ __device__ int operator()(int row) const { return row * length; }
 };
 
+// CUB 3.0 passes a struct between a scan's tiles with fences, and an integer without.
+template <class Op> struct AsInteger : Operator<ItemOf<Op>, uint64_t> {
+  using Unpacked = AccumOf<Op>;
+  Op op;
+
+  uint64_t identity() const { return bit_cast<uint64_t>(op.identity()); }
+  __device__ uint64_t combine(uint64_t a, uint64_t b) const {
+    return bit_cast<uint64_t>(op.combine(bit_cast<Unpacked>(a), bit_cast<Unpacked>(b)));
+  }
+  __device__ uint64_t lift(ItemOf<Op> item) const { return bit_cast<uint64_t>(op.lift(item)); }
+  __device__ ScannedOf<Op> lower(uint64_t value) const {
+    return op.lower(bit_cast<Unpacked>(value));
+  }
+};
+
+template <class Op> auto fastest_to_scan(const Op &op) {
+  if constexpr (sizeof(AccumOf<Op>) == sizeof(uint64_t) && std::is_class_v<AccumOf<Op>>)
+    return AsInteger<Op>{{}, op};
+  else
+    return op;
+}
+
 // One call into CUB. With no storage it only sets `bytes`, as CUB's own functions do.
 template <class Op, class In> struct CubOperatorCall {
   Op op;
@@ -123,18 +145,20 @@ private:
   static int call(const cb_problem &problem, const cb_buffers &buffers, size_t &bytes) {
     return with_arrays<Op, Types...>(
         problem, buffers, [&](auto op, auto in, auto *reduced, auto *scanned) -> int {
-          const CubOperatorCall<decltype(op), decltype(in)> cub{
-              op,
-              in,
-              static_cast<int>(problem.n),
-              static_cast<int>(problem.segments),
-              buffers.scratch,
-              bytes,
-              static_cast<cudaStream_t>(buffers.stream)};
+          const auto with = [&](auto chosen) {
+            return CubOperatorCall<decltype(chosen), decltype(in)>{
+                chosen,
+                in,
+                static_cast<int>(problem.n),
+                static_cast<int>(problem.segments),
+                buffers.scratch,
+                bytes,
+                static_cast<cudaStream_t>(buffers.stream)};
+          };
           if constexpr ((FLAGS & CB_CAN_REDUCE) != 0)
-            if (problem.algo == CB_REDUCE) return cub.reduce(reduced);
+            if (problem.algo == CB_REDUCE) return with(op).reduce(reduced);
           if constexpr ((FLAGS & CB_CAN_SCAN) != 0)
-            return cub.scan(scanned, problem.algo == CB_INCLUSIVE_SCAN);
+            return with(fastest_to_scan(op)).scan(scanned, problem.algo == CB_INCLUSIVE_SCAN);
           return cudaErrorNotSupported;
         });
   }
