@@ -32,7 +32,7 @@ template <class T> struct WithCub {
   size_t storage_bytes;
 
   int plan(Planning &planning, Extent extent) {
-    CB_TRY(sweeps.plan(planning, extent));
+    CB_TRY(sweeps.plan(planning, extent, false));
     if (sweeps.patches.points() > INT32_MAX)
       return refuse(planning, "cub takes grids of fewer than 2^31 points, with their padding");
     CB_TRY(reduce(nullptr, storage_bytes, nullptr, nullptr, nullptr));
@@ -41,7 +41,7 @@ template <class T> struct WithCub {
   }
 
   int enqueue(const SolverCall<T> &call) const {
-    return sweeps.enqueue(call, false, [&](const Sweep<T> &done) {
+    return sweeps.enqueue(call, [&](const Sweep<T> &done) {
       size_t bytes = storage_bytes;
       return reduce(call.scratch + sweeps.scratch_bytes(), bytes, done.next_r, done.next_dots,
                     call.stream);

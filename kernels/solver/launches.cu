@@ -9,10 +9,10 @@ template <class T, bool OVERLAP> struct InLaunches {
 
   int plan(Planning &planning, Extent extent) {
     if (OVERLAP) CB_TRY(require_dependent_launch(planning));
-    return sweeps.plan(planning, extent);
+    return sweeps.plan(planning, extent, OVERLAP);
   }
   int enqueue(const SolverCall<T> &call) const {
-    return sweeps.enqueue(call, OVERLAP, [](const Sweep<T> &) { return cudaSuccess; });
+    return sweeps.enqueue(call, [](const Sweep<T> &) { return cudaSuccess; });
   }
 };
 

@@ -1,6 +1,8 @@
 // Chooses the tiles and the link of the on-chip solver.
 #include "solver/on_chip.cuh"
 
+#include <vector>
+
 namespace coopbench::solver {
 namespace {
 
@@ -11,31 +13,29 @@ template <class T> struct Form {
   size_t (*link_shared_bytes)(unsigned slots);
 };
 
-template <class T, template <class> class Link, int ROWS> constexpr Form<T> form(int block) {
+template <class T, template <class> class Link, int ROWS>
+void add_forms(std::vector<Form<T>> &forms, std::initializer_list<int> blocks) {
   const auto reach = std::is_same_v<Link<T>, NoLink<T>>     ? Form<T>::BLOCK
                      : std::is_same_v<Link<T>, GridLink<T>> ? Form<T>::GRID
                                                             : Form<T>::CLUSTER;
-  return {reach, ROWS, block, solve_on_chip<T, ROWS, Link<T>>, Link<T>::shared_bytes};
+  for (const int block : blocks)
+    forms.push_back({reach, ROWS, block, solve_on_chip<T, ROWS, Link<T>>, Link<T>::shared_bytes});
 }
 
 // From the fastest on H100 to the roomiest. The first that holds the grid is used.
-template <class T>
-const Form<T> FORMS[] = {
-    form<T, NoLink, 4>(64),
-    form<T, NoLink, 4>(128),
-    form<T, NoLink, 8>(128),
-    form<T, NoLink, 8>(256),
-    form<T, ClusterLink, 4>(128),
-    form<T, ClusterLink, 4>(256),
-    form<T, GridLink, 4>(128),
-    form<T, GridLink, 4>(256),
-    form<T, GridLink, 4>(384),
-    form<T, GridLink, 8>(256),
-    form<T, GridLink, 8>(384),
-    form<T, GridLink, 8>(512),
-    form<T, GridLink, 64 / sizeof(T)>(512),
-    form<T, GridLink, 128 / sizeof(T)>(512),
-};
+template <class T> std::vector<Form<T>> forms() {
+  std::vector<Form<T>> all;
+  add_forms<T, NoLink, 4>(all, {64, 128});
+  add_forms<T, NoLink, 8>(all, {128, 256});
+  add_forms<T, ClusterLink, 4>(all, {128});
+  add_forms<T, ClusterLink, 8>(all, {128, 256});
+  add_forms<T, GridLink, 2>(all, {256});
+  add_forms<T, GridLink, 4>(all, {256, 384});
+  add_forms<T, GridLink, 8>(all, {256, 384, 512});
+  add_forms<T, GridLink, 16>(all, {384, 512});
+  if constexpr (sizeof(T) == 4) add_forms<T, GridLink, 32>(all, {384, 512});
+  return all;
+}
 
 // The fewest tiles, and of those the smallest halo, that leave no thread two of the halo's points.
 // There are no tiles if none does.
@@ -66,7 +66,7 @@ template <class T> struct OnChip {
   int plan(Planning &planning, Extent extent) {
     // Tiles are counted and indexed with ints. No GPU holds anything near this many points.
     if (planning.problem.n <= INT32_MAX / 4)
-      for (const Form<T> &candidate : FORMS<T>) {
+      for (const Form<T> &candidate : forms<T>()) {
         form = candidate;
         tiling = tiling_for(extent, form.thread_rows, form.block);
         const int status = try_form(planning);

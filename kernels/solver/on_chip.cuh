@@ -66,7 +66,8 @@ public:
   }
 
   template <class Link> __device__ void receive(const Link &link) {
-    if (at) w = link.inbox(blockIdx.x)[index()].wait_for(link.tag());
+    if constexpr (!std::is_same_v<Link, NoLink<T>>)
+      w = wait_as_warp(link.inbox(blockIdx.x) + index(), at != 0, link.tag());
   }
 
   // The same operations as the point's owner does, and so the same bits.

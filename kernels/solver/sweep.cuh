@@ -222,7 +222,7 @@ private:
   Points<T> r[ROWS + 3], p[ROWS + 3], x[ROWS];
 };
 
-// A patch needs more registers than a larger block would leave it.
+// For a block, and for an SM: a patch needs more registers than more threads would leave it.
 constexpr int MOST_SWEEP_THREADS = 512;
 
 // With DOTS, each block adds up the last kernel's partial dot products for itself, while its first
@@ -253,12 +253,19 @@ __global__ __launch_bounds__(MOST_SWEEP_THREADS, 1) void iterate(Sweep<T> sweep)
 }
 
 struct SweepShape {
-  int rows, block, blocks_per_sm, stack_shift;
+  int rows, block; // of a patch, and the threads of a block
 };
 
-inline SweepShape sweep_shape(const Patches &patches, const GpuLimits &gpu) {
-  const bool few = patches.across * divide_up(patches.extent.height, 2) <= 4U * gpu.sm_count;
-  return {patches.extent.height > 1 ? 2 : 1, few ? 128 : 256, 2, few ? 0 : 2};
+// The fastest on H100. A small grid needs short patches, to keep every SM busy. Tall ones read less
+// of their borders, which pays where L2 is the limit.
+inline SweepShape sweep_shape(const Patches &patches, size_t vector_bytes, const GpuLimits &gpu,
+                              bool overlap) {
+  const uint64_t rows_for_each_sm = divide_up(patches.across * patches.extent.height, gpu.sm_count);
+  if (patches.extent.height == 1) return {1, SMALL_BLOCK};
+  if (overlap && rows_for_each_sm <= 4) return {2, 128};
+  if (rows_for_each_sm <= 10) return {1, overlap ? SMALL_BLOCK : 128};
+  const bool l2_is_the_limit = vector_bytes > gpu.l2_bytes / 8 && vector_bytes <= gpu.l2_bytes / 3;
+  return {l2_is_the_limit ? 4 : 2, SMALL_BLOCK};
 }
 
 // The plan of a solver's sweeps. Its scratch has two histories, two sets of partial dot products
@@ -266,24 +273,26 @@ inline SweepShape sweep_shape(const Patches &patches, const GpuLimits &gpu) {
 template <class T, bool DOTS> struct Sweeps {
   Patches patches;
   int rows, block, grid;
+  bool overlap; // whether each kernel is launched while the last still runs
 
-  int plan(Planning &planning, Extent extent) {
+  int plan(Planning &planning, Extent extent, bool overlaps) {
+    overlap = overlaps;
     auto &[problem, gpu, plan, refusal] = planning;
     patches.extent = extent;
     patches.pitch = round_up(extent.width + 1, 32 / sizeof(T));
     patches.across = divide_up(patches.pitch, PATCH_COLUMNS<T>);
-    SweepShape shape = sweep_shape(patches, gpu);
+    const SweepShape shape = sweep_shape(patches, vector_bytes(), gpu, overlap);
     block = problem.block ? problem.block : shape.block;
     if (block > MOST_SWEEP_THREADS)
       return refuse(planning, "cg takes blocks of at most %d threads", MOST_SWEEP_THREADS);
     rows = shape.rows;
     const uint64_t down = divide_up(extent.height, rows);
-    patches.stack_shift = down >= 16 ? shape.stack_shift : 0;
+    patches.stack_shift = down >= 16 ? 2 : 0;
     const uint64_t count = patches.across * round_up(down, 1 << patches.stack_shift);
     if (count > INT32_MAX) return refuse(planning, "the grid has too many rows");
     patches.count = count;
     const int filled = std::min<uint64_t>(divide_up(count, block / WARP_THREADS),
-                                          shape.blocks_per_sm * gpu.sm_count);
+                                          MOST_SWEEP_THREADS / block * gpu.sm_count);
     grid = problem.grid ? problem.grid : filled;
     plan.block = block;
     plan.grid = grid;
@@ -294,8 +303,7 @@ template <class T, bool DOTS> struct Sweeps {
   size_t scratch_bytes() const { return head_bytes() + (5 * vector_bytes()); }
 
   // Queues every kernel. between(sweep) is called after each but the last.
-  template <class Between>
-  int enqueue(const SolverCall<T> &call, bool overlap, Between between) const {
+  template <class Between> int enqueue(const SolverCall<T> &call, Between between) const {
     CB_TRY(KernelLaunch(call.stream, grid, block)(start_sweeps<T, DOTS>, sweep(call, 0), call.b));
     for (unsigned done = 0; done < call.iterations; done++) {
       CB_TRY(between(sweep(call, done)));
