@@ -6,7 +6,6 @@
 #include <thrust/iterator/transform_iterator.h>
 
 namespace coopbench::solver {
-namespace {
 
 // The padding is zeros, so it stands for the border on both sides of a row.
 template <class T> struct DotsOfPoint {
@@ -21,7 +20,7 @@ template <class T> struct DotsOfPoint {
   }
 };
 
-struct Add {
+struct CombineDots {
   template <class T> __device__ Dots<T> operator()(Dots<T> a, Dots<T> b) const {
     return AddDots<T>{}.combine(a, b);
   }
@@ -56,11 +55,11 @@ private:
                                      Dots<T>>
         shares(thrust::counting_iterator<int>(0), dots_of);
     return cub::DeviceReduce::Reduce(storage, bytes, shares, dots,
-                                     static_cast<int>(patches.points()), Add{}, Dots<T>{}, stream);
+                                     static_cast<int>(patches.points()), CombineDots{}, Dots<T>{},
+                                     stream);
   }
 };
 
-} // namespace
 } // namespace coopbench::solver
 
 const cb_strategy cb_cg_cub = coopbench::solver::make_solver<coopbench::solver::WithCub>(

@@ -7,7 +7,6 @@
 #include <cooperative_groups.h>
 
 namespace coopbench::solver {
-namespace {
 
 template <class T> struct Add : Operator<T> {
   static constexpr bool COMMUTATIVE = true;
@@ -101,7 +100,6 @@ template <class T> struct Textbook {
   }
 };
 
-} // namespace
 } // namespace coopbench::solver
 
 const cb_strategy cb_cg_grid_sync = coopbench::solver::make_solver<coopbench::solver::Textbook>(

@@ -4,7 +4,6 @@
 #include <vector>
 
 namespace coopbench::solver {
-namespace {
 
 template <class T> struct Form {
   enum Reach { BLOCK, CLUSTER, GRID } reach;
@@ -39,7 +38,7 @@ template <class T> std::vector<Form<T>> forms() {
 
 // The fewest tiles, and of those the smallest halo, that leave no thread two of the halo's points.
 // There are no tiles if none does.
-Tiling tiling_for(Extent extent, int thread_rows, int block) {
+static Tiling tiling_for(Extent extent, int thread_rows, int block) {
   Tiling best{};
   for (int columns = 2; block % columns == 0; columns *= 2) {
     const int rows = block / columns * thread_rows;
@@ -116,7 +115,6 @@ private:
   }
 };
 
-} // namespace
 } // namespace coopbench::solver
 
 const cb_strategy cb_cg_on_chip = coopbench::solver::make_solver<coopbench::solver::OnChip>(

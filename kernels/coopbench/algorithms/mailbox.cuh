@@ -22,13 +22,12 @@ public:
   static Storage storage(const CallContext &call) { return Storage(call, call.plan.grid); }
 
   __device__ TaggedExchange(const Op &op, const Storage &scratch)
-      : op(op), scratch(scratch), past_rounds(counter()) {
+      : op(op), scratch(scratch), rounds(counter()) {
     if (threadIdx.x < 2) prefetch(sets() + (threadIdx.x * gridDim.x) + blockIdx.x);
   }
 
-  __device__ void publish(unsigned round, Accum partial) {
-    current =
-        TaggedRound<Op>(sets(), blockIdx.x, gridDim.x, past_rounds + round, counter(), partial);
+  __device__ void publish(unsigned, Accum partial) {
+    current = TaggedRound<Op>(sets(), blockIdx.x, gridDim.x, rounds++, counter(), partial);
   }
   template <class Wanted> __device__ Accum reduce(unsigned, unsigned count, Wanted wanted) const {
     __syncthreads(); // a scan reduces each round twice
@@ -46,7 +45,7 @@ private:
 
   const Op &op;
   const Storage &scratch;
-  unsigned past_rounds;
+  unsigned rounds; // since the scratch was zeroed
   TaggedRound<Op> current;
 };
 
