@@ -16,16 +16,6 @@
 
 namespace coopbench::solver {
 
-// A whole warp calls it, and each lane that is `needed` waits for its status. The lanes leave
-// together: had they parted, every later shuffle would take a slow path.
-template <class T> __device__ T wait_as_warp(TileStatus<T> *status, bool needed, uint32_t tag) {
-  auto seen = Tagged<T>::of(T{}, tag);
-  do {
-    if (needed) seen = status->poll();
-  } while (!__all_sync(ALL_LANES, seen.has(tag)));
-  return seen.value();
-}
-
 // Through L2, for a cooperative grid.
 template <class T> class GridLink {
 public:
@@ -120,7 +110,8 @@ public:
         Cluster::map_shared_rank(set + blockIdx.x, lane_id())->publish(dots, tag());
     }
     meanwhile();
-    dots = wait_as_warp(set + lane_id(), lane_id() < gridDim.x, tag());
+    dots = lane_id() < gridDim.x ? set[lane_id()].wait_for(tag()) : add.identity();
+    __syncwarp();
     round++;
     return warp_reduce(add, dots);
   }

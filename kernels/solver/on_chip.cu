@@ -26,8 +26,10 @@ template <class T> std::vector<Form<T>> forms() {
   std::vector<Form<T>> all;
   add_forms<T, NoLink, 4>(all, {64, 128});
   add_forms<T, NoLink, 8>(all, {128, 256});
-  add_forms<T, ClusterLink, 4>(all, {128});
-  add_forms<T, ClusterLink, 8>(all, {128, 256});
+  if constexpr (sizeof(T) == 8) { // in f32 a cluster is slower than a grid
+    add_forms<T, ClusterLink, 4>(all, {128});
+    add_forms<T, ClusterLink, 8>(all, {128, 256});
+  }
   add_forms<T, GridLink, 2>(all, {256});
   add_forms<T, GridLink, 4>(all, {256, 384});
   add_forms<T, GridLink, 8>(all, {256, 384, 512});

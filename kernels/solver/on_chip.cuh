@@ -66,8 +66,7 @@ public:
   }
 
   template <class Link> __device__ void receive(const Link &link) {
-    if constexpr (!std::is_same_v<Link, NoLink<T>>)
-      w = wait_as_warp(link.inbox(blockIdx.x) + index(), at != 0, link.tag());
+    if (at) w = link.inbox(blockIdx.x)[index()].wait_for(link.tag());
   }
 
   // The same operations as the point's owner does, and so the same bits.

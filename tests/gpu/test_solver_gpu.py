@@ -7,10 +7,10 @@ from support.gpu_races import QUICK, race
 from support.program import BUILD, built
 from support.results import assert_wrong
 
-# They reach every form of the on-chip solver, and leave tiles and patches partly filled.
+# They reach each link of the on-chip solver, and leave tiles and patches partly filled.
 THIN = "1x1,1x2,2x1,1x1000,1000x1,777x2,3x5001"
 SMALL = "2x2,5x7,31x17,33x59,60x60,61x121,127x128"
-LARGE = "129x127,255x257,300x500,511x513,700x720"
+LARGE = "129x127,161x159,190x250,255x257,300x500,511x513,700x720"
 
 
 @pytest.fixture(scope="module")
