@@ -200,6 +200,16 @@ def test_cg_stops_before_its_dot_products_underflow(coopbench, dtype):
     assert [row["status"] for row in rows] == ["ok"] * len(SOLVERS)
 
 
+@pytest.mark.parametrize(
+    ("scale", "is_noted"), [(1e-18, True), (1e-14, True), (1e-6, False), (0, False)]
+)
+def test_cg_says_when_b_is_too_small(coopbench, tmp_path, scale, is_noted):
+    np.save(tmp_path / "b.npy", np.random.default_rng(0).normal(0, scale, (20, 20)).astype("f4"))
+    flags = ["-d", "cpu", "-a", "cg", "-s", "auto", "--input", tmp_path / "b.npy", "--reps", 1]
+    [row] = coopbench.rows(*flags)
+    assert ("ends the solve early" in row["note"]) == is_noted
+
+
 def test_block_draining_skips_cg(coopbench):
     flags = ["-d", "cpu", "-a", "cg", "--shape", "8x8", "--steps", 2, "--reps", 1]
     statuses = {

@@ -25,12 +25,28 @@ struct OfPairs {
 struct NoCombine : Operator<float> {
   __device__ float identity() const { return 0; }
 };
+struct NotConst {
+  __device__ float operator()(float a, float) { return a; }
+};
+struct Silent {
+  __device__ void operator()(float, float) const {}
+};
+struct Halve {
+  __device__ float operator()(float x) const { return x / 2; }
+};
+struct OnlyFinish : Sum<float> {
+  __device__ float finish(float x) const { return x / 2; }
+};
+struct ChangingLift : Sum<float> {
+  __device__ float lift(float x) { return x; }
+};
 float add(float a, float b);
 
 extern void *scratch;
 extern size_t bytes;
 extern float *in, *out;
 extern const float *constant;
+extern __half *halves;
 extern Pair *pairs;
 extern Large *large;
 extern std::vector<float> host;
@@ -47,15 +63,23 @@ MISUSES = {
     "reduce(scratch, bytes, in, constant, 9, Any{}, 0.0f)": "the output cannot be assigned",
     "reduce(scratch, bytes, in, pairs, 9, Any{}, 0.0f)": "the output cannot be assigned",
     "reduce(scratch, bytes, in, pairs, 9, Sum<float>{})": "the output cannot be assigned",
-    "reduce(scratch, bytes, in, out, 1e8, Any{}, 0.0f)": "the shape must be an integer",
+    "reduce(scratch, bytes, in, out, 1e8, Any{}, 0.0f)": "the shape follows the output",
+    "exclusive_scan(scratch, bytes, in, out, Any{}, 0.0f, 9)": "the shape follows the output",
     "reduce(scratch, bytes, in, out, reversed(9), Any{}, 0.0f)": "only a scan can be reversed",
     "reduce(scratch, bytes, in, out, 9, Any{})": "must be followed by its identity",
     "inclusive_scan(scratch, bytes, in, out, 9, Any{}, stream)": "must be followed by its identity",
     "reduce(scratch, bytes, in, out, 9, Any{}, 0)": "would narrow the items",
-    "reduce(scratch, bytes, in, out, 9, OfPairs{}, 0.0f)": "must take two values",
+    "reduce(scratch, bytes, in, out, 9, OfPairs{}, 0.0f)": "take two values",
+    "reduce(scratch, bytes, in, out, 9, commutative(NotConst{}), 0.0f)": "must be const",
+    "reduce(scratch, bytes, in, out, 9, Silent{}, 0.0f)": "and return one",
+    "reduce(scratch, bytes, halves, out, 9, Any{}, 0)": "would narrow the items",
+    "transform_reduce(scratch, bytes, in, out, 9, Any{}, Halve{}, 0)": "would narrow the items",
+    "reduce(scratch, bytes, in, out, 9, Sum<int>{})": "would narrow the input's values",
+    "inclusive_scan(scratch, bytes, in, out, 9, OnlyFinish{})": "come from lower, not finish",
+    "reduce(scratch, bytes, in, out, 9, ChangingLift{})": "lift, finish and lower must be const",
     "reduce(scratch, bytes, in, out, 9, add, 0.0f)": "through a function pointer",
     "reduce(scratch, bytes, pairs, out, 9, Any{}, 0.0f)": "give a transform",
-    "transform_reduce(scratch, bytes, in, out, 9, Any{}, Any{}, 0.0f)": "the transform must take",
+    "transform_reduce(scratch, bytes, in, out, 9, Any{}, Any{}, 0.0f)": "the transform must be const, take",
     "reduce(scratch, bytes, large, large, 9, Any{}, Large{})": "at most 64 bytes",
     "reduce(scratch, bytes, in, out, 9, NoCombine{})": "must define identity() const and combine",
     "reduce(scratch, bytes, in, out, 9, Dot<float>{})": "do not convert to the operator's Item",
@@ -63,9 +87,9 @@ MISUSES = {
 }
 
 
-def compile_lines(folder, lines, *flags, status):
+def compile_lines(folder, lines, *flags, status, before=""):
     source = folder / "program.cu"
-    source.write_text(PREAMBLE + "".join(f"{line};\n" for line in lines) + "}\n")
+    source.write_text(before + PREAMBLE + "".join(f"{line};\n" for line in lines) + "}\n")
     nvcc = Program(ROOT / last_setting("CUDA_HOME") / "bin" / "nvcc")
     flags += ("-std=c++17", "-I", ROOT / "kernels", "-o", folder / "program.out")
     return nvcc(*flags, source, status=status)
@@ -98,3 +122,24 @@ def test_device_lambdas_compile(tmp_path):
     ]
     flags = ("-c", "--extended-lambda", "-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror")
     compile_lines(tmp_path, lines, *flags, status=0)
+
+
+def test_functions_beside_a_users_type_are_not_called(tmp_path):
+    """Argument-dependent lookup would find them, as it finds cuda::std::bit_cast."""
+    names = ("bit_cast", "convert", "repeat", "shuffle", "shuffle_up", "shuffle_xor", "warp_scan")
+    names += ("warp_reduce", "block_reduce", "thread_reduce", "load_vector", "store_vector")
+    rivals = "".join(
+        f"template <class... Given, class... Any> void {name}(Any &&...) = delete;\n"
+        f"template <class A> void {name}(A) = delete;\n"
+        f"template <class A> void {name}(Item, A) = delete;\n"
+        f"template <class A> void {name}(A, Item) = delete;\n"
+        for name in names
+    )
+    lines = [
+        f"using namespace user; {call}(scratch, bytes, items, items, {shape}, Any{{}}, Item{{}})"
+        for call, shape in [("reduce", "rows(9, 9)"), ("inclusive_scan", "9")]
+    ]
+    lines += ["reduce(scratch, bytes, waves, waves, 9, Any{}, cuda::std::complex<float>{})"]
+    user = f"namespace user {{ struct Item {{ short a, b; }};\n{rivals} extern Item *items; }}\n"
+    user += "#include <cuda/std/complex>\nextern cuda::std::complex<float> *waves;\n"
+    compile_lines(tmp_path, lines, "-ptx", status=0, before=user)

@@ -13,7 +13,7 @@ template <class Op, class In, class Out> struct Bound : Op {
 
 // An iterator's value_type, which unwraps a reference such as Thrust's, or else what it gives.
 template <class Iterator, class = void> struct IteratorValue {
-  using Type = ValueOf<Iterator>;
+  using Type = std::decay_t<decltype(cuda::std::declval<const Iterator &>()[0])>;
 };
 template <class Iterator>
 struct IteratorValue<Iterator, std::void_t<typename Iterator::value_type>> {
@@ -23,6 +23,7 @@ template <class Iterator> using ReadAs = typename IteratorValue<Iterator>::Type;
 
 // An iterator's values, transformed and converted as they are read.
 template <class Item, class Iterator, class Transform> struct Transformed {
+  using value_type = Item;
   Iterator iterator;
   Transform transform;
 
@@ -45,6 +46,9 @@ template <class A, class B> struct Stored<Zip<A, B>> {
 };
 template <class In> using StoredItem = typename Stored<In>::Item;
 
+template <class Op, bool SCANS>
+using WrittenBy = std::conditional_t<SCANS, ScannedOf<Op>, ResultOf<Op>>;
+
 template <class Op, class In, class Out> struct Binding {
   Op op;
   In in;
@@ -65,7 +69,7 @@ auto bind_output(const Op &op, In in, Out out) {
 template <bool SCANS, class Op, class In, class Out, class Transform = Unchanged>
 auto bind_input(const Op &op, In in, Out out, Transform transform = {}) {
   using Item = ItemOf<Op>;
-  using Written = std::conditional_t<SCANS, ScannedOf<Op>, ResultOf<Op>>;
+  using Written = WrittenBy<Op, SCANS>;
   if constexpr (std::is_same_v<StoredItem<In>, Item>)
     return bind_output<Written>(op, Stored<In>::input(in), out);
   else

@@ -41,7 +41,7 @@ template <class T> __device__ T from_first_thread(T value) {
 template <class Op> __device__ AccumOf<Op> reduce_warps(const Op &op, AccumOf<Op> value) {
   const AccumOf<Op> *offered = share_between_warps(op, value);
   if constexpr (Op::HAS_WARP_REDUCE || sizeof(AccumOf<Op>) > 8) {
-    return warp_reduce(op, offered[lane_id()]);
+    return coopbench::warp_reduce(op, offered[lane_id()]);
   } else {
     // Reading eight small values is quicker than the three shuffles that would combine them.
     const bool few = warp_count() <= 8;
@@ -55,7 +55,7 @@ template <class Op> __device__ AccumOf<Op> reduce_warps(const Op &op, AccumOf<Op
 
 // Reduces one value from each thread.
 template <class Op> __device__ AccumOf<Op> block_reduce(const Op &op, AccumOf<Op> value) {
-  return reduce_warps(op, warp_reduce(op, value));
+  return reduce_warps(op, coopbench::warp_reduce(op, value));
 }
 
 // A block's reduction in two halves, for a kernel that knows its warps and has its own barrier to
@@ -63,14 +63,15 @@ template <class Op> __device__ AccumOf<Op> block_reduce(const Op &op, AccumOf<Op
 template <class Op, int WARPS> class WarpPartials {
 public:
   __device__ void offer(const Op &op, AccumOf<Op> value) {
-    value = warp_reduce(op, value);
+    value = coopbench::warp_reduce(op, value);
     if (lane_id() == 0) partials.get()[warp_id()] = value;
   }
 
   // A whole warp calls it.
   __device__ AccumOf<Op> reduce(const Op &op) {
     if constexpr (sizeof(AccumOf<Op>) > 8)
-      return warp_reduce(op, lane_id() < WARPS ? partials.get()[lane_id()] : op.identity());
+      return coopbench::warp_reduce(op,
+                                    lane_id() < WARPS ? partials.get()[lane_id()] : op.identity());
     else
       return reduce_tree<WARPS>(op, [&](int i) { return partials.get()[i]; });
   }
@@ -98,7 +99,7 @@ __device__ AccumOf<Op> block_reduce_array(const Op &op, const AccumOf<Op> *value
     }
     for (const auto &value : loaded) partial = op.combine(partial, value);
   }
-  partial = warp_reduce(op, partial);
+  partial = coopbench::warp_reduce(op, partial);
   return by_warp ? partial : reduce_warps(op, partial);
 }
 

@@ -25,8 +25,8 @@ __device__ AccumOf<Op> reduce_positions(const Op &op, const ViewOf<Op> &view, ui
   const uint64_t first = from > view.begin ? from : view.begin;
   const uint64_t end = to < view.end ? to : view.end;
   if (first >= end) return op.identity();
-  return thread_reduce(op, SplitArray(view.origin + first, end - first),
-                       ThreadTeam{threadIdx.x, blockDim.x});
+  return coopbench::thread_reduce(op, SplitArray(view.origin + first, end - first),
+                                  ThreadTeam{threadIdx.x, blockDim.x});
 }
 
 // ---- Each pass in a kernel of its own
@@ -43,8 +43,8 @@ template <class Op>
 __device__ AccumOf<Op> reduce_chunk(const PrefixScan<Op> &scan, uint64_t chunk) {
   const uint64_t start = blockIdx.x * chunk;
   const uint64_t end = (blockIdx.x + 1) * chunk;
-  return block_reduce(scan.op,
-                      reduce_positions(scan.op, scan.in, scan.rows.first_counted(start, end), end));
+  return coopbench::block_reduce(
+      scan.op, reduce_positions(scan.op, scan.in, scan.rows.first_counted(start, end), end));
 }
 
 // Between the passes, one block turns each chunk's aggregate into the carry out of that chunk.
@@ -56,14 +56,15 @@ __device__ void scan_chunk_aggregates(const PrefixScan<Op> &scan, uint64_t chunk
   for (unsigned first = 0; first < count; first += blockDim.x) {
     const unsigned i = first + threadIdx.x;
     const bool restarts = scan.rows.column((i + 1) * chunk) <= chunk;
-    const auto in_warp =
-        warp_scan(op, op.identity(), i < count ? aggregates[i] : op.identity(), restarts);
+    const auto in_warp = coopbench::warp_scan(op, op.identity(),
+                                              i < count ? aggregates[i] : op.identity(), restarts);
     // Lane j holds the aggregate of warp j's chunks.
     const auto of_warp = share_between_warps(op, from_last_lane(in_warp))[lane_id()];
     const auto carry_past = [&](unsigned warps) {
       const RowReach reach(scan.rows, first * chunk, WARP_THREADS * chunk, warps);
-      return reach.carry_out(op, carry,
-                             warp_reduce(op, reach.includes(lane_id()) ? of_warp : op.identity()));
+      return reach.carry_out(
+          op, carry,
+          coopbench::warp_reduce(op, reach.includes(lane_id()) ? of_warp : op.identity()));
     };
     const RowReach own_lanes(scan.rows, (i - lane_id()) * chunk, chunk, lane_id() + 1);
     const auto through = own_lanes.carry_out(op, carry_past(warp_id()), in_warp);
@@ -144,9 +145,9 @@ __device__ AccumOf<Op> reduce_and_keep(const PrefixScan<Op> &scan, uint64_t star
   }
   const AccumOf<Op> rest = reduce_positions(op, scan.in, max(start, counted), end);
   if constexpr (Op::COMMUTATIVE)
-    return block_reduce(op, op.combine(partial, rest));
+    return coopbench::block_reduce(op, op.combine(partial, rest));
   else
-    return op.combine(partial, block_reduce(op, rest));
+    return op.combine(partial, coopbench::block_reduce(op, rest));
 }
 
 // The second pass, over the chunk that reduce_and_keep reduced.

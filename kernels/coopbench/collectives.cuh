@@ -21,6 +21,7 @@
 
 #include "coopbench/collectives_barrier.cuh"
 #include "coopbench/collectives_exchange.cuh"
+#include "coopbench/functors.cuh"
 
 namespace coopbench {
 
@@ -85,16 +86,17 @@ class GridCollectives {
   // A call that is not USABLE compiles to nothing, so that its assertion is the only error.
   template <class Op, class T, class = void> struct Checked {
     static_assert(sizeof(Op) == 0,
-                  "a grid collective's first argument must be a coopbench::Operator");
+                  "coopbench: a grid collective's first argument must be a coopbench::Operator");
     using Accum = T;
     static constexpr bool USABLE = false;
   };
   template <class Op, class T> struct Checked<Op, T, std::void_t<typename Op::Accum>> {
     using Accum = typename Op::Accum;
     static_assert(sizeof(Accum) <= MAX_COLLECTIVE_BYTES,
-                  "a grid collective's value must be at most 64 bytes");
-    static_assert(std::is_convertible_v<T, Accum>,
-                  "a grid collective's value must be its operator's accumulator");
+                  "coopbench: a grid collective's value must be at most 64 bytes");
+    static_assert(std::is_convertible_v<T, Accum> &&
+                      !(std::is_floating_point_v<T> && std::is_integral_v<Accum>),
+                  "coopbench: a grid collective's value must be its operator's accumulator");
     static constexpr bool USABLE = std::is_convertible_v<T, Accum>;
   };
   template <class Op, class T> using Value = typename Checked<Op, T>::Accum;
@@ -129,7 +131,7 @@ public:
   template <class Op, class T, class Meanwhile>
   __device__ Value<Op, T> all_reduce(const Op &op, T value, Meanwhile meanwhile) {
     if constexpr (Checked<Op, T>::USABLE) {
-      Warps<Op>::offer(warp_reduce(op, value));
+      Warps<Op>::offer(coopbench::warp_reduce(op, value));
       __syncthreads();
       const auto round = publish<Op>(of_block(op));
       meanwhile();

@@ -20,11 +20,11 @@ template <class Op, class User> struct WarpValues {
   static __device__ Accum reduce(const Op &op, unsigned warps) {
     const auto value = [&](unsigned warp) { return warp < warps ? values()[warp] : op.identity(); };
     if constexpr (Op::HAS_WARP_REDUCE) {
-      return warp_reduce(op, value(lane_id()));
+      return coopbench::warp_reduce(op, value(lane_id()));
     } else {
       if (sizeof(Accum) <= 8 && warps <= 8) return reduce_tree<8>(op, value);
       // An operator that commutes may still round combine(a, b) and combine(b, a) differently.
-      return shuffle(warp_reduce(op, value(lane_id())), 0);
+      return coopbench::shuffle(coopbench::warp_reduce(op, value(lane_id())), 0);
     }
   }
 
@@ -74,7 +74,7 @@ public:
         if (wanted(i)) partial = op.combine(partial, value);
       }
       __syncwarp(); // polling parts the lanes, and shuffles are then slow
-      Polled::offer(warp_reduce(op, partial));
+      Polled::offer(coopbench::warp_reduce(op, partial));
     }
     __syncthreads();
     return Polled::reduce(op, warps);

@@ -49,7 +49,7 @@ public:
 #endif
       for_each_strided<sizeof(Item) < 4 ? 24 : ITEMS_IN_FLIGHT<Item> / 2>(
           from, share.step, share.count, [&](unsigned, Stored item) {
-            *to = convert<Item>(item);
+            *to = coopbench::convert<Item>(item);
             to += opaque(share.tile_step);
           });
   }

@@ -33,14 +33,15 @@ template <class Op> using IfFunctor = std::enable_if_t<!misuse::COMPILES<AccumOf
 template <class Sizing, class In, class Out, class Shape, class Op>
 IfOperator<Op> reduce(void *scratch, Sizing &sizing, In in, Out out, Shape shape, Op op,
                       cudaStream_t stream = nullptr) {
-  return dispatch<Task::REDUCE>(scratch, sizing, in, out, shape, op, stream);
+  return coopbench::dispatch<Task::REDUCE>(scratch, sizing, in, out, shape, op, stream);
 }
 
 template <class Sizing, class In, class Out, class Shape, class Combine,
           class Identity = misuse::NoIdentity>
 IfFunctor<Combine> reduce(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
                           Combine combine, Identity identity = {}, cudaStream_t stream = nullptr) {
-  return dispatch<Task::REDUCE>(scratch, sizing, in, out, shape, combine, identity, stream);
+  return coopbench::dispatch<Task::REDUCE>(scratch, sizing, in, out, shape, combine, identity,
+                                           stream);
 }
 
 template <class Sizing, class In, class Out, class Shape, class Combine, class Transform,
@@ -48,15 +49,15 @@ template <class Sizing, class In, class Out, class Shape, class Combine, class T
 cudaError_t transform_reduce(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
                              Combine combine, Transform transform, Identity identity,
                              cudaStream_t stream = nullptr) {
-  return reduce(scratch, sizing, in, out, shape, make_operator(combine, identity, transform),
-                stream);
+  return coopbench::reduce(scratch, sizing, in, out, shape,
+                           coopbench::make_operator(combine, identity, transform), stream);
 }
 
 // Output i combines its row's items up to and with item i.
 template <class Sizing, class In, class Out, class Shape, class Op>
 IfOperator<Op> inclusive_scan(void *scratch, Sizing &sizing, In in, Out out, Shape shape, Op op,
                               cudaStream_t stream = nullptr) {
-  return dispatch<Task::INCLUSIVE_SCAN>(scratch, sizing, in, out, shape, op, stream);
+  return coopbench::dispatch<Task::INCLUSIVE_SCAN>(scratch, sizing, in, out, shape, op, stream);
 }
 
 template <class Sizing, class In, class Out, class Shape, class Combine,
@@ -64,14 +65,15 @@ template <class Sizing, class In, class Out, class Shape, class Combine,
 IfFunctor<Combine> inclusive_scan(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
                                   Combine combine, Identity identity = {},
                                   cudaStream_t stream = nullptr) {
-  return dispatch<Task::INCLUSIVE_SCAN>(scratch, sizing, in, out, shape, combine, identity, stream);
+  return coopbench::dispatch<Task::INCLUSIVE_SCAN>(scratch, sizing, in, out, shape, combine,
+                                                   identity, stream);
 }
 
 // Output i combines its row's items before item i, so a row's first is the identity.
 template <class Sizing, class In, class Out, class Shape, class Op>
 IfOperator<Op> exclusive_scan(void *scratch, Sizing &sizing, In in, Out out, Shape shape, Op op,
                               cudaStream_t stream = nullptr) {
-  return dispatch<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, op, stream);
+  return coopbench::dispatch<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, op, stream);
 }
 
 template <class Sizing, class In, class Out, class Shape, class Combine,
@@ -79,7 +81,8 @@ template <class Sizing, class In, class Out, class Shape, class Combine,
 IfFunctor<Combine> exclusive_scan(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
                                   Combine combine, Identity identity = {},
                                   cudaStream_t stream = nullptr) {
-  return dispatch<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, combine, identity, stream);
+  return coopbench::dispatch<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, combine,
+                                                   identity, stream);
 }
 
 } // namespace coopbench

@@ -84,12 +84,14 @@ cudaError_t dispatch(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
     if (extents.n > MOST_ITEMS || extents.rows > MOST_ROWS || (extents.n > 0 && extents.rows == 0))
       return cudaErrorInvalidValue;
     if constexpr (!SCANS)
-      status = dispatch_reduce(scratch, sizing, bind<false>(op, in, out), extents, stream);
+      status =
+          dispatch_reduce(scratch, sizing, coopbench::bind<false>(op, in, out), extents, stream);
     else if constexpr (WIDENS<Op, In, Out>)
       status = dispatch_scan(scratch, sizing, Binding<Op, const ValueOf<In> *, Out>{op, in, out},
                              extents, EXCLUSIVE, stream);
     else
-      status = dispatch_scan(scratch, sizing, bind<true>(op, in, out), extents, EXCLUSIVE, stream);
+      status = dispatch_scan(scratch, sizing, coopbench::bind<true>(op, in, out), extents,
+                             EXCLUSIVE, stream);
   }
   return static_cast<cudaError_t>(status);
 }
@@ -99,11 +101,11 @@ cudaError_t dispatch(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
 template <Task TASK, class Sizing, class In, class Out, class Shape, class Combine, class Identity>
 cudaError_t dispatch(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
                      const Combine &combine, const Identity &identity, cudaStream_t stream) {
-  if constexpr (misuse::is_sound_functor<Combine, Identity>())
-    return dispatch<TASK>(scratch, sizing, in, out, shape, make_operator(combine, identity),
-                          stream);
-  else
-    return cudaErrorInvalidValue;
+  if constexpr (misuse::is_sound_shape<Shape>())
+    if constexpr (misuse::is_sound_functor<Combine, Identity>())
+      return coopbench::dispatch<TASK>(scratch, sizing, in, out, shape,
+                                       coopbench::make_operator(combine, identity), stream);
+  return cudaErrorInvalidValue;
 }
 
 } // namespace coopbench

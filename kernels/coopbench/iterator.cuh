@@ -6,7 +6,7 @@
 
 #include "coopbench/vector.cuh"
 
-#include <utility>
+#include <cuda/std/utility>
 
 namespace coopbench {
 
@@ -22,10 +22,11 @@ template <class Source> struct Cursor {
 };
 
 template <class First, class Second> struct Zip {
+  using value_type = Zipped<First, Second>;
   const First *first;
   const Second *second;
 
-  __device__ Zipped<First, Second> operator[](int64_t i) const { return {first[i], second[i]}; }
+  __device__ value_type operator[](int64_t i) const { return {first[i], second[i]}; }
 };
 
 // Two arrays as one input, whose items are Zipped. It is fastest if their items have one size, and
@@ -35,7 +36,13 @@ Zip<First, Second> zip(const First *first, const Second *second) {
   return {first, second};
 }
 
-template <class In> using ValueOf = std::decay_t<decltype(std::declval<const In &>()[0])>;
+template <class In> struct InputValue {
+  using Type = std::remove_cv_t<std::remove_pointer_t<In>>;
+};
+template <class Source> struct InputValue<Cursor<Source>> {
+  using Type = typename Source::value_type;
+};
+template <class In> using ValueOf = typename InputValue<In>::Type;
 
 // How many arrays lie behind an input that can be read by vectors.
 template <class In> constexpr int ARRAYS = std::is_pointer_v<In>;

@@ -83,7 +83,8 @@ template <class Op> using AccumOf = typename Op::Accum;
 template <class Op> using ResultOf = typename Op::Result;
 template <class Op> using VectorOf = Vector<ItemOf<Op>>;
 template <class Op>
-using ScannedOf = decltype(std::declval<const Op &>().lower(std::declval<AccumOf<Op>>()));
+using ScannedOf =
+    decltype(cuda::std::declval<const Op &>().lower(cuda::std::declval<AccumOf<Op>>()));
 
 template <class Op> using InputOf = typename Op::Input;
 template <class Op, class T>

@@ -112,8 +112,8 @@ private:
   __device__ void stream(unsigned count) {
     const uint64_t next_end = end_of(row + 1);
     const SplitArray items(rows.in.origin + rows.in.begin + index, count, LINE_BYTES);
-    const Accum partial = thread_reduce(op, items, ThreadTeam{lane_id(), WARP_THREADS});
-    carry = op.combine(carry, Reducer::renumber(op, warp_reduce(op, partial), index));
+    const Accum partial = coopbench::thread_reduce(op, items, ThreadTeam{lane_id(), WARP_THREADS});
+    carry = op.combine(carry, Reducer::renumber(op, coopbench::warp_reduce(op, partial), index));
     index += count;
     if (steps_left() == 0) return;
     if (lane_id() == 0) end_row(row, carry, in_head);
@@ -129,7 +129,8 @@ private:
     const ViewOf<Op> &in = rows.in;
     if (wanted && in.holds(at, LANE_ITEMS)) {
 #pragma unroll
-      for (int k = 0; k < LANE_VECTORS; k++) vectors[k] = load_vector(in.origin + at + (k * ITEMS));
+      for (int k = 0; k < LANE_VECTORS; k++)
+        vectors[k] = coopbench::load_vector(in.origin + at + (k * ITEMS));
       return;
     }
 #pragma unroll
@@ -159,7 +160,7 @@ private:
     uint32_t word = 0;
 #pragma unroll
     for (const uint32_t next : marks.word) word = word ? word : next;
-    const Accum through = warp_scan(op, op.identity(), running, word != 0);
+    const Accum through = coopbench::warp_scan(op, op.identity(), running, word != 0);
     const Accum before = from_previous_lane(through, op.identity());
     if (!word) return;
     Accum &earliest = shared.marked[word >> ((__ffs(static_cast<int>(word)) - 1) & 24) & 0xFF];
@@ -196,7 +197,7 @@ private:
         marks[own_stop - 1] = slot(k) + 1;
         filled |= 1U << k;
       }
-      stop = shuffle(own_stop, min(ended - (k * WARP_THREADS), WARP_THREADS - 1));
+      stop = coopbench::shuffle(own_stop, min(ended - (k * WARP_THREADS), WARP_THREADS - 1));
     }
     __syncwarp();
     reduce_marked(vectors, first + own);
@@ -208,7 +209,7 @@ private:
       Accum aggregate = filled >> k & 1 ? shared.marked[slot(k) + 1] : op.identity();
       if (slot(k) == 0) aggregate = op.combine(carry, aggregate);
       if (slot(k) < ended) end_row(row + slot(k), aggregate, in_head && slot(k) == 0);
-      carry = shuffle(aggregate, ended % WARP_THREADS);
+      carry = coopbench::shuffle(aggregate, ended % WARP_THREADS);
     }
     in_head &= ended == 0;
     row += ended;

@@ -52,7 +52,7 @@ struct ThreadTeam {
 template <class Op>
 __device__ void add_batch(const Op &op, ReducerOf<Op> &reducer, const InputOf<Op> &first,
                           unsigned step, uint64_t left) {
-  const VectorOf<Op> fill = repeat(filler(op));
+  const VectorOf<Op> fill = coopbench::repeat(filler(op));
   Batch<ItemOf<Op>> batch;
   if (left > (THREAD_VECTORS - 1) * step) {
     load_batch(batch, first, step);
@@ -60,7 +60,7 @@ __device__ void add_batch(const Op &op, ReducerOf<Op> &reducer, const InputOf<Op
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++) {
       const bool inside = k + 1 < THREAD_VECTORS && k * step < static_cast<unsigned>(left);
-      batch[k] = inside ? load_vector(vectors_on(first, k * step)) : fill;
+      batch[k] = inside ? coopbench::load_vector(vectors_on(first, k * step)) : fill;
     }
   }
   reducer.add(batch, [&](int k) { return k * step < left; });
@@ -176,7 +176,7 @@ template <class Op> struct Reduction {
     const SplitArray row(in + (blockIdx.y * row_length), row_length,
                          gridDim.x > 1 ? LINE_BYTES : VECTOR_BYTES);
     const ThreadTeam team{threadIdx.x, blockDim.x, blockIdx.x, gridDim.x};
-    return block_reduce(op, thread_reduce(step_op, row, team));
+    return coopbench::block_reduce(op, coopbench::thread_reduce(step_op, row, team));
   }
 
   // The second phase, for one block of each row.

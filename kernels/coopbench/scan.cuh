@@ -134,7 +134,7 @@ template <class Op> struct PrefixScan {
   // Lane j gives the aggregate of a tile's warp tile j, and gets that of warp tiles 0 to j.
   __device__ Accum scan_aggregates(uint64_t tile_start, Accum aggregate) const {
     const bool restarts = rows.column(tile_start + ((lane_id() + 1) * WARP_ITEMS)) <= WARP_ITEMS;
-    return warp_scan(op, op.identity(), aggregate, restarts);
+    return coopbench::warp_scan(op, op.identity(), aggregate, restarts);
   }
 
   __device__ void scan_and_store(uint64_t start, WarpTile<Item> tile, Accum carry) const {
@@ -178,9 +178,9 @@ public:
     const Accum aggregates =
         share_between_warps(op, scan.aggregate(warp_start<Op>(start), own))[lane_id()];
     const Accum through = scan.scan_aggregates(start, aggregates);
-    const Accum previous = shuffle(through, warp_id() - 1);
+    const Accum previous = coopbench::shuffle(through, warp_id() - 1);
     before_own = warp_id() == 0 ? op.identity() : previous;
-    whole_tile = shuffle(through, warp_count() - 1);
+    whole_tile = coopbench::shuffle(through, warp_count() - 1);
   }
 
   __device__ Accum aggregate() const { return whole_tile; }

@@ -51,7 +51,7 @@ template <class Op, class Input> struct ShapedRing {
   using Accum = AccumOf<CarryOp>;
   using Item = ItemOf<Op>;
   using Raw = typename Input::Raw;
-  using RawInput = decltype(std::declval<Input>().raw());
+  using RawInput = decltype(cuda::std::declval<Input>().raw());
   using Part = WarpTile<Item>;
   static constexpr int ITEMS = Vector<Item>::ITEMS;
   // A smaller block leaves each thread more registers: 64, 72 or 80. Blackwell's code needs more.
@@ -124,7 +124,7 @@ template <class Op, class Input> struct ShapedRing {
       const auto beginnings = find_beginnings(own_start + (part * Part::ITEMS), false);
       aggregate = segmented.combine(aggregate, reduce_part(read(turn, own, part), beginnings));
     }
-    if (Op::COMMUTATIVE) aggregate.value = warp_reduce(segmented.op, aggregate.value);
+    if (Op::COMMUTATIVE) aggregate.value = coopbench::warp_reduce(segmented.op, aggregate.value);
     if (lane_id() == 0) stage.aggregates[own] = aggregate;
     stage.reduced.arrive();
   }
@@ -236,7 +236,7 @@ private:
     if (restarts) {
       const int last = 63 - __clzll(static_cast<long long>(beginnings.bits));
       if (last >= 0) from = Part::item_offset(last / ITEMS) + (last % ITEMS);
-      from = warp_reduce(Greatest{}, from);
+      from = coopbench::warp_reduce(Greatest{}, from);
     }
     if constexpr (Op::COMMUTATIVE)
       return {reduce_lane_items(segmented.op, tile, from), restarts};

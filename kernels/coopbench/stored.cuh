@@ -75,7 +75,8 @@ template <class T, class Stored> __device__ Vector<T> load_converted(const Store
     const Vector<Stored> stored{{static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32)}};
     Vector<T> vector{};
 #pragma unroll
-    for (int i = 0; i < Vector<T>::ITEMS; i++) vector.set_item(i, convert<T>(stored.item(i)));
+    for (int i = 0; i < Vector<T>::ITEMS; i++)
+      vector.set_item(i, coopbench::convert<T>(stored.item(i)));
     return vector;
   }
 }

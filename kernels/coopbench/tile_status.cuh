@@ -142,7 +142,7 @@ public:
 #pragma unroll
     for (int k = 0; k < EACH; k++)
       if (wanted(index(k))) partial = op.combine(partial, seen[k].value());
-    return warp_reduce(op, partial);
+    return coopbench::warp_reduce(op, partial);
   }
 
   // The same bits without polling. The whole warp calls value_of(i) for each that is wanted.
@@ -157,7 +157,7 @@ public:
       if (lane_id() == (Op::COMMUTATIVE ? i % WARP_THREADS : i / EACH))
         partial = op.combine(partial, value);
     }
-    return warp_reduce(op, partial);
+    return coopbench::warp_reduce(op, partial);
   }
 
 private:

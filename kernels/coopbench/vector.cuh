@@ -15,6 +15,9 @@ using Bits =
                        std::conditional_t<sizeof(T) == 2, uint16_t,
                                           std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>>;
 
+// Calls of a function with so common a name are qualified wherever they may pass a user's type,
+// whose namespace could have one too.
+//
 // Takes its argument by value, because a memcpy straight from memory compiles to byte loads.
 template <class To, class From> __host__ __device__ To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
@@ -105,7 +108,7 @@ template <class T> struct alignas(VECTOR_BYTES) PackedVector {
   // Items must be set in ascending order.
   __device__ void set_item(int index, T item) {
     const int bit = index * WIDTH;
-    const auto bits = bit_cast<Bits<T>>(item);
+    const auto bits = coopbench::bit_cast<Bits<T>>(item);
     uint32_t &target = word[bit / 32];
     target = (bit % 32 ? target : 0) | static_cast<uint32_t>(bits) << bit % 32;
     if constexpr (sizeof(T) == 8) word[(bit / 32) + 1] = bits >> 32;
@@ -113,7 +116,7 @@ template <class T> struct alignas(VECTOR_BYTES) PackedVector {
 
   // Every item moved up one place, without the last and with `first` in front.
   __device__ PackedVector shifted(T first) const {
-    const auto bits = bit_cast<Bits<T>>(first);
+    const auto bits = coopbench::bit_cast<Bits<T>>(first);
     if constexpr (sizeof(T) == 8)
       return {{static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32), word[0], word[1]}};
     else if constexpr (sizeof(T) == 4)

@@ -42,11 +42,13 @@ template <class T> __device__ T shuffle_xor(T value, int mask) {
 
 // The previous lane's value, or `first` in lane 0.
 template <class T> __device__ T from_previous_lane(T value, T first) {
-  const T previous = shuffle_up(value, 1);
+  const T previous = coopbench::shuffle_up(value, 1);
   return lane_id() == 0 ? first : previous;
 }
 
-template <class T> __device__ T from_last_lane(T value) { return shuffle(value, WARP_THREADS - 1); }
+template <class T> __device__ T from_last_lane(T value) {
+  return coopbench::shuffle(value, WARP_THREADS - 1);
+}
 
 // Reduces each aligned group of `lanes` lanes, a power of two. Every lane gets its group's
 // aggregate.
@@ -55,7 +57,7 @@ __device__ AccumOf<Op> group_reduce(const Op &op, AccumOf<Op> value, unsigned la
 #pragma unroll
   for (int distance = 1; distance < WARP_THREADS; distance *= 2) {
     if (distance >= lanes) break;
-    const AccumOf<Op> other = shuffle_xor(value, distance);
+    const AccumOf<Op> other = coopbench::shuffle_xor(value, distance);
     const bool swap = !Op::COMMUTATIVE && (lane_id() & distance); // the other lane is the earlier
     value = op.combine(swap ? other : value, swap ? value : other);
   }
@@ -79,7 +81,7 @@ __device__ void warp_scans(const Op &op, AccumOf<Op> (&values)[COUNT], unsigned 
   for (unsigned distance = 1; distance < WARP_THREADS; distance *= 2) {
 #pragma unroll
     for (auto &value : values) {
-      const auto earlier = shuffle_up(value, distance);
+      const auto earlier = coopbench::shuffle_up(value, distance);
       if (lane_id() >= first_lane + distance) value = op.combine(earlier, value);
     }
   }

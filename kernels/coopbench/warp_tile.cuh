@@ -99,7 +99,8 @@ __device__ WarpTile<T> load_warp_tile(const AlignedView<T, In> &view, uint64_t s
 #pragma unroll
   for (int k = 0; k < THREAD_VECTORS; k++) {
     const uint64_t at = start + WarpTile<T>::item_offset(k);
-    tile.vector[k] = view.holds(at, ITEMS) ? load_vector(view.origin + at) : repeat(fill);
+    tile.vector[k] =
+        view.holds(at, ITEMS) ? coopbench::load_vector(view.origin + at) : coopbench::repeat(fill);
   }
   // A lane has at most two partly filled vectors, where the array begins and where it ends.
 #pragma unroll 1
@@ -136,7 +137,7 @@ __device__ void store_warp_tile(const View &view, const Out &origin, uint64_t st
   for (int k = 0; k < THREAD_VECTORS; k++) {
     const uint64_t at = own_start + tile.item_offset(k);
     if (aligned && view.holds(at, ITEMS)) {
-      store_vector(origin + at, tile.vector[k]);
+      coopbench::store_vector(origin + at, tile.vector[k]);
     } else if (view.touches(at, ITEMS)) {
       V rest = tile.vector[k];
 #pragma unroll 1
@@ -157,7 +158,7 @@ __device__ AccumOf<Op> reduce_masked(const Op &op, const WarpTileOf<Op> &tile, i
   using Item = ItemOf<Op>;
   if constexpr (Op::HAS_PADDING && IS_PACKED<Item>) {
     // Writing padding over the first items, a word at a time, keeps the operator's packed path.
-    const Vector<Item> padding = repeat(op.padding());
+    const Vector<Item> padding = coopbench::repeat(op.padding());
     const int skipped_bits = 8 * static_cast<int>(from * sizeof(Item) - tile.byte_offset(k));
     Vector<Item> kept = tile.vector[k];
 #pragma unroll
@@ -199,13 +200,13 @@ __device__ AccumOf<Op> reduce_lane_items(const Op &op, const WarpTileOf<Op> &til
 template <class Op>
 __device__ AccumOf<Op> reduce_warp_tile(const Op &op, const WarpTileOf<Op> &tile, unsigned from) {
   if constexpr (Op::COMMUTATIVE) {
-    return warp_reduce(op, reduce_lane_items(op, tile, from));
+    return coopbench::warp_reduce(op, reduce_lane_items(op, tile, from));
   } else {
     AccumOf<Op> aggregate = op.identity();
 #pragma unroll
     for (int k = 0; k < THREAD_VECTORS; k++)
-      aggregate =
-          op.combine(aggregate, warp_reduce(op, reduce_masked(op, tile, k, from, tile.ITEMS)));
+      aggregate = op.combine(
+          aggregate, coopbench::warp_reduce(op, reduce_masked(op, tile, k, from, tile.ITEMS)));
     return aggregate;
   }
 }

@@ -52,7 +52,7 @@ __device__ ScannedVector<Op> scan_with_restarts(const Op &op, VectorOf<Op> vecto
   for (int i = 0; i < ITEMS; i++)
     running = op.combine(carry_into(i, running), op.lift(vector.item(i)));
 
-  const Accum through = warp_scan(op, carry, running, beginnings != 0);
+  const Accum through = coopbench::warp_scan(op, carry, running, beginnings != 0);
   running = from_previous_lane(through, carry);
   carry = from_last_lane(through);
 

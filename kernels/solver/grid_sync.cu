@@ -54,7 +54,7 @@ __global__ __launch_bounds__(MAX_BLOCK_THREADS, 1) void solve(Extent extent, Sol
       column += column_stride - (column + column_stride >= width ? width : 0);
     }
     const T pap = grid_sum(sum, pap_partials);
-    if (!(rr > 0 && pap > 0)) return;
+    if (!can_move(rr, pap)) return;
 
     const T alpha = rr / pap;
     sum = 0;

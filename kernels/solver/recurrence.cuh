@@ -5,6 +5,7 @@
 #pragma once
 
 #include "coopbench/warp.cuh"
+#include "strategy.h"
 
 namespace coopbench::solver {
 
@@ -45,6 +46,10 @@ template <class T> struct alignas(4 * sizeof(T)) History {
   T alpha, rr_inverse, pap;
 };
 
+template <class T> __device__ bool can_move(T rr, T pap) {
+  return rr > static_cast<T>(cb_cg_least_dot(sizeof(T) == 8 ? CB_F64 : CB_F32)) && pap > 0;
+}
+
 // An iteration: p = r + beta p, x += alpha p, r -= alpha Ap.
 template <class T> struct Iteration {
   T alpha = 0, beta = 0, rr = 1, pap = 0;
@@ -58,7 +63,7 @@ template <class T> struct Iteration {
     pap = NAN; // so that no later iteration moves
   }
 
-  __device__ bool moves() const { return rr > 0 && pap > 0; }
+  __device__ bool moves() const { return can_move(rr, pap); }
   __device__ History<T> history() const { return {alpha, 1 / rr, pap}; }
 };
 

@@ -97,7 +97,7 @@ __launch_bounds__(SMALL_BLOCK) void scan_short_columns(Op op, Input in, ScanOutp
     for (auto &value : running) value = op.identity();
     columns.walk(items, [&](int k, unsigned, uint64_t index, auto item) {
       const AccumOf<Op> before = running[k];
-      running[k] = op.combine(before, op.lift(convert<ItemOf<Op>>(item)));
+      running[k] = op.combine(before, op.lift(coopbench::convert<ItemOf<Op>>(item)));
       out[index] = op.lower(exclusive ? before : running[k]);
     });
   });

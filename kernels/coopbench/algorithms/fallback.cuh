@@ -209,12 +209,12 @@ private:
     for (unsigned i = 0;; i++) {
       __threadfence();
       __syncwarp();
-      const Tagged<Accum> seen = shuffle(statuses[tile].poll(), 0);
+      const Tagged<Accum> seen = coopbench::shuffle(statuses[tile].poll(), 0);
       if (seen.has(tag)) return seen.value();
-      if (i == warp_tiles) return shuffle(tile_aggregate(tile, own), 0);
+      if (i == warp_tiles) return coopbench::shuffle(tile_aggregate(tile, own), 0);
       const Accum aggregate = scan.aggregate(start_of(tile, i), scan.load(start_of(tile, i)));
       // The lanes' copies can differ, as in the sign of a zero. The owner uses the first.
-      const Accum first_copy = shuffle(aggregate, 0);
+      const Accum first_copy = coopbench::shuffle(aggregate, 0);
       if (lane_id() == i) own = first_copy;
     }
   }

@@ -54,7 +54,7 @@ CB_KERNEL void reduce_short_rows(Reduction<Op> reduction, uint64_t rows, unsigne
   const auto items = reduction.in + (row * reduction.row_length);
   const uint16_t length = reduction.row_length; // narrow arithmetic saves registers
   const auto aggregate =
-      group_reduce(op, thread_reduce(op, SplitArray(items, length), team), lanes);
+      group_reduce(op, coopbench::thread_reduce(op, SplitArray(items, length), team), lanes);
   if (team.rank == 0) reduction.out[row] = op.finish(aggregate);
 }
 
@@ -62,8 +62,8 @@ template <class Op> CB_REDUCE_KERNEL void reduce_long_rows(Reduction<Op> reducti
   const Op &op = reduction.op;
   const auto items = reduction.in + (blockIdx.x * reduction.row_length);
   const ThreadTeam team{threadIdx.x, blockDim.x};
-  const auto aggregate =
-      block_reduce(op, thread_reduce(op, SplitArray(items, reduction.row_length), team));
+  const auto aggregate = coopbench::block_reduce(
+      op, coopbench::thread_reduce(op, SplitArray(items, reduction.row_length), team));
   if (threadIdx.x == 0) reduction.out[blockIdx.x] = op.finish(aggregate);
 }
 

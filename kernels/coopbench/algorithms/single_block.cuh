@@ -12,7 +12,8 @@ template <class Op>
 __global__ __launch_bounds__(MAX_BLOCK_THREADS,
                              1) void single_block_reduce(Op op, SplitArray<InputOf<Op>> array,
                                                          ReduceOutput<Op> out) {
-  auto aggregate = warp_reduce(op, thread_reduce(op, array, ThreadTeam{threadIdx.x, blockDim.x}));
+  auto aggregate = coopbench::warp_reduce(
+      op, coopbench::thread_reduce(op, array, ThreadTeam{threadIdx.x, blockDim.x}));
   if (warp_count() > 1) aggregate = reduce_warps(op, aggregate);
   if (threadIdx.x == 0) out[0] = op.finish(aggregate);
 }

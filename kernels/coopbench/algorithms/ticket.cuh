@@ -32,8 +32,8 @@ __global__ __launch_bounds__(SMALL_BLOCK) void ticket_reduce_small(Op op,
   __shared__ WarpPartials<Op, SMALL_BLOCK / WARP_THREADS> of_items, of_blocks;
   const unsigned parts = gridDim.x;
   const unsigned ticket = threadIdx.x == 0 && parts > 1 ? draw_start_ticket<Op>(scratch, 0) : parts;
-  of_items.offer(op,
-                 thread_reduce(op, row, ThreadTeam{threadIdx.x, SMALL_BLOCK, blockIdx.x, parts}));
+  of_items.offer(op, coopbench::thread_reduce(
+                         op, row, ThreadTeam{threadIdx.x, SMALL_BLOCK, blockIdx.x, parts}));
   const bool collects = __syncthreads_or(ticket == parts - 1);
   if (warp_id() == 0) {
     const AccumOf<Op> own = of_items.reduce(op);

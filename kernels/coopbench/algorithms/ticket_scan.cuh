@@ -141,7 +141,7 @@ template <class Ring> struct TicketRoles : Ring {
 #pragma unroll
       for (int k = first_k; k < first_k + LANE_TILES; k++)
         if (reach.includes(place(k))) partial = op.combine(partial, seen[k].value());
-      return warp_reduce(op, partial);
+      return coopbench::warp_reduce(op, partial);
     };
     Accum into_group = op.identity();
     if (group > 0) {

@@ -46,13 +46,16 @@ template <class Op> struct AsInteger : Operator<ItemOf<Op>, uint64_t> {
   using Unpacked = AccumOf<Op>;
   Op op;
 
-  uint64_t identity() const { return bit_cast<uint64_t>(op.identity()); }
+  uint64_t identity() const { return coopbench::bit_cast<uint64_t>(op.identity()); }
   __device__ uint64_t combine(uint64_t a, uint64_t b) const {
-    return bit_cast<uint64_t>(op.combine(bit_cast<Unpacked>(a), bit_cast<Unpacked>(b)));
+    return coopbench::bit_cast<uint64_t>(
+        op.combine(coopbench::bit_cast<Unpacked>(a), coopbench::bit_cast<Unpacked>(b)));
   }
-  __device__ uint64_t lift(ItemOf<Op> item) const { return bit_cast<uint64_t>(op.lift(item)); }
+  __device__ uint64_t lift(ItemOf<Op> item) const {
+    return coopbench::bit_cast<uint64_t>(op.lift(item));
+  }
   __device__ ScannedOf<Op> lower(uint64_t value) const {
-    return op.lower(bit_cast<Unpacked>(value));
+    return op.lower(coopbench::bit_cast<Unpacked>(value));
   }
 };
 

@@ -1,4 +1,5 @@
-/* Finds what a right answer hides on the user's own data: a sum that wrapped, or an ignored NaN. */
+/* Finds what a right answer hides on the user's own data: a sum that wrapped, an ignored NaN, or a
+ * solve that stopped early. */
 #include "engine/race/stages.h"
 
 static bool fits(__int128 sum, cb_dtype dtype) {
@@ -30,6 +31,18 @@ static bool any_sum_wraps(const Race *race) {
   return false;
 }
 
+/* Whether r.r reaches cb_cg_least_dot before x has all its precision. */
+static bool solve_may_stop_early(const Race *race) {
+  const cb_problem *problem = &race->setup.problem;
+  if (problem->algo != CB_CG) return false;
+  double largest = 0;
+  for (uint64_t i = 0; i < problem->n; i++)
+    largest = fmax(largest, fabs(decode_float(load_bits(race->setup.inputs[0], i, problem->dtype),
+                                              problem->dtype)));
+  return largest > 0 &&
+         largest * unit_roundoff(problem->dtype) < sqrt(cb_cg_least_dot(problem->dtype));
+}
+
 void describe_losses(Race *race, char note[NOTE_SIZE]) {
   const cb_problem *problem = &race->setup.problem;
   const cb_dtype out = cb_output_dtype(problem);
@@ -38,6 +51,9 @@ void describe_losses(Race *race, char note[NOTE_SIZE]) {
   if (any_sum_wraps(race))
     note_add(note, "a sum wrapped around %s%s", dtype_names[out],
              cb_dtype_size(out) < 8 ? ": --out-dtype widens it" : "");
+  if (solve_may_stop_early(race))
+    note_add(note,
+             "b is so small that r.r nears underflow, which ends the solve early: scale it up");
   if (problem->has_nan && cb_op_is_extreme(problem->op) && !cb_propagates_nan(problem))
     note_add(note, "a NaN in the input was ignored: --nan propagate keeps it");
 }

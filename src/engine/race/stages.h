@@ -69,7 +69,7 @@ void turn_offsets(Race *race, bool mirrored);
 /* The input that holds the offsets, or NULL. */
 const DeviceArray *offsets_array(const Race *race);
 
-/* Remarks on a sum of the user's data that wrapped, and on a NaN in it that was ignored. */
+/* Remarks on a sum of the user's data that wrapped, a NaN in it that was ignored, or a tiny b. */
 void describe_losses(Race *race, char note[NOTE_SIZE]);
 
 /* The neighbour for a candidate whose call takes this long without one. */
