@@ -48,6 +48,7 @@ def test_every_solver_is_right_on_odd_shapes(coopbench, solvers, shapes):
 
 def test_iterations_after_convergence_do_no_harm(coopbench, solvers):
     race_cg(coopbench, solvers, "--shape", "1x1,3x3,40x70", "-t", "f32,f64", "--steps", 700)
+    race_cg(coopbench, solvers, "--shape", "5x5", "--steps", 1000, "--seed", 3)
 
 
 def test_an_input_at_any_offset_and_a_launch_shape_that_was_asked_for(coopbench, solvers):
