@@ -11,15 +11,9 @@
 namespace coopbench {
 namespace {
 
-uint64_t bytes(const cb_problem &problem) { return problem.n * cb_dtype_size(problem.dtype); }
-
 bool always(const cb_problem &) { return true; }
 bool tiny_reduction(const cb_problem &problem) { return is_tiny_reduction(shape_of(problem)); }
 bool tiny_scan(const cb_problem &problem) { return is_tiny_scan(shape_of(problem)); }
-// Every block polls every other, and beyond this size two words from each cost more than a barrier.
-bool cheap_polls(const cb_problem &problem) {
-  return cb_dtype_size(problem.dtype) <= 4 || bytes(problem) <= 4 * MIB;
-}
 
 bool has_ragged_rows(const cb_problem &problem) { return problem.offset_bytes != 0; }
 bool has_columns(const cb_problem &problem) { return problem.stride > 1; }
@@ -43,7 +37,7 @@ const AutoRule REDUCE_RULES[] = {{&cb_merge_path, has_ragged_rows},
                                  {&cb_single_block, tiny_reduction},
                                  {&cb_ticket}};
 const AutoRule SPECIAL_SCAN_RULES[] = {{&cb_column_scan, has_columns}, {&cb_row_scan}};
-const AutoRule STEPS_RULES[] = {{&cb_mailbox, cheap_polls}, {&cb_grid_sync}, {&cb_ticket}};
+const AutoRule STEPS_RULES[] = {{&cb_mailbox}, {&cb_ticket}};
 const AutoRule SCAN_RULES[] = {
     {&cb_block_draining, tiny_scan}, // as one block
     {&cb_fallback, always, is_one_wave},

@@ -115,6 +115,9 @@ def test_sanitizer_is_clean(coopbench, code_generation, tmp_path, tool):
         "-s auto -a reduce,scan -t f32,u8 -n 20001 --offset 1 --ragged short,medium\n"
         "-s auto -a reduce,scan -t f32,f16 --shape 4001x3,99x333,3x99,500x7 --axis 0,1 --offset 1\n"
         "-s auto -a scan -t i8 --out-dtype i64 -n 20001 --offset 1 --reverse --ragged skewed\n"
+        "-s auto --op dot,variance,logsumexp,recurrence --shape 1x20001,9x333 --offset 1\n"
+        "-s auto --op recurrence -n 70001 --offset 1 --reverse\n"
+        "-s auto,multi-launch,grid-sync -a cg --shape 33x59,70x131 --steps 3\n"
     )
     log = tmp_path / "log"
     sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "9", "--log-file", log]
