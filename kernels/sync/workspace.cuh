@@ -32,7 +32,7 @@ struct SyncMemory {
   unsigned *slots;  // two for each thread: one for odd rounds and one for even
   unsigned threads; // in all grids
   unsigned grid_rank, grid_count;
-  unsigned zero;          // a 0 that the compiler cannot see
+  unsigned zero; // a 0 that the compiler cannot see
 };
 
 struct Workspace {
