@@ -8,7 +8,7 @@ from support.results import assert_wrong
 
 FLOATS = "f32,f64,f16,bf16"
 OPERATORS = "dot,variance,logsumexp,recurrence"
-RIGHT = "tree,chain,look_back,fast_math"
+RIGHT = "tree,chain,looks_back,fast_math"
 NAN, INF = np.nan, np.inf
 
 

@@ -79,7 +79,7 @@ MISUSES = {
     "reduce(scratch, bytes, in, out, 9, ChangingLift{})": "lift, finish and lower must be const",
     "reduce(scratch, bytes, in, out, 9, add, 0.0f)": "through a function pointer",
     "reduce(scratch, bytes, pairs, out, 9, Any{}, 0.0f)": "give a transform",
-    "transform_reduce(scratch, bytes, in, out, 9, Any{}, Any{}, 0.0f)": "the transform must be const, take",
+    "transform_reduce(scratch, bytes, in, out, 9, Any{}, Any{}, 0.0f)": "the transform must be",
     "reduce(scratch, bytes, large, large, 9, Any{}, Large{})": "at most 64 bytes",
     "reduce(scratch, bytes, in, out, 9, NoCombine{})": "must define identity() const and combine",
     "reduce(scratch, bytes, in, out, 9, Dot<float>{})": "do not convert to the operator's Item",

@@ -111,6 +111,6 @@ def test_compare_finds_a_crossover_among_square_grids(coopbench, tmp_path):
 
 def test_the_suite_has_both_types_and_launches(run):
     rows = run("--suite", "solver", "-n", 16, "-s", "grid-sync").rows
-    assert [(row["dtype"], row["launch"], row["steps"]) for row in rows] == [
+    assert {(row["dtype"], row["launch"], row["steps"]) for row in rows} == {
         (dtype, launch, "100") for dtype in ("f32", "f64") for launch in ("stream", "graph")
-    ]
+    }

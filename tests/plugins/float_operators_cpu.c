@@ -20,7 +20,7 @@ typedef struct {
 
 // clang-format off
 #define FOR_EACH_KIND(DO) \
-  DO(tree) DO(chain) DO(look_back) DO(fast_math) DO(pairwise_logs) DO(skips_one) DO(skips_last) \
+  DO(tree) DO(chain) DO(looks_back) DO(fast_math) DO(pairwise_logs) DO(skips_one) DO(skips_last) \
   DO(skips_a_lane) DO(loses_carry) DO(swaps) DO(narrow) DO(narrow_partials) DO(narrow_b) \
   DO(ignores_b) DO(keeps) DO(keeps_late) DO(keeps_b) DO(sample) DO(squares) DO(no_shift) \
   DO(shifts_from_0) DO(inf_less_inf) DO(changes_b) DO(overruns_b)
@@ -123,7 +123,7 @@ static State tree_of(const Work *work, uint64_t first, uint64_t end) {
  * first. How far back it looks changes from call to call. */
 static State carry_of(const Work *work, const State *carries, const State *tiles, uint64_t tile) {
   static uint64_t draws;
-  const uint64_t depth = work->kind == look_back ? 1 + (random_bits(0, draws++) % 32) : 1;
+  const uint64_t depth = work->kind == looks_back ? 1 + (random_bits(0, draws++) % 32) : 1;
   const uint64_t start = tile - lesser(depth, tile);
   State between = identity(work);
   for (uint64_t t = tile; t > start; t--) between = combine(work, tiles[t - 1], between);
