@@ -7,6 +7,7 @@ SYNC_RESULTS := $(sort $(wildcard $(RESULTS)/*/sync.csv))
 NEWEST_CUB_RESULTS := $(sort $(wildcard $(RESULTS)/*/newest-cub.csv))
 SHARED_RESULTS := $(sort $(wildcard $(RESULTS)/*/shared-gpu.csv))
 SHAPES_RESULTS := $(sort $(wildcard $(RESULTS)/*/shapes.csv))
+SOLVER_RESULTS := $(sort $(wildcard $(RESULTS)/*/solver.csv))
 FIGURES :=
 
 # $(call figure,FOLDER,KIND,FILES[,FLAGS]) draws FOLDER/KIND.png, if there are files to draw it from.
@@ -24,6 +25,7 @@ $(foreach file,$(SYNC_RESULTS),$(call figure,$(dir $(file)),sync,$(file)))
 
 $(call figure,$(RESULTS),headline,$(or $(NEWEST_CUB_RESULTS),$(STANDARD_RESULTS)))
 $(call figure,$(RESULTS),shapes,$(SHAPES_RESULTS))
+$(call figure,$(RESULTS),steps,$(SOLVER_RESULTS),-t f64 --launch graph)
 $(foreach kind,busy sms,$(call figure,$(RESULTS),$(kind),$(SHARED_RESULTS),-n 2^26))
 ifneq ($(word 2,$(STANDARD_RESULTS)),)
 $(foreach kind,ratio gpus bandwidth speedup,$(call figure,$(RESULTS),$(kind),$(STANDARD_RESULTS)))
