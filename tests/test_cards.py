@@ -8,13 +8,17 @@ import pytest
 
 from support.library import (
     ARGMIN,
+    DOT,
     F32,
     I64,
     INCLUSIVE_SCAN,
     INVALID,
+    LOGSUMEXP,
+    RECURRENCE,
     REDUCE,
     SUM,
     U8,
+    VARIANCE,
     blank_plan,
     load_library,
 )
@@ -263,3 +267,27 @@ def test_the_library_checks_the_buffers_of_a_shape(library, offset_bytes, offset
     status = library.coopbench_run_ragged(plan, IN, offsets, out, SCRATCH, None)
     assert status == (INVALID if refusal else 0)
     assert not refusal or refusal in library.coopbench_explain(status)
+
+
+def test_the_float_operators_launch_plainly_with_their_kernels_loaded(library, card):
+    gpu = PlanningGpu(library, card)
+    plan, second, out = blank_plan(), 2 << 48, 3 << 48
+    jobs = [(REDUCE, op) for op in (DOT, VARIANCE, LOGSUMEXP)]
+    jobs += [(INCLUSIVE_SCAN, op) for op in (LOGSUMEXP, RECURRENCE)]
+    for (algo, op), dtype, n, rows in itertools.product(jobs, range(4), SIZES[::3], (1, 7)):
+        case = (algo, op, dtype, n * rows, rows)
+        library.unload_kernels()
+        assert library.coopbench_make_plan(plan, *case) == 0, library.coopbench_explain(INVALID)
+        inputs = (1 << 48, second if op in (DOT, RECURRENCE) else None, None)
+        assert library.coopbench_run_pair(plan, *inputs, out, SCRATCH, None) == 0, case
+        counts = [gpu.take(name) for name in ("launches", "cooperative_launches", "lazy_loads")]
+        assert counts == [1, 0, 0], case
+
+
+def test_the_inputs_must_be_as_many_as_the_operator_takes(library):
+    PlanningGpu(library, next(iter(CARDS.values())))
+    plan = blank_plan()
+    for op, second, cause in [(DOT, None, b"takes two inputs"), (SUM, 512, b"takes one input")]:
+        assert library.coopbench_make_plan(plan, REDUCE, op, F32, 10, 1) == 0
+        assert library.coopbench_run_pair(plan, 256, second, None, 768, 1024, None) == INVALID
+        assert cause in library.coopbench_explain(INVALID)

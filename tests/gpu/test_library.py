@@ -9,16 +9,22 @@ import pytest
 from support.library import (
     ARGMAX,
     ARGMIN,
+    CG,
+    DOT,
     EXCLUSIVE_SCAN,
     F32,
     I64,
     INCLUSIVE_SCAN,
     INVALID,
+    LOGSUMEXP,
     MAX,
     MIN,
+    PLUGIN_OP,
+    RECURRENCE,
     REDUCE,
     SUM,
     U32,
+    VARIANCE,
     blank_plan,
     load_library,
 )
@@ -52,9 +58,12 @@ def planned(torch, library):
         stream = torch.cuda.current_stream
         assert library.coopbench_prepare(plan, scratch.data_ptr(), stream().cuda_stream) == 0
 
-        def run(source, target, offsets=None):
+        def run(source, target, offsets=None, second=None):
             rest = (target.data_ptr(), scratch.data_ptr(), stream().cuda_stream)
-            if offsets is None:
+            if second is not None:
+                pointers = (source.data_ptr(), second.data_ptr(), None)
+                assert library.coopbench_run_pair(plan, *pointers, *rest) == 0
+            elif offsets is None:
                 assert library.coopbench_run(plan, source.data_ptr(), *rest) == 0
             else:
                 pointers = (source.data_ptr(), offsets.data_ptr())
@@ -264,11 +273,32 @@ def test_bad_arguments_name_their_cause(library):
         ((REDUCE, SUM, F32, 10, 3), b"segments must divide"),
         ((INCLUSIVE_SCAN, ARGMIN, F32, 10, 1), b"not scans"),
         ((REDUCE, SUM, 99, 10, 1), b"cb_dtype"),
+        ((CG, SUM, F32, 16, 1), b"no CB_CG"),
+        ((REDUCE, PLUGIN_OP, F32, 10, 1), b"header library"),
     ]:
         assert library.coopbench_make_plan(plan, *arguments) == INVALID
         assert cause in library.coopbench_explain(INVALID)
     assert library.coopbench_run(plan, 256, 256, 256, None) == INVALID
     assert b"did not make the plan" in library.coopbench_explain(INVALID)
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 0), (1, 2)])
+def test_the_float_operators(torch, planned, first, second):
+    n = 5_000_011
+    torch.manual_seed(1)
+    a = (torch.randint(2, (n + 2,), device="cuda") * 2.0 - 1)[first : first + n]
+    b = torch.randint(-3, 4, (n + 2,), device="cuda").float()[second : second + n]
+    one = torch.empty(1, device="cuda")
+    assert planned(REDUCE, DOT, F32, n)(a, one, second=b).item() == a.double() @ b.double()
+    for op, expected in [
+        (VARIANCE, b.double().var(correction=0)),
+        (LOGSUMEXP, b.double().logsumexp(0)),
+    ]:
+        assert planned(REDUCE, op, F32, n)(b, one).item() == pytest.approx(expected.item(), 1e-6)
+    # Each a is its own inverse, so the recurrence is a sum with signs.
+    signs = a.cumprod(0)
+    found = planned(INCLUSIVE_SCAN, RECURRENCE, F32, n)(a, torch.empty_like(a), second=b)
+    assert torch.equal(found, signs * (signs * b).cumsum(0))
 
 
 def test_the_example():

@@ -4,8 +4,9 @@ import ctypes
 
 from support.program import BUILD, built
 
-REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN = range(3)
-SUM, MIN, MAX, ARGMIN, ARGMAX = range(5)
+REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN, CG = range(4)
+SUM, MIN, MAX, ARGMIN, ARGMAX, DOT, VARIANCE, LOGSUMEXP, RECURRENCE = range(9)
+PLUGIN_OP = 63
 F32, U8, U32, I64 = 0, 5, 9, 10
 INVALID = -1
 
@@ -18,6 +19,7 @@ def load_library(name):
     loaded.coopbench_prepare.argtypes = [pointer] * 3
     loaded.coopbench_run.argtypes = [pointer] * 5
     loaded.coopbench_run_ragged.argtypes = [pointer] * 6
+    loaded.coopbench_run_pair.argtypes = [pointer] * 7
     loaded.coopbench_explain.restype = ctypes.c_char_p
     return loaded
 
