@@ -65,6 +65,9 @@ class Launch(NamedTuple):
     lazy_loads: int
 
 
+COUNTERS = ("launches", "cooperative_launches", "lazy_loads")
+
+
 class PlanningGpu:
     def __init__(self, library, card, registers=64):
         self.library, self.card = library, card
@@ -74,6 +77,8 @@ class PlanningGpu:
         ask = library.cudaOccupancyMaxActiveBlocksPerMultiprocessor
         if ask(ctypes.byref(ctypes.c_int()), None, 32, ctypes.c_size_t(0)):
             pytest.skip("this toolkit does not know the card")
+        for counter in COUNTERS:  # an earlier test may have left some
+            self.take(counter)
 
     def take(self, name):
         counter = ctypes.c_int.in_dll(self.library, name)
@@ -280,7 +285,7 @@ def test_the_float_operators_launch_plainly_with_their_kernels_loaded(library, c
         assert library.coopbench_make_plan(plan, *case) == 0, library.coopbench_explain(INVALID)
         inputs = (1 << 48, second if op in (DOT, RECURRENCE) else None, None)
         assert library.coopbench_run_pair(plan, *inputs, out, SCRATCH, None) == 0, case
-        counts = [gpu.take(name) for name in ("launches", "cooperative_launches", "lazy_loads")]
+        counts = [gpu.take(counter) for counter in COUNTERS]
         assert counts == [1, 0, 0], case
 
 
