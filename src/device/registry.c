@@ -66,6 +66,20 @@ const cb_strategy *find_strategy(const cb_strategy *const *strategies, const cha
   return *strategies;
 }
 
+static bool is_built_in(const cb_strategy *strategy, const char *name) {
+  return strategy && strategy == find_strategy(cb_gpu_strategies, name);
+}
+
+bool takes_stand_in(const cb_strategy *strategy) {
+  return is_built_in(strategy, "auto") || is_built_in(strategy, "cub");
+}
+
+const cb_strategy *strategy_in_place_of(const cb_strategy *strategy, const cb_operator *op) {
+  if (!op || !takes_stand_in(strategy)) return strategy;
+  const cb_strategy *own = is_built_in(strategy, "auto") ? op->auto_strategy : op->cub_strategy;
+  return own ? own : strategy;
+}
+
 /* Plugins could have these names before the built-in strategies did, and so they still can. */
 static bool yields_to_plugins(const char *name) {
   return same_name(name, "ticket") || same_name(name, "fallback") || same_name(name, "cub-atomic");

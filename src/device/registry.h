@@ -20,3 +20,10 @@ const cb_operator *operator_beside(const cb_strategy *strategy);
 
 /* The strategy of that name in a table that ends with NULL, or NULL. */
 const cb_strategy *find_strategy(const cb_strategy *const *strategies, const char *name);
+
+/* Whether it is the built-in `auto` or `cub` of GPUs. Those are compiled without a plugin's
+ * operator, which brings its own to run in their place. */
+bool takes_stand_in(const cb_strategy *strategy);
+
+/* That stand-in if there is one, or else the strategy itself. Either argument may be NULL. */
+const cb_strategy *strategy_in_place_of(const cb_strategy *strategy, const cb_operator *op);

@@ -176,8 +176,7 @@ static const char *cause_in_variance(const Race *race, const Fault *fault) {
     return "that is the variance of a sample: divide by n, not n - 1";
   if (race->task.data.pattern != PATTERN_HIGH) return NULL;
   return "it probably subtracts the squared mean from the mean square, which cancels: use "
-         "Welford's "
-         "and Chan's updates";
+         "Welford's and Chan's updates";
 }
 
 static const char *cause_in_solver(const Race *race, const Fault *fault) {
@@ -187,8 +186,7 @@ static const char *cause_in_solver(const Race *race, const Fault *fault) {
     return "it probably diverges once its dot products underflow: stop when r.r is below 2^-102, "
            "or 2^-969 in f64";
   return "it probably lacks a barrier, reads a stale halo or dot product, or runs another number "
-         "of "
-         "iterations";
+         "of iterations";
 }
 
 static const char *cause_in_values(const Race *race, const Fault *fault) {

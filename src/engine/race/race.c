@@ -49,19 +49,9 @@ Race *race_new(Device *device, const Setup *setup) {
   return race;
 }
 
-/* The built-in `auto` and `cub` are compiled without a plugin's operator, so it brings its own. */
-static const cb_strategy *strategy_in_place_of(const Race *race, const cb_strategy *strategy) {
-  const cb_problem *problem = &race->setup.problem;
-  const cb_strategy *own = NULL;
-  if (!strategy || problem->op != CB_PLUGIN_OP) return strategy;
-  if (strategy == find_strategy(cb_gpu_strategies, "auto")) own = problem->plugin_op->auto_strategy;
-  if (strategy == find_strategy(cb_gpu_strategies, "cub")) own = problem->plugin_op->cub_strategy;
-  return own ? own : strategy;
-}
-
 Candidate *race_enter(Race *race, const cb_strategy *strategy, int block, int grid) {
   const char *name = strategy ? strategy->name : NULL;
-  strategy = strategy_in_place_of(race, strategy);
+  strategy = strategy_in_place_of(strategy, race->setup.problem.plugin_op);
   Candidate candidate = {.row = blank_run_row(race->device, &race->setup),
                          .race = race,
                          .call = {.strategy = strategy, .problem = race->setup.problem}};
@@ -74,8 +64,9 @@ Candidate *race_enter(Race *race, const cb_strategy *strategy, int block, int gr
 }
 
 static Candidate *find_live(const Race *race, const cb_strategy *strategy) {
+  strategy = strategy_in_place_of(strategy, race->setup.problem.plugin_op);
   FOR_EACH_LIVE(candidate, race) {
-    if (candidate->call.strategy == strategy_in_place_of(race, strategy)) return candidate;
+    if (candidate->call.strategy == strategy) return candidate;
   }
   return NULL;
 }

@@ -114,15 +114,14 @@ static bool is_named(const TextList *named, const char *name) {
 }
 
 /* The race runs a plugin's stand-ins as `auto` and `cub`, so they must admit its operator. */
-static bool admits(const CaseWalk *walk, const cb_strategy *strategy, char reason[REASON_SIZE]) {
-  const cb_problem *problem = &walk->setup->problem;
+static bool admits(const cb_strategy *strategy, const cb_problem *problem,
+                   char reason[REASON_SIZE]) {
   const cb_operator *op = problem->plugin_op;
   if (!op || operator_beside(strategy) == op) return strategy_admits(strategy, problem, reason);
-  const bool is_auto = same_name(strategy->name, "auto");
-  if (walk->on_cpu || !(is_auto || same_name(strategy->name, "cub")))
+  if (!takes_stand_in(strategy))
     return cb_refuse(reason, "this strategy does not support %s", op->name);
-  const cb_strategy *stand_in = is_auto ? op->auto_strategy : op->cub_strategy;
-  if (stand_in) return strategy_admits(stand_in, problem, reason);
+  const cb_strategy *stand_in = strategy_in_place_of(strategy, op);
+  if (stand_in != strategy) return strategy_admits(stand_in, problem, reason);
   return cb_refuse(reason, "the operator %s has no %s_strategy", op->name, strategy->name);
 }
 
@@ -130,7 +129,7 @@ static Case case_for(const CaseWalk *walk, const char *name) {
   Case made = {name, find_strategy(registry_strategies(walk->on_cpu), name)};
   if (!setup_is_valid(walk->setup, made.refusal)) return made;
   if (made.strategy)
-    admits(walk, made.strategy, made.refusal);
+    admits(made.strategy, &walk->setup->problem, made.refusal);
   else
     cb_refuse(made.refusal, "not among the strategies of %s",
               walk->on_cpu ? "the CPU device" : "GPUs in this build");
