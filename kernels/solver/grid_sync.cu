@@ -1,6 +1,7 @@
 // grid-sync: the textbook's iteration in one cooperative kernel, with its vectors in global memory
 // and grid.sync() after each of its three phases.
 #include "coopbench/block.cuh"
+#include "coopbench/builtin_ops.cuh"
 #include "solver/hooks.cuh"
 #include "solver/recurrence.cuh"
 
@@ -8,18 +9,12 @@
 
 namespace coopbench::solver {
 
-template <class T> struct Add : Operator<T> {
-  static constexpr bool COMMUTATIVE = true;
-  __device__ T identity() const { return 0; }
-  __device__ T combine(T a, T b) const { return a + b; }
-};
-
 // Every thread gets the sum of all the threads' values. `partials` has one for each block.
 template <class T> __device__ T grid_sum(T value, T *partials) {
-  value = block_reduce(Add<T>{}, value);
+  value = block_reduce(Sum<T>{}, value);
   if (threadIdx.x == 0) partials[blockIdx.x] = value;
   cooperative_groups::this_grid().sync();
-  return block_reduce_array(Add<T>{}, partials, gridDim.x);
+  return block_reduce_array(Sum<T>{}, partials, gridDim.x);
 }
 
 template <class T>

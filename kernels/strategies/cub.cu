@@ -5,19 +5,16 @@
 #include "strategies/cub.cuh"
 
 #include "builtin.h"
+#include "coopbench/plugin/arrays.cuh"
 #include "solver/solver.h"
 #include "strategies/strategies.h"
 
 #include <algorithm>
-#include <cstdio>
 
 namespace coopbench {
 namespace {
 
-int skip(cb_plan &plan, const char *reason) {
-  snprintf(plan.note, sizeof plan.note, "%s", reason);
-  return CB_SKIP;
-}
+using plugin::skip;
 
 using CubFunction = cudaError_t(const CubCall &);
 
