@@ -2,8 +2,7 @@
 
 import pytest
 
-from support.make import last_setting
-from support.program import ROOT, Program
+from support.make import compile_with_headers, last_setting
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
 
@@ -26,11 +25,8 @@ __global__ void kernel(coopbench::GridScratch scratch) {
 def errors_of(call, folder):
     source = folder / "program.cu"
     source.write_text(SOURCE.replace("CALL", call))
-    nvcc = Program(ROOT / last_setting("CUDA_HOME") / "bin" / "nvcc")
-    flags = ("-std=c++17", "-ptx", "-I", ROOT / "kernels", "-o", folder / "program.ptx")
-    return [
-        line for line in nvcc(*flags, source, status=None).stderr.splitlines() if "error:" in line
-    ]
+    said = compile_with_headers(source, "-ptx", status=None).stderr
+    return [line for line in said.splitlines() if "error:" in line]
 
 
 @pytest.mark.parametrize(

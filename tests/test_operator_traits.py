@@ -2,8 +2,7 @@
 
 import pytest
 
-from support.make import last_setting
-from support.program import ROOT, Program
+from support.make import compile_with_headers, last_setting
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
 
@@ -31,9 +30,7 @@ def compile_with(tmp_path):
         calls = [f"auto *use_{name} = coopbench::{name}<Op>::enqueue;\n" for name in algorithms]
         source = tmp_path / "program.cu"
         source.write_text(SOURCE.replace("TRAITS", declared) + "".join(calls))
-        nvcc = Program(ROOT / last_setting("CUDA_HOME") / "bin" / "nvcc")
-        flags = ("-std=c++17", "-ptx", "-I", ROOT / "kernels", "-o", tmp_path / "program.ptx")
-        return nvcc(*flags, source, status=status)
+        return compile_with_headers(source, "-ptx", status=status)
 
     return compile_calls
 

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from support.make import last_setting
-from support.program import ROOT, Program
+from support.make import compile_with_headers, last_setting
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
 
@@ -90,9 +89,7 @@ MISUSES = {
 def compile_lines(folder, lines, *flags, status, before=""):
     source = folder / "program.cu"
     source.write_text(before + PREAMBLE + "".join(f"{line};\n" for line in lines) + "}\n")
-    nvcc = Program(ROOT / last_setting("CUDA_HOME") / "bin" / "nvcc")
-    flags += ("-std=c++17", "-I", ROOT / "kernels", "-o", folder / "program.out")
-    return nvcc(*flags, source, status=status)
+    return compile_with_headers(source, *flags, status=status)
 
 
 def test_each_misuse_gets_one_line(tmp_path):

@@ -15,6 +15,13 @@ def last_setting(name):
     return path.read_text().strip() if path.exists() else ""
 
 
+def compile_with_headers(source, *flags, status):
+    """Runs the build's nvcc on a file that includes the header library."""
+    nvcc = Program(ROOT / last_setting("CUDA_HOME") / "bin" / "nvcc")
+    output = source.with_suffix(".ptx" if "-ptx" in flags else ".o")
+    return nvcc(*flags, "-std=c++17", "-I", ROOT / "kernels", "-o", output, source, status=status)
+
+
 def write(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
