@@ -13,7 +13,14 @@ enum {
       CB_CAN_COLUMNS | CB_CAN_RAGGED | CB_CAN_REVERSE | CB_CAN_WIDEN | CB_CAN_PROPAGATE_NAN
 };
 #define CB_EVERY_DTYPE (CB_BIT(CB_BOOL + 1) - 1)
+#define CB_FLOAT_DTYPES (CB_BIT(CB_BF16 + 1) - 1)
 #define CB_EVERY_OP (CB_BIT(CB_OP_COUNT) - 1)
+
+/* Those of `exact` on either device. It answers another question than `--strategy all` asks. */
+enum {
+  CB_EXACT_FLAGS =
+      CB_CAN_REDUCE | CB_CAN_SCAN | CB_CAN_SEGMENTS | CB_REPRODUCIBLE | CB_EXACT | CB_ONLY_BY_NAME
+};
 
 extern const cb_strategy *const cb_gpu_strategies[];
 extern const cb_strategy *const cb_cpu_strategies[];

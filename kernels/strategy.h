@@ -154,7 +154,10 @@ enum {
   CB_CAN_REVERSE = 1 << 10,
   CB_CAN_WIDEN = 1 << 11,         /* cb_widens */
   CB_CAN_PROPAGATE_NAN = 1 << 12, /* cb_propagates_nan */
-  CB_CAN_CG = 1 << 13             /* with any number of steps */
+  CB_CAN_CG = 1 << 13,            /* with any number of steps */
+  /* Promises that each output of a float sum is the true sum, rounded once to nearest even. It is
+   * -0 only if it has terms and all are -0. Infinities and NaN among them follow IEEE addition. */
+  CB_EXACT = 1 << 14
 };
 
 typedef struct {

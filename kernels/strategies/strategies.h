@@ -9,7 +9,7 @@ extern "C" {
 
 extern const cb_strategy cb_multi_launch, cb_grid_sync, cb_block_draining, cb_cub, cb_pipeline,
     cb_look_back, cb_dependent_launch, cb_atomic, cb_cluster, cb_mailbox, cb_single_block, cb_auto,
-    cb_cub_reproducible, cb_ticket, cb_fallback, cb_cub_atomic;
+    cb_cub_reproducible, cb_ticket, cb_fallback, cb_cub_atomic, cb_exact;
 
 /* Not in the table: every strategy hands it the reductions whose rows need no grid-wide barrier. */
 extern const cb_strategy cb_independent_rows;
@@ -22,6 +22,9 @@ extern const cb_strategy cb_merge_path, cb_column_reduce, cb_special_reduce, cb_
  * themselves. */
 extern const cb_strategy cb_auto_dot, cb_auto_variance, cb_auto_logsumexp, cb_auto_recurrence,
     cb_cub_dot, cb_cub_variance, cb_cub_logsumexp, cb_cub_recurrence;
+
+/* The two halves of `exact`. */
+extern const cb_strategy cb_exact_reduce, cb_exact_scan;
 
 /* A plan depends on where in a cache line of this size the input starts. */
 enum { CB_LINE_BYTES = 128 };

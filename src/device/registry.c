@@ -82,7 +82,8 @@ const cb_strategy *strategy_in_place_of(const cb_strategy *strategy, const cb_op
 
 /* Plugins could have these names before the built-in strategies did, and so they still can. */
 static bool yields_to_plugins(const char *name) {
-  return same_name(name, "ticket") || same_name(name, "fallback") || same_name(name, "cub-atomic");
+  return same_name(name, "ticket") || same_name(name, "fallback") ||
+         same_name(name, "cub-atomic") || same_name(name, "exact");
 }
 
 static void withdraw(Roster *roster, const cb_strategy *strategy) {
