@@ -1,8 +1,8 @@
 /* The element at each index of each input, for every operator. */
 #pragma once
 
+#include "harness/hard_sums.h"
 #include "harness/reference.h"
-#include "harness/test_data.h"
 
 CB_INLINE bool is_factor(const TestData *data, int operand) {
   return (data->factors >> operand) & 1;
@@ -112,6 +112,7 @@ CB_INLINE uint64_t plugin_element(const cb_problem *problem, const TestData *dat
 CB_INLINE uint64_t test_element(const cb_problem *problem, const TestData *data, uint64_t index) {
   const uint64_t random = random_bits(data->seed + (uint64_t)data->operand, index);
   const Pattern pattern = data->pattern;
+  if (IS_GENERAL_CODE && is_hard_sum(pattern)) return hard_sum_element(problem, data, index);
   if (is_compound(problem)) {
     if (pattern == PATTERN_ZEROS) return neutral_bits(problem, data);
     if (problem->op == CB_PLUGIN_OP) return plugin_element(problem, data, index, random);

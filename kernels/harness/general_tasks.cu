@@ -11,6 +11,8 @@ harness::Kernel harness::general_kernel_for(TaskKind kind) {
   case TASK_POISON: return run_items<TASK_POISON, CB_DTYPE_COUNT>;
   case TASK_CHECK_OUTPUT: return run_items<TASK_CHECK_OUTPUT, CB_DTYPE_COUNT>;
   case TASK_COMPARE_OUTPUT: return run_items<TASK_COMPARE_OUTPUT, CB_DTYPE_COUNT>;
+  case TASK_SUM_EXACTLY: return run_items<TASK_SUM_EXACTLY, CB_DTYPE_COUNT>;
+  case TASK_CHECK_EXACTLY: return run_items<TASK_CHECK_EXACTLY, CB_DTYPE_COUNT>;
   case TASK_SOLVE: return run_items<TASK_SOLVE, CB_DTYPE_COUNT>;
   case TASK_HASH_INPUT: return run_items<TASK_HASH_INPUT, CB_DTYPE_COUNT>;
   case TASK_HASH_OUTPUT: return run_items<TASK_HASH_OUTPUT, CB_DTYPE_COUNT>;

@@ -17,7 +17,9 @@ static inline Findings run_items(const Task *task, TaskKind kind, bool f32_sum, 
     problem.has_out_dtype = false;
   }
   Findings found = {0};
-  for (uint64_t item = begin; item < end; item++) run_item(&own, kind, &problem, item, &found);
+  LongSum sum;
+  for (uint64_t item = begin; item < end; item++)
+    run_item(&own, kind, &problem, item, &sum, &found);
   return found;
 }
 
@@ -39,6 +41,7 @@ static void merge(Findings *total, const Findings *found) {
   record_wrong(total, ~found->not_wrong_index, found->expected, found->actual);
   if (found->not_guard_byte > total->not_guard_byte) total->not_guard_byte = found->not_guard_byte;
   if (found->worst_error > total->worst_error) total->worst_error = found->worst_error;
+  if (found->worst_ulps > total->worst_ulps) total->worst_ulps = found->worst_ulps;
 }
 
 void run_task_on_host(const Task *task) {

@@ -51,6 +51,11 @@ CB_INLINE bool is_float_sum(const cb_problem *problem) {
   return problem->op == CB_SUM && cb_dtype_is_float(problem->dtype);
 }
 
+/* Whether exact.h can work out its true answers. */
+CB_INLINE bool has_exact_reference(const cb_problem *problem) {
+  return is_float_sum(problem) && problem->algo <= CB_EXCLUSIVE_SCAN && problem->steps == 1;
+}
+
 /* A GPU cannot call cb_operand_count, which may follow a pointer to the host. */
 CB_INLINE bool multiplies_operands(const cb_problem *problem) {
   return has_compound_op(problem, CB_DOT) || has_compound_op(problem, CB_RECURRENCE);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/edits.h"
+#include "harness/exact.h"
 #include "harness/solver.h"
 #include "workloads/jobs.h"
 
@@ -49,9 +50,13 @@ CB_INLINE uint8_t *guard_byte(const Task *task, uint64_t item) {
 #define CHECK_IF_ASKED(name, algos)                                                                \
   if (CB_BIT(problem->algo) & (algos)) name##_check(task, problem, item, found);
 
-/* `kind` and `problem` repeat the task's, so that a caller can make parts of them constants. */
-CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *problem, uint64_t item,
-                        Findings *found) {
+/* A kernel that called it would need a copy of its task in local memory. */
+#define ALWAYS_INLINE __attribute__((always_inline))
+
+/* `kind` and `problem` repeat the task's, so that a caller can make parts of them constants.
+ * Only the exact reference needs `sum`. */
+ALWAYS_INLINE CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *problem,
+                                      uint64_t item, LongSum *sum, Findings *found) {
   const int level = kind == TASK_REDUCE_LEVEL ? task->level : 0;
   switch (kind) {
   case TASK_GENERATE:
@@ -73,6 +78,8 @@ CB_INLINE void run_item(const Task *task, TaskKind kind, const cb_problem *probl
     break;
   case TASK_CHECK_OUTPUT: FOR_EACH_CHECKING_JOB(CHECK_IF_ASKED) break;
   case TASK_COMPARE_OUTPUT: compare_with_key(task, problem, item, found); break;
+  case TASK_SUM_EXACTLY: update_exact_node(task, problem, item, sum); break;
+  case TASK_CHECK_EXACTLY: check_exactly(task, problem, item, sum, found); break;
   case TASK_SOLVE: solve_item(task, problem, item, found); break;
   case TASK_HASH_INPUT:
     found->input_hash += hash_word(task->target, task->target_bytes, item);

@@ -13,6 +13,9 @@
 /* CHUNK is odd so that neighbouring threads use different cache sets. */
 enum { CHUNK = 127, FAN_OUT_BITS = 4, FAN_OUT = 1 << FAN_OUT_BITS, MAX_LEVELS = 14 };
 
+/* The nodes of exact.h are larger, so its leaves are longer. */
+enum { EXACT_CHUNK = 1023 };
+
 /* Each input, the output and the scratch, in that order, have a guard before and one after. */
 enum { GUARD_BYTES = 8192, MAX_GUARDS = 2 * (CB_MAX_INPUTS + 2) };
 
@@ -25,6 +28,8 @@ typedef enum {
   TASK_POISON,         /* item: every `stride`th element of the output */
   TASK_CHECK_OUTPUT,   /* item: as the job's check has it */
   TASK_COMPARE_OUTPUT, /* item: an element of the output, which the key has too */
+  TASK_SUM_EXACTLY,    /* item: a node of `level` in the exact tree */
+  TASK_CHECK_EXACTLY,  /* item: see exact.h */
   TASK_SOLVE,          /* item: see solver.h */
   TASK_HASH_INPUT,     /* item: an aligned 8-byte word of the target */
   TASK_HASH_OUTPUT,
@@ -36,9 +41,10 @@ typedef enum {
  * that the greatest is the earliest and 0 means none. */
 typedef struct {
   uint64_t input_hash, output_hash; /* merged by adding */
-  uint64_t not_wrong_index;         /* merged by max, like the next two */
+  uint64_t not_wrong_index;         /* merged by max, like the next three */
   uint64_t not_guard_byte;
   uint64_t worst_error;      /* a double's bits */
+  uint64_t worst_ulps;       /* from the exact reference */
   uint64_t expected, actual; /* widened; only meaningful after a task of one item */
 } Findings;
 
@@ -71,7 +77,7 @@ typedef struct {
   uint64_t width[MAX_LEVELS]; /* nodes for each line */
   uint64_t start[MAX_LEVELS];
   uint64_t node_count;
-  Reference *nodes;
+  void *nodes; /* References, or the LongSums of exact.h */
 } Tree;
 
 /* A float may be off by the task's tolerance, times its row's scale, times the gain. */
@@ -117,6 +123,7 @@ typedef struct {
   Edits edits;
   double tolerance;
   Tree tree;
+  Tree exact_tree; /* all zeros if the race needs none */
   int input_count;
   const void *inputs[CB_MAX_INPUTS], *out;
   uint8_t *guards[MAX_GUARDS];
@@ -125,8 +132,12 @@ typedef struct {
   SolverTask solver;
 } Task;
 
+CB_INLINE uint64_t node_number(const Tree *tree, int level, uint64_t line, uint64_t place) {
+  return tree->start[level] + (line * tree->width[level]) + place;
+}
+
 CB_INLINE Reference *tree_node(const Tree *tree, int level, uint64_t line, uint64_t place) {
-  return tree->nodes + tree->start[level] + (line * tree->width[level]) + place;
+  return (Reference *)tree->nodes + node_number(tree, level, line, place);
 }
 
 /* Numbers the `width` nodes of every line, so that neighbouring items read neighbouring elements
@@ -140,10 +151,16 @@ CB_INLINE LinePlace node_of_item(const cb_problem *problem, const Rows *rows, ui
   return node;
 }
 
-CB_INLINE uint64_t item_of_node(const cb_problem *problem, const Rows *rows, uint64_t width,
-                                LinePlace node) {
-  const uint64_t place = problem->reverse ? width - 1 - node.position : node.position;
-  return problem->stride > 1 ? (place * rows->lines) + node.line : (node.line * width) + place;
+/* The item of the leaf that holds an element, in a tree with leaves of `chunk` elements. */
+CB_INLINE uint64_t item_of_element(const Task *task, const Tree *tree, uint64_t chunk,
+                                   uint64_t index) {
+  const cb_problem *problem = &task->problem;
+  const Rows *rows = &task->data.rows;
+  const LinePlace element = place_of(problem, rows, index);
+  const uint64_t width = tree->chunks_per_line, leaf = element.position / chunk;
+  const uint64_t place = problem->reverse ? width - 1 - leaf : leaf;
+  return problem->stride > 1 ? (place * rows->lines) + element.line
+                             : (element.line * width) + place;
 }
 
 CB_INLINE Operands load_operands(const Task *task, const cb_problem *problem, uint64_t index) {

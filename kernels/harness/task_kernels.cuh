@@ -17,6 +17,15 @@ namespace {
 constexpr unsigned block_size = 256;
 static_assert(block_size >= MAX_EDITS);
 
+constexpr __host__ __device__ bool sums_exactly(TaskKind kind) {
+  return kind == TASK_SUM_EXACTLY || kind == TASK_CHECK_EXACTLY;
+}
+
+// Registers cannot be indexed, so each thread's LongSum is in shared memory, which limits a block.
+constexpr __host__ __device__ unsigned threads_for(TaskKind kind) {
+  return sums_exactly(kind) ? 128 : block_size;
+}
+
 __device__ unsigned long long *as_atomic(uint64_t *word) {
   return reinterpret_cast<unsigned long long *>(word);
 }
@@ -45,16 +54,24 @@ template <cb_dtype DTYPE> __device__ cb_problem specialised(cb_problem problem) 
 }
 
 template <TaskKind KIND, cb_dtype DTYPE>
-__global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE != CB_DTYPE_COUNT
-                                                  ? walking_blocks_per_sm
-                                                  : 1) run_items(const Task task) {
-  if (KIND == TASK_CHECK_OUTPUT || KIND == TASK_COMPARE_OUTPUT) pass_overlap_on();
+__global__ void __launch_bounds__(threads_for(KIND),
+                                  KIND == TASK_CHECK_OUTPUT && DTYPE != CB_DTYPE_COUNT
+                                      ? walking_blocks_per_sm
+                                      : 1) run_items(const Task task) {
+  if (KIND == TASK_CHECK_OUTPUT || KIND == TASK_COMPARE_OUTPUT || KIND == TASK_CHECK_EXACTLY)
+    pass_overlap_on();
   const cb_problem problem = specialised<DTYPE>(task.problem);
   Findings found = {};
-  const uint64_t stride = uint64_t{gridDim.x} * block_size;
+  constexpr unsigned threads = threads_for(KIND);
+  LongSum *sum = nullptr;
+  if constexpr (sums_exactly(KIND)) {
+    __shared__ LongSum sums[threads];
+    sum = &sums[threadIdx.x];
+  }
+  const uint64_t stride = uint64_t{gridDim.x} * threads;
   KEEP_ROLLED
-  for (uint64_t i = (uint64_t{blockIdx.x} * block_size) + threadIdx.x; i < task.count; i += stride)
-    run_item(&task, KIND, &problem, task.first + i, &found);
+  for (uint64_t i = (uint64_t{blockIdx.x} * threads) + threadIdx.x; i < task.count; i += stride)
+    run_item(&task, KIND, &problem, task.first + i, sum, &found);
 
   Findings &total = task.ledger->findings;
   if (KIND == TASK_HASH_INPUT) merge_sum(&total.input_hash, found.input_hash);
@@ -62,6 +79,7 @@ __global__ void __launch_bounds__(block_size, KIND == TASK_CHECK_OUTPUT && DTYPE
   merge_max(&total.not_wrong_index, found.not_wrong_index);
   merge_max(&total.not_guard_byte, found.not_guard_byte);
   merge_max(&total.worst_error, found.worst_error);
+  merge_max(&total.worst_ulps, found.worst_ulps);
   if (task.count == 1 && found.not_wrong_index != 0) {
     total.expected = found.expected;
     total.actual = found.actual;

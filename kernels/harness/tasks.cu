@@ -8,7 +8,8 @@ namespace harness {
 namespace {
 
 int blocks_per_sm(TaskKind kind) {
-  return kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS ? walking_blocks_per_sm : 8;
+  const bool walks = kind == TASK_CHECK_OUTPUT || kind == TASK_REDUCE_CHUNKS || sums_exactly(kind);
+  return walks ? walking_blocks_per_sm : 8;
 }
 
 // The tasks that visit every element, or that would be large otherwise, are compiled for each
@@ -24,7 +25,8 @@ template <TaskKind KIND, int DTYPE = 0> Kernel typed_kernel(cb_dtype dtype) {
 }
 
 Kernel kernel_for(const Task &task) {
-  if (is_compound(&task.problem) || has_key(&task.problem)) return general_kernel_for(task.kind);
+  if (is_compound(&task.problem) || has_key(&task.problem) || is_hard_sum(task.data.pattern))
+    return general_kernel_for(task.kind);
   const cb_dtype dtype = cb_special_needs(&task.problem) ? CB_DTYPE_COUNT : task.problem.dtype;
   switch (task.kind) {
   case TASK_GENERATE: return typed_kernel<TASK_GENERATE>(dtype);
@@ -41,10 +43,11 @@ Kernel kernel_for(const Task &task) {
 
 int harness_run_task(const Task *task, int sm_count, void *stream) {
   using namespace harness;
+  const unsigned threads = threads_for(task->kind);
   const auto grid =
-      static_cast<unsigned>(lesser(groups_of(block_size, task->count),
+      static_cast<unsigned>(lesser(groups_of(threads, task->count),
                                    static_cast<uint64_t>(sm_count) * blocks_per_sm(task->kind)));
   const Kernel kernel = kernel_for(*task);
-  return task->between_calls ? launch_overlapping(kernel, grid, block_size, stream, *task)
-                             : launch(kernel, grid, block_size, stream, *task);
+  return task->between_calls ? launch_overlapping(kernel, grid, threads, stream, *task)
+                             : launch(kernel, grid, threads, stream, *task);
 }

@@ -24,6 +24,12 @@ typedef enum {
   PATTERN_HIGH,      /* values that are far above 0, and close to each other */
   PATTERN_LOW,       /* the same, below 0 */
   PATTERN_MASKED,    /* a steep ramp after a run of -inf, which fills some rows */
+  /* For strategies with CB_EXACT: see hard_sums.h. */
+  PATTERN_CANCELLING, /* huge terms that cancel, with partial sums that may overflow */
+  PATTERN_HALFWAY,    /* sums half way between two floats, or a tiny term away from that */
+  PATTERN_EXPONENTS,  /* every exponent, subnormals included */
+  PATTERN_SPANS,      /* stretches that each have their own band of exponents */
+  PATTERN_SPECIALS,   /* signed zeros, infinities and NaN */
   PATTERN_COUNT
 } Pattern;
 
@@ -40,6 +46,7 @@ typedef struct {
   uint64_t hands, hand;
   int operand;      /* the input that it is for */
   unsigned factors; /* a bit for each input that is multiplied up, so that 1 is neutral in it */
+  uint64_t variant; /* of a pattern of hard_sums.h, in the first row */
 } TestData;
 
 /* A few large values in each row have more bits than a narrower type holds. */
@@ -65,7 +72,8 @@ CB_INLINE TestData make_test_data(const cb_problem *problem, Rows rows, Pattern 
                          1,
                          0,
                          0,
-                         problem->op == CB_RECURRENCE};
+                         problem->op == CB_RECURRENCE,
+                         0};
   return data;
 }
 

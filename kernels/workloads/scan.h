@@ -67,9 +67,7 @@ CB_INLINE void scan_check(const Task *task, const cb_problem *problem, uint64_t 
 #include "workloads/names.h"
 
 static uint64_t scan_item_checking(const Task *task, uint64_t index) {
-  LinePlace node = place_of(&task->problem, &task->data.rows, index);
-  node.position /= CHUNK;
-  return item_of_node(&task->problem, &task->data.rows, task->tree.chunks_per_line, node);
+  return item_of_element(task, &task->tree, CHUNK, index);
 }
 
 static bool scan_is_valid(const cb_problem *problem, char reason[REASON_SIZE]) {

@@ -56,7 +56,8 @@ typedef struct {
   int sms_asked;                                 /* 0 for all */
   const char *shape, *axis, *ragged, *out_dtype; /* NULL if not asked for */
   unsigned reverse;
-  const char *input2; /* the --input2 file, or NULL */
+  const char *input2;     /* the --input2 file, or NULL */
+  char max_ulp_error[24]; /* a count, or inf */
   Origin origin;
 } RunRow;
 

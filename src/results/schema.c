@@ -113,6 +113,7 @@ static const Column run_columns[] = {
      ONE_OF(nan_rule_names), .fallback = "ignore"},
     {"input2", FIELD_INPUT2, KIND_TEXT, ASKED | IGNORABLE, AT(input2)},
     {"step_us", FIELD_STEP_TIME, KIND_REAL, TIMED | COLUMN_SPARSE, .storage = STORED_NOWHERE},
+    {"max_ulp_error", FIELD_MAX_ULP_ERROR, KIND_RESULT, COLUMN_SPARSE, AT(max_ulp_error)},
 };
 #undef ROW
 

@@ -9,12 +9,13 @@
 #include "results/remarks.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { LINE_WIDTH = 100, LEAST_WIDTH = 40, NOTE_INDENT = 4, NOTE_GAP = 2 };
 
-typedef enum { ALWAYS, WITH_STEPS, WITHOUT_STEPS, WITH_MIXED_LAUNCHES } Occasion;
+typedef enum { ALWAYS, WITH_STEPS, WITHOUT_STEPS, WITH_MIXED_LAUNCHES, WITH_ULPS } Occasion;
 
 typedef struct {
   const char *heading;
@@ -26,7 +27,7 @@ typedef struct {
 
 /* Each list ends with {0}. FIELD_CI_LOW stands for the interval's reach, and FIELD_STEPS for the
  * time of a step. */
-static const TableColumn table_columns[SCHEMA_COUNT][13] = {
+static const TableColumn table_columns[SCHEMA_COUNT][14] = {
     [SCHEMA_RUN] = {{"strategy", FIELD_STRATEGY, NULL, 0, ALWAYS},
                     {"launch", FIELD_LAUNCH, NULL, 0, WITH_MIXED_LAUNCHES},
                     {"block", FIELD_BLOCK, "", 0, ALWAYS},
@@ -38,6 +39,7 @@ static const TableColumn table_columns[SCHEMA_COUNT][13] = {
                     {"peak", FIELD_PCT_PEAK, "%", 1, WITHOUT_STEPS},
                     {"vs CUB", FIELD_SPEEDUP, "x", 2, ALWAYS},
                     {"ceiling", FIELD_PCT_CEILING, "%", 1, WITHOUT_STEPS},
+                    {"ULP", FIELD_MAX_ULP_ERROR, "", 0, WITH_ULPS},
                     {"status", FIELD_STATUS, NULL, 0, ALWAYS}},
     [SCHEMA_SYNC] = {{"mechanism", FIELD_STRATEGY, NULL, 0, ALWAYS},
                      {"scope", FIELD_SCOPE, NULL, 0, ALWAYS},
@@ -54,7 +56,7 @@ typedef struct {
   Table *table;
   RankedRace race;
   size_t timed; /* the rows that have a time */
-  bool has_steps;
+  bool has_steps, has_ulps;
   const TableColumn *columns[FIELD_COUNT];
   TextTable layout;
   Buffer shared_note;
@@ -129,6 +131,11 @@ static const char *shown_cell(Table *table, const TableColumn *column, const Rec
   if (column->field == FIELD_CI_LOW) value = 100 * interval_reach(&time);
   if (column->field == FIELD_STEPS) value = time.median / value;
   char figure[NUMBER_SIZE + 1];
+  if (column->field == FIELD_MAX_ULP_ERROR && *cell) {
+    if (!(value >= 1e6)) return cell;
+    snprintf(figure, sizeof figure, "%.1e", value);
+    return kept(table, figure);
+  }
   if (*format_fixed(value, column->decimals, figure)) stpcpy(strchr(figure, '\0'), column->unit);
   return kept(table, figure);
 }
@@ -140,7 +147,8 @@ static void shown_cells(const RaceView *view, const Record *row, const char **ce
 
 static void lay_out(RaceView *view) {
   const Record *rows = view->table->rows.items;
-  const bool is_shown[] = {true, view->has_steps, !view->has_steps, view->race.mixes_launches};
+  const bool is_shown[] = {true, view->has_steps, !view->has_steps, view->race.mixes_launches,
+                           view->has_ulps};
   TextTable *layout = &view->layout;
   for (const TableColumn *column = table_columns[rows->schema]; column->heading; column++) {
     if (!is_shown[column->shown]) continue;
@@ -195,13 +203,17 @@ static void add_row(RaceView *view, const Record *row, Buffer *last_note, Buffer
   if (!fits) add_wrapped(out, note, NOTE_INDENT);
 }
 
+#define RATES_LEGEND                                                                               \
+  "+/-: 95% interval. peak: % of the memory's rated GB/s. ceiling: % of a bare read and write's "  \
+  "speed."
+
 static const char *legend_of(const RaceView *view) {
   const Record *row = view->table->rows.items;
   if (row->schema == SCHEMA_SYNC)
     return "+/-: 95% interval of the median. per SM: blocks on each multiprocessor.";
   if (view->has_steps) return "+/-: 95% interval of the median. vs CUB: times as fast as CUB.";
-  return "+/-: 95% interval. peak: % of the memory's rated GB/s. ceiling: % of a bare read and "
-         "write's speed.";
+  if (view->has_ulps) return RATES_LEGEND " ULP: the largest error, in units of the last place.";
+  return RATES_LEGEND;
 }
 
 /* Rows with no time go last. The sort is stable, so that equal times keep the race's order. */
@@ -230,6 +242,7 @@ void table_end_race(Table *table, Buffer *out) {
                    .layout.columns = columns};
   for (size_t i = 0; i < count; i++) {
     view.timed += has_time(&rows[i]);
+    view.has_ulps |= *rows[i].cells[FIELD_MAX_ULP_ERROR] != 0;
     view.race.mixes_launches |= !same_cell(&rows[i], rows, FIELD_LAUNCH);
   }
   lay_out(&view);

@@ -10,6 +10,7 @@ FORMATS = ROOT / "tests" / "fixtures" / "formats"
 FIRST_RUN_COLUMNS = list(read_csv(FORMATS / "run-1-cpu.csv")[0])
 RUN_COLUMNS = [*FIRST_RUN_COLUMNS, "picked", "checked_calls", "busy", "sms_asked"]
 RUN_COLUMNS += ["shape", "axis", "ragged", "reverse", "out_dtype", "nan", "input2", "step_us"]
+RUN_COLUMNS += ["max_ulp_error"]
 SYNC_COLUMNS = list(read_csv(FORMATS / "sync-1-cpu.csv")[0])
 ORIGIN = {"device": "GPU A", "device_id": "0", "host": "node1", "cc": "9.0", "seed": 1}
 

@@ -13,6 +13,13 @@ bool race_is_on(const Race *race) {
   return false;
 }
 
+bool has_exact_candidate(const Race *race) {
+  FOR_EACH_LIVE(candidate, race) {
+    if (must_be_exact(candidate)) return true;
+  }
+  return false;
+}
+
 static Status plan_candidate(Race *race, Candidate *candidate) {
   Device *device = race->device;
   Call *call = &candidate->call;

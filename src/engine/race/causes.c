@@ -223,6 +223,21 @@ static const char *cause_in_values(const Race *race, const Fault *fault) {
          "FLT_MIN, reads outside its input, or finds an old answer in its scratch";
 }
 
+/* For a candidate that promises exact sums, and has passed on the data that any sum gets right. */
+static const char *cause_of_inexactness(const Race *race, const Fault *fault) {
+  const double expected = double_from_bits(fault->expected),
+               actual = double_from_bits(fault->actual);
+  const Pattern pattern = race->task.data.pattern;
+  if (expected == actual) return "an exact sum is -0 only if it has terms and all are -0";
+  if (pattern == PATTERN_HALFWAY)
+    return "an exact sum rounds once, to nearest even, and the least term can break a tie";
+  if (!is_finite(expected))
+    return "it probably mishandles a NaN, an infinity or a sum that overflows";
+  if (!is_finite(actual)) return "a partial sum probably overflows, which in an exact sum none may";
+  return "it promises exact sums, but probably rounds a partial sum, or drops small terms or "
+         "subnormals";
+}
+
 Status find_cause(Candidate *candidate, const Fault *fault, char note[NOTE_SIZE]) {
   Race *race = candidate->race;
   const Pattern pattern = race->task.data.pattern;
@@ -234,6 +249,10 @@ Status find_cause(Candidate *candidate, const Fault *fault, char note[NOTE_SIZE]
   TRY(count_right(candidate, on_zeros, 1, &right_on_zeros));
 
   const char *cause = cause_in_values(race, fault);
+  const bool zeros_differ = double_from_bits(fault->expected) == double_from_bits(fault->actual);
+  if (must_be_exact(candidate) &&
+      (pattern == PATTERN_RANDOM || is_hard_sum(pattern) || zeros_differ))
+    cause = cause_of_inexactness(race, fault);
   if (is_poison(candidate, fault))
     cause = "that is what the output held before the call, so it probably never writes it, or "
             "combines with it: the output is not initialised for you";

@@ -22,6 +22,9 @@ Status load_pattern(Race *race, Pattern pattern);
 /* Loads PATTERN_SPARSE. As many turns as there are hands make every element count once. */
 Status load_hand(Race *race, uint64_t hands, uint64_t turn);
 
+/* Loads a pattern of hard_sums.h. Each turn gives the rows the next variants. */
+Status load_hard_sums(Race *race, Pattern pattern, uint64_t turn);
+
 /* Loads again what the inputs held earlier. */
 Status load_data(Race *race, TestData data, Edits edits);
 
@@ -51,6 +54,10 @@ enum { INSPECT_ANSWER = 1, INSPECT_DAMAGE = 2, INSPECT_HASH = 4 };
 
 /* The input_hash found is the difference from what it should be. */
 Status inspect(Race *race, const Candidate *candidate, int what, Findings *found);
+
+/* Compares the output with the reference that does not judge this candidate, for its errors alone.
+ * The race must have an exact tree. */
+Status inspect_by_other_reference(Race *race, const Candidate *candidate, Findings *found);
 
 /* Makes a batch of calls, and inspects the answer of each before the next overwrites it. */
 Status inspect_batch(Race *race, Candidate *candidate, Findings *found);

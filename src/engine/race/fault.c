@@ -20,7 +20,12 @@ static const char *const pattern_names[PATTERN_COUNT] = {
     [PATTERN_SPARSE] = "sparse data",
     [PATTERN_HIGH] = "values far above 0",
     [PATTERN_LOW] = "values far below 0",
-    [PATTERN_MASKED] = "a ramp with runs of -inf"};
+    [PATTERN_MASKED] = "a ramp with runs of -inf",
+    [PATTERN_CANCELLING] = "huge terms that cancel",
+    [PATTERN_HALFWAY] = "sums at or near a tie",
+    [PATTERN_EXPONENTS] = "data of every exponent",
+    [PATTERN_SPANS] = "stretches of different exponents",
+    [PATTERN_SPECIALS] = "signed zeros, infinities and NaN"};
 
 static const char *name_of_data(const Race *race) {
   const TestData *data = &race->task.data;

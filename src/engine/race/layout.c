@@ -1,4 +1,4 @@
-/* One arena holds a race:  ledger, tree or keys | each input | output | a scratch for each
+/* One arena holds a race:  ledger, trees or keys | each input | output | a scratch for each
  * candidate. Each buffer has a margin on both sides, whose nearest bytes are its guards.
  *
  * A profiled race on a GPU has its buffers apart instead, each at the very end of an allocation,
@@ -14,8 +14,8 @@ static const double IMPOSSIBLE_BYTES = 0x1p56;         /* below this, no sum her
 
 static size_t round_up(size_t bytes, size_t unit) { return groups_of(unit, bytes) * unit; }
 
-static Tree plan_tree(const Rows *rows) {
-  Tree tree = {.chunks_per_line = groups_of(CHUNK, rows->line_length)};
+static Tree plan_tree(const Rows *rows, uint64_t chunk) {
+  Tree tree = {.chunks_per_line = groups_of(chunk, rows->line_length)};
   if (tree.chunks_per_line == 1) return tree;
   for (uint64_t width = tree.chunks_per_line;; width = groups_of(FAN_OUT, width)) {
     tree.width[tree.levels] = width;
@@ -25,8 +25,15 @@ static Tree plan_tree(const Rows *rows) {
   }
 }
 
+static size_t tree_bytes(const Race *race) {
+  return race->task.tree.node_count * sizeof(Reference);
+}
+
+/* The last node of the exact tree gets the room of a whole LongSum, as its type promises. */
 static size_t reference_bytes(const Race *race) {
-  return sizeof(Ledger) + (race->task.tree.node_count * sizeof(Reference)) + key_bytes(race);
+  const uint64_t exact_nodes = race->task.exact_tree.node_count;
+  return sizeof(Ledger) + tree_bytes(race) + key_bytes(race) +
+         (exact_nodes * long_sum_bytes(race->output->shape.dtype)) + sizeof(LongSum);
 }
 
 /* From the 256-byte line to the array's end. */
@@ -103,7 +110,8 @@ static Status reserve_arena(Race *race, size_t shared) {
 
 static void place_reference(Race *race, char *memory) {
   race->task.ledger = (Ledger *)memory;
-  race->task.tree.nodes = (Reference *)(memory + sizeof(Ledger));
+  race->task.tree.nodes = memory + sizeof(Ledger);
+  race->task.exact_tree.nodes = memory + sizeof(Ledger) + tree_bytes(race);
 }
 
 static void place_array(Race *race, DeviceArray *array, char *line) {
@@ -183,7 +191,10 @@ Status lay_out(Race *race) {
     FOR_EACH_LIVE(candidate, race) { skip_for_memory(candidate, least, available); }
     return STATUS_OK;
   }
-  if (!has_key(&race->task.problem)) race->task.tree = plan_tree(&race->rows);
+  if (!has_key(&race->task.problem)) race->task.tree = plan_tree(&race->rows, CHUNK);
+  if (has_exact_candidate(race) ||
+      (race->setup.inputs[0] && has_exact_reference(&race->task.problem)))
+    race->task.exact_tree = plan_tree(&race->rows, EXACT_CHUNK);
   race->apart = race->setup.profile && race->device->info.index != DEVICE_CPU;
   return race->apart ? lay_out_apart(race) : lay_out_in_arena(race);
 }

@@ -24,6 +24,9 @@ enum { HAND_SIZE = 1 << 15, FEWEST_HANDS = 8 };
  * three elements, so these limits allow reductions of 2^21 on the host and 2^24 on a GPU. */
 static const double DEALT_ON_HOST = 0x1p27, DEALT_ON_GPU = 0x1p33, COST_OF_OUTPUT = 3;
 
+/* Inputs up to these sizes get every variant of the hard sums, and larger ones a share. */
+static const double HARD_SUMS_ON_HOST = 0x1p20, HARD_SUMS_ON_GPU = 0x1p27;
+
 /* A plugin's reference goes over the whole input again for each probe and each hand. */
 enum { PROBED_BY_PLUGIN = 1 << 26, FEWEST_FOR_PLUGIN = 2 };
 
@@ -112,6 +115,13 @@ uint64_t checked_hand_count(const Race *race) {
   if (cost <= (on_host ? DEALT_ON_HOST : DEALT_ON_GPU)) return hands;
   const uint64_t fewest = by_plugin ? FEWEST_FOR_PLUGIN : FEWEST_HANDS;
   return lesser(hands, fewest + race->setup.check_calls);
+}
+
+uint64_t hard_sum_turns(const Race *race, Pattern pattern) {
+  const cb_problem *problem = &race->task.problem;
+  const double size = race->device->info.index == DEVICE_CPU ? HARD_SUMS_ON_HOST : HARD_SUMS_ON_GPU;
+  const double turns = (double)groups_of(problem->segments, variant_count(pattern));
+  return (uint64_t)ceil(turns * fmin(size / (double)problem->n, 1)) + race->setup.check_calls;
 }
 
 int checked_batch_count(const Race *race) {

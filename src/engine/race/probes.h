@@ -11,6 +11,9 @@ Edits probe_edits(const Race *race, int probe);
 uint64_t hand_count(const Race *race);
 uint64_t checked_hand_count(const Race *race);
 
+/* How many times a pattern of hard_sums.h is loaded. */
+uint64_t hard_sum_turns(const Race *race, Pattern pattern);
+
 /* How many batches get every answer checked. */
 int checked_batch_count(const Race *race);
 

@@ -113,7 +113,7 @@ static void assign_blame(Race *race) {
 /* A candidate may drop out after some of its figures were taken. */
 static void forget_figures(RunRow *row) {
   row->time = no_summary();
-  row->result[0] = 0;
+  row->result[0] = row->max_ulp_error[0] = 0;
   row->max_rel_error = NAN;
   row->reproducible = ANSWER_UNKNOWN;
   if (row->status == ROW_SKIPPED) row->picked = NULL;

@@ -42,7 +42,8 @@ typedef struct {
   Graph graph;
   uint64_t output_hash;             /* of its first answer on the timed data */
   double tolerances[PATTERN_COUNT]; /* of a float sum on each kind of data: see rounding.h */
-  double least_error; /* of its answers on the timed data, as max_rel_error is the most */
+  double least_error;  /* of its answers on the timed data, as max_rel_error is the most */
+  uint64_t worst_ulps; /* of those answers, if the race has an exact reference */
   double longest_call_s;
   bool saw_edits; /* in its last sample, where samples alternate: see key.h */
   Hold hold;      /* of its neighbour, from the timed samples on */
@@ -84,9 +85,10 @@ struct Race {
   uint64_t input_hash;       /* as loaded */
   uint64_t loads, edit_sets; /* how many times new data has been loaded, and edited */
   KeptKey keys[KEPT_KEYS];
-  void *host_memory;        /* for the reference of a plugin's operator */
-  Candidate *cub, *ceiling; /* NULL if there is none */
-  Candidate *running;       /* to blame if the device fails now */
+  bool exact_tree_is_current; /* it is worked out only when a check needs it */
+  void *host_memory;          /* for the reference of a plugin's operator */
+  Candidate *cub, *ceiling;   /* NULL if there is none */
+  Candidate *running;         /* to blame if the device fails now */
   Error error;
 };
 
@@ -107,3 +109,9 @@ Status race_run(Race *race, Error *error);
 void race_free(Race *race);
 
 static inline bool is_live(const Candidate *candidate) { return candidate->row.status == ROW_OK; }
+
+/* Whether its answers must be those of the exact reference, bit for bit. */
+static inline bool must_be_exact(const Candidate *candidate) {
+  return (candidate->call.strategy->flags & CB_EXACT) &&
+         has_exact_reference(&candidate->call.problem);
+}

@@ -88,7 +88,9 @@ static double widest_tolerance(const Candidate *candidate) {
   const Race *race = candidate->race;
   const Pattern pattern = race->task.data.pattern;
   const cb_problem *problem = &race->task.problem;
-  if (!cb_dtype_is_float(problem->dtype) || cb_op_is_extreme(problem->op)) return 0;
+  if (!cb_dtype_is_float(problem->dtype) || cb_op_is_extreme(problem->op) ||
+      must_be_exact(candidate))
+    return 0;
   if (has_key(problem)) return widest_with_key(candidate);
   if (is_inexact(race)) return tests_precision(race, pattern) ? 0 : USERS_DATA_TOLERANCE;
   if (pattern > PATTERN_WHOLE) return 0;

@@ -47,6 +47,9 @@ Status complete_rows(Race *race);
 /* Whether any candidate that was entered is still live. */
 bool race_is_on(const Race *race);
 
+/* Whether any live candidate must_be_exact. */
+bool has_exact_candidate(const Race *race);
+
 /* Ends the race for want of the host's memory. */
 void skip_for_host_memory(Race *race, size_t bytes, const char *purpose);
 

@@ -5,6 +5,8 @@
 #include "engine/race/probes.h"
 #include "engine/race/rounding.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { REPEATS_BEFORE_TIMING = 2, PROBES_FOR_EACH_AS_TIMED = 8, DUMP_PIECE_BYTES = 1 << 22 };
@@ -46,6 +48,21 @@ static Status check_hands(Race *race) {
   for (uint64_t turn = 0; turn < checked_hand_count(race) && race_is_on(race); turn++) {
     TRY(load_hand(race, hand_count(race), turn));
     TRY(check_each(race, check_exact));
+  }
+  return STATUS_OK;
+}
+
+static Status check_if_exact(Race *race, Candidate *candidate) {
+  return must_be_exact(candidate) ? check_exact(race, candidate) : STATUS_OK;
+}
+
+static Status check_hard_sums(Race *race) {
+  for (Pattern pattern = PATTERN_CANCELLING; pattern < PATTERN_COUNT; pattern++) {
+    for (uint64_t turn = 0; turn < hard_sum_turns(race, pattern) && has_exact_candidate(race);
+         turn++) {
+      TRY(load_hard_sums(race, pattern, turn));
+      TRY(check_each(race, check_if_exact));
+    }
   }
   return STATUS_OK;
 }
@@ -96,6 +113,21 @@ static Status probe_candidates(Race *race, Pattern probed) {
   return STATUS_OK;
 }
 
+/* One reference gives max_rel_error and the other max_ulp_error, and only one has judged the call.
+ */
+static Status measure_other_error(Race *race, Candidate *candidate) {
+  RunRow *row = &candidate->row;
+  Findings found;
+  TRY(inspect_by_other_reference(race, candidate, &found));
+  row->max_rel_error = fmax(row->max_rel_error, double_from_bits(found.worst_error));
+  if (found.worst_ulps > candidate->worst_ulps) candidate->worst_ulps = found.worst_ulps;
+  if (candidate->worst_ulps == INFINITE_ULPS)
+    snprintf(row->max_ulp_error, sizeof row->max_ulp_error, "inf");
+  else
+    snprintf(row->max_ulp_error, sizeof row->max_ulp_error, "%" PRIu64, candidate->worst_ulps);
+  return STATUS_OK;
+}
+
 /* Checks a call on the timed data, with no edits, and keeps its figures for the row. */
 static Status check_for_row(Race *race, Candidate *candidate, Manner manner, uint64_t *hash) {
   const Attempt attempt = {manner, race->setup.launch, OUTPUT_POISONED, INSPECT_ALL | INSPECT_HASH};
@@ -105,7 +137,11 @@ static Status check_for_row(Race *race, Candidate *candidate, Manner manner, uin
   *hash = found.output_hash;
   row->max_rel_error = fmax(row->max_rel_error, double_from_bits(found.worst_error));
   candidate->least_error = fmin(candidate->least_error, double_from_bits(found.worst_error));
-  return is_live(candidate) ? read_result(candidate) : STATUS_OK;
+  if (!is_live(candidate)) return STATUS_OK;
+  const bool is_new = !*row->max_ulp_error || *hash != candidate->output_hash;
+  if (race->task.exact_tree.chunks_per_line && candidate->role == ROLE_ENTERED && is_new)
+    TRY(measure_other_error(race, candidate));
+  return read_result(candidate);
 }
 
 static Status check_accuracy(Race *race, Candidate *candidate) {
@@ -149,6 +185,7 @@ Status verify_before_timing(Race *race) {
     TRY(check_each_on(race, tests.patterns[i % tests.count], check_exact));
   if (tests.is_dealt) TRY(check_hands(race));
   TRY(probe_candidates(race, tests.probed));
+  TRY(check_hard_sums(race));
   TRY(check_each_on(race, PATTERN_RANDOM, check_accuracy));
   for (int i = 0; i < REPEATS_BEFORE_TIMING; i++) TRY(check_each(race, check_repeat));
   FOR_EACH_LIVE(candidate, race) { tighten_tolerance(candidate); }
