@@ -269,3 +269,20 @@ def test_max_ulp_error_reaches_the_table_and_files(coopbench, tmp_path):
     save(tmp_path / "run.json", coopbench(*command, "--format", "json").stdout)
     assert json.loads((tmp_path / "run.json").read_text())[0]["max_ulp_error"] == "inf"
     assert coopbench.rows("merge", tmp_path / "run.json")[0]["max_ulp_error"] == "inf"
+
+
+def test_the_table_names_the_true_sum_where_results_differ(coopbench, tmp_path):
+    np.save(tmp_path / "in.npy", np.array([1, 2**-24, 2**-24], np.float32))
+    plugins = [built(BUILD / f"tests/plugins/{name}_cpu.so") for name in ("orders", "exact")]
+    command = [*CPU, "--plugin", plugins[0], "--plugin", plugins[1], "--input", tmp_path / "in.npy"]
+    table = coopbench(*command, "-s", "chain,right", "--reps", 1, "--format", "table").stdout
+    assert "The true sum rounds to 1.00000012." in " ".join(table.split())
+
+
+def test_an_ordinary_sum_is_timed_beside_an_exact_one_on_any_exponent(race, tmp_path):
+    bits = np.random.default_rng(1).integers(0, 2**64, 3000, np.uint64)
+    for dtype in ("f2", "f4", "f8"):
+        array = bits.view(dtype)[:3000]
+        np.save(tmp_path / "in.npy", array[np.isfinite(array)])
+        rows = race("multi-launch,right", "-a", "all", "--input", tmp_path / "in.npy", reps=3)
+        assert all(row["median_us"] and row["max_ulp_error"] for row in rows) and len(rows) == 6

@@ -16,7 +16,8 @@ enum { FINITE_TIES = TIE_BREAKS * TIE_NEIGHBOURS * TIE_DISTANCES };
 
 enum { HUGE_NEARBY, HUGE_FAR_APART, OVERFLOWING, OVERFLOWING_TO_HUGE, CANCELLING_VARIANTS };
 enum { ALL_CANCELLING, ALL_RISING, ALL_AT_RANDOM, SUBNORMAL, BARELY_NORMAL, EXPONENT_VARIANTS };
-enum { SPAN_VARIANTS = 9 }; /* three kinds of band, in each of three reaches */
+enum { NARROW_BANDS, MIDDLING_BANDS, ONE_MIDDLING_BAND, BAND_KINDS };
+enum { CANCELS_NOWHERE, CANCELS_NEARBY, CANCELS_FAR_APART, REACHES };
 enum {
   MINUS_ZEROS,
   ONE_PLUS_ZERO,
@@ -35,7 +36,7 @@ CB_INLINE uint64_t variant_count(Pattern pattern) {
   case PATTERN_CANCELLING: return CANCELLING_VARIANTS;
   case PATTERN_HALFWAY: return FINITE_TIES + 2;
   case PATTERN_EXPONENTS: return EXPONENT_VARIANTS;
-  case PATTERN_SPANS: return SPAN_VARIANTS;
+  case PATTERN_SPANS: return (uint64_t)BAND_KINDS * REACHES;
   default: return SPECIAL_VARIANTS;
   }
 }
@@ -72,6 +73,22 @@ CB_INLINE uint64_t stretch_length(const HardRow *row) {
   const int most = (int)lesser((uint64_t)highest_bit((row->length / 4) | 1), 17);
   const int least = most > 13 && row->variant % 2 == 0 ? 13 : (int)lesser((uint64_t)most, 5);
   return 1ULL << between(least, most, random_bits(row->random, 1));
+}
+
+typedef struct {
+  int low, high;
+} Band;
+
+/* The exponents of the stretch that holds term `number`. Their sums seldom overflow. */
+CB_INLINE Band band_at(const HardRow *row, uint64_t number) {
+  const int kind = row->variant % BAND_KINDS, highest = row->top - (row->top / 8);
+  const uint64_t stretch = kind == ONE_MIDDLING_BAND ? 0 : number / stretch_length(row);
+  const uint64_t random = random_bits(row->random + 2, stretch);
+  const int span =
+      (int)lesser(kind == NARROW_BANDS ? between(0, 8, random) : between(20, 120, random), highest);
+  const int low = between(0, highest - span, random_bits(random, 0));
+  const Band band = {low, low + span};
+  return band;
 }
 
 /* The exponent of the large term of a tie. */
@@ -142,13 +159,8 @@ CB_INLINE uint64_t noise_term(const HardRow *row, uint64_t number) {
                         random);
   }
   case PATTERN_SPANS: {
-    /* Narrow bands far apart, middling ones far apart, or one middling band for the whole row. */
-    const int kind = variant % 3, highest = top - (top / 8);
-    const uint64_t band =
-        random_bits(row->random, kind == 2 ? 3 : 4 + (number / stretch_length(row)));
-    const int span = (int)lesser(kind ? between(20, 120, band) : between(0, 8, band), highest);
-    const int low = between(0, highest - span, random_bits(band, 0));
-    return random_float(row, low, low + span, random);
+    const Band band = band_at(row, number);
+    return random_float(row, band.low, band.high, random);
   }
   default:
     if (variant <= OPPOSITES_AMONG_ZEROS) return minus;
@@ -156,12 +168,16 @@ CB_INLINE uint64_t noise_term(const HardRow *row, uint64_t number) {
   }
 }
 
+/* A small one hides no error in the noise. */
 CB_INLINE uint64_t planted_term(const HardRow *row, int which) {
   if (row->pattern == PATTERN_HALFWAY) return tie_term(row, which) ^ row->sign;
   if (row->pattern == PATTERN_SPECIALS) return special_term(row, which);
-  if (row->pattern == PATTERN_CANCELLING && row->variant != OVERFLOWING_TO_HUGE)
-    return random_float(row, 0, row->top / 4, random_bits(row->random, 5 + (uint64_t)which));
-  return noise_term(row, row->length - 1 - (uint64_t)which);
+  Band band = {0, row->pattern == PATTERN_EXPONENTS ? 0 : row->top / 4};
+  if (row->pattern == PATTERN_CANCELLING && row->variant == OVERFLOWING_TO_HUGE)
+    band.low = band.high = row->top;
+  if (row->pattern == PATTERN_SPANS && row->variant % BAND_KINDS == ONE_MIDDLING_BAND)
+    band.low = band.high = band_at(row, 0).low;
+  return random_float(row, band.low, band.high, random_bits(row->random + 1, (uint64_t)which));
 }
 
 /* The noise adds up to 0 in each run of this many terms. 0 if it does not cancel. */
@@ -171,7 +187,9 @@ CB_INLINE uint64_t cancelling_reach(const HardRow *row) {
   case PATTERN_CANCELLING: return row->variant == HUGE_NEARBY ? nearby : row->length;
   case PATTERN_HALFWAY: return lesser(nearby, 96);
   case PATTERN_EXPONENTS: return row->variant == ALL_CANCELLING ? nearby : 0;
-  case PATTERN_SPANS: return row->variant < 3 ? 0 : row->variant < 6 ? nearby : row->length;
+  case PATTERN_SPANS:
+    if (row->variant / BAND_KINDS == CANCELS_NOWHERE) return 0;
+    return row->variant / BAND_KINDS == CANCELS_NEARBY ? nearby : row->length;
   default: return 0;
   }
 }

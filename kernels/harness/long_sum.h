@@ -53,9 +53,10 @@ CB_INLINE void clear_sum(LongSum *sum, cb_dtype output) {
 }
 
 /* Adds or subtracts at one word, and carries or borrows from there up. */
-CB_INLINE void add_word(LongSum *sum, cb_dtype output, int at, uint64_t value, bool subtracts) {
+CB_INLINE void add_word(LongSum *sum, cb_dtype output, unsigned at, uint64_t value,
+                        bool subtracts) {
   KEEP_ROLLED
-  for (; value != 0 && at < words_for(output); at++) {
+  for (; value != 0 && at < (unsigned)words_for(output); at++) {
     const uint64_t old = sum->words[at];
     sum->words[at] = subtracts ? old - value : old + value;
     value = (subtracts ? old : ~old) < value;
@@ -75,8 +76,8 @@ CB_INLINE void add_term(LongSum *sum, cb_dtype output, uint64_t bits, cb_dtype d
   const int field = (int)(size >> mantissa_bits(dtype));
   const uint64_t significand =
       (size & mantissa_mask(dtype)) + (field ? mantissa_mask(dtype) + 1 : 0);
-  const int place = (field ? field - 1 : 0) + least_exponent(dtype) - least_exponent(output);
-  const int word = place / 64, shift = place % 64;
+  const unsigned place = (field ? field - 1 : 0) + least_exponent(dtype) - least_exponent(output);
+  const unsigned word = place / 64, shift = place % 64;
   add_word(sum, output, word, significand << shift, negative);
   if (shift) add_word(sum, output, word + 1, significand >> (64 - shift), negative);
 }

@@ -35,6 +35,10 @@ static void add_result(const RankedRace *race, Buffer *out) {
   if (most != least)
     buffer_printf(out, " to %s, as the order of adding changes the rounding",
                   most->cells[FIELD_RESULT]);
+  const Record *exact = first;
+  while (exact < first + race->count && figure(exact, FIELD_MAX_ULP_ERROR) != 0) exact++;
+  if (exact < first + race->count && (most != least || !same_cell(exact, least, FIELD_RESULT)))
+    buffer_printf(out, ". The true sum rounds to %s", exact->cells[FIELD_RESULT]);
   buffer_add(out, ".\n");
 }
 
