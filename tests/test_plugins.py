@@ -72,11 +72,25 @@ def test_a_malformed_plugin_is_refused(coopbench, tmp_path, change, message):
     assert "bad.so" in error
 
 
-@pytest.mark.parametrize("name", ["ticket", "fallback", "cub-atomic"])
+@pytest.mark.parametrize("name", ["ticket", "fallback", "cub-atomic", "exact"])
 def test_a_plugin_keeps_a_name_that_a_later_built_in_has_too(coopbench, tmp_path, name):
     plugin = compile_plugin(SOURCE.format(**SOUND | {"name": name}), tmp_path / "mine.so")
     [row] = coopbench.rows(*SMALL, "--plugin", plugin, "-s", name, status=3)
     assert (row["strategy"], row["note"]) == (name, "the strategy declined")
+
+
+def test_a_gpu_plugin_called_exact_does_not_select_the_cpus_built_in(coopbench, tmp_path):
+    source = SOURCE.format(**SOUND | {"name": "exact", "flags": "CB_CAN_REDUCE"})
+    plugin = compile_plugin(source, tmp_path / "mine.so")
+    [row] = coopbench.rows(*SMALL, "--plugin", plugin, "-s", "exact", status=3)
+    assert row["status"] == "skipped"
+
+
+def test_the_list_shows_who_promises_exact_sums(coopbench, tmp_path):
+    source = SOURCE.format(**SOUND | {"flags": SOUND["flags"] + " | CB_EXACT"})
+    plugin = compile_plugin(source, tmp_path / "mine.so")
+    lines = coopbench("list", "strategies", "-d", "cpu", "--plugin", plugin).stdout.splitlines()
+    assert [line.split()[0] for line in lines if "promises exact sums" in line] == ["exact", "mine"]
 
 
 def test_a_plugin_may_ask_to_run_only_by_name(coopbench, tmp_path):

@@ -45,7 +45,8 @@ static void print_entry(const char *name, unsigned flags, const char *summary) {
 }
 
 static void print_strategy(const cb_strategy *strategy) {
-  print_entry(strategy->name, strategy->flags, strategy->summary);
+  const char *promise = strategy->flags & CB_EXACT ? " (promises exact sums)" : "";
+  print_entry(strategy->name, strategy->flags, lasting_text("%s%s", strategy->summary, promise));
 }
 
 /* Plans a typical problem, since only a strategy's plan can tell what the device lacks. */

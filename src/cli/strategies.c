@@ -6,9 +6,9 @@
 
 /* A script that names one of these gets a skipped row, never a usage error, where it is missing. */
 static const char *const lasting_names[] = {
-    "multi-launch",     "grid-sync", "block-draining", "cub",       "pipeline",     "look-back",
-    "dependent-launch", "atomic",    "cluster",        "mailbox",   "single-block", "auto",
-    "cub-reproducible", "ticket",    "fallback",       "cub-atomic"};
+    "multi-launch",     "grid-sync", "block-draining", "cub",        "pipeline",     "look-back",
+    "dependent-launch", "atomic",    "cluster",        "mailbox",    "single-block", "auto",
+    "cub-reproducible", "ticket",    "fallback",       "cub-atomic", "exact"};
 
 static const char *names[MAX_LIST];
 Choices strategy_names = {.what = "strategy", .names = names};

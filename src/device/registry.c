@@ -122,7 +122,11 @@ static Status enrol(Registry *registry, const cb_strategy *strategy, const cb_op
   const char *name = strategy->name;
   const bool on_cpu = strategy->flags & CB_ON_CPU;
   Roster *roster = on_cpu ? &registry->cpu : &registry->gpu;
-  if (yields_to_plugins(name)) withdraw(&registry->gpu, find_strategy(cb_gpu_strategies, name));
+  /* From both devices, so that the name selects only what it did before. */
+  if (yields_to_plugins(name)) {
+    withdraw(&registry->gpu, find_strategy(cb_gpu_strategies, name));
+    withdraw(&registry->cpu, find_strategy(cb_cpu_strategies, name));
+  }
   const char *holder = holder_of(name, roster);
   if (holder)
     return fail(error, STATUS_USAGE, "the strategy name '%s' is already taken by %s", name, holder);
