@@ -166,7 +166,7 @@ MISTAKES = {
     "flushes_subnormals": (FLOATS, "exact sum"),
     "never_minus_zero": (FLOATS, "expected -0, actual 0.*only if it has terms"),
     "overflows": (WIDE, "actual -?inf.*partial sum probably overflows"),
-    "saturates": ("f32,f64", "expected -?inf"),
+    "saturates": (WIDE, "expected -?inf"),
     "ignores_nan": (FLOATS, "expected nan"),
 }
 
@@ -194,7 +194,7 @@ def test_other_strategies_keep_their_checks(race):
     beside, right = race("multi-launch,right", "-n", 1100)
     assert alone["max_ulp_error"] == "" and beside["max_ulp_error"] != ""
     assert int(alone["checked_calls"]) == int(beside["checked_calls"])
-    assert int(right["checked_calls"]) == int(alone["checked_calls"]) + 39
+    assert int(right["checked_calls"]) == int(alone["checked_calls"]) + 40
     assert 0 < float(right["max_rel_error"]) <= float(alone["max_rel_error"])
 
 

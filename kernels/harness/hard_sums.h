@@ -14,7 +14,14 @@ enum { MOST_PLANTED = 3 };
 enum { TIE_BREAKS = 3, TIE_NEIGHBOURS = 2, TIE_DISTANCES = 2 };
 enum { FINITE_TIES = TIE_BREAKS * TIE_NEIGHBOURS * TIE_DISTANCES };
 
-enum { HUGE_NEARBY, HUGE_FAR_APART, OVERFLOWING, OVERFLOWING_TO_HUGE, CANCELLING_VARIANTS };
+enum {
+  HUGE_NEARBY,
+  HUGE_FAR_APART,
+  OVERFLOWING,
+  OVERFLOWING_TO_HUGE,
+  OVERFLOWING_FOR_GOOD,
+  CANCELLING_VARIANTS
+};
 enum { ALL_CANCELLING, ALL_RISING, ALL_AT_RANDOM, SUBNORMAL, BARELY_NORMAL, EXPONENT_VARIANTS };
 enum { NARROW_BANDS, MIDDLING_BANDS, ONE_MIDDLING_BAND, BAND_KINDS };
 enum { CANCELS_NOWHERE, CANCELS_NEARBY, CANCELS_FAR_APART, REACHES };
@@ -184,7 +191,9 @@ CB_INLINE uint64_t planted_term(const HardRow *row, int which) {
 CB_INLINE uint64_t cancelling_reach(const HardRow *row) {
   const uint64_t nearby = 3 * stretch_length(row);
   switch (row->pattern) {
-  case PATTERN_CANCELLING: return row->variant == HUGE_NEARBY ? nearby : row->length;
+  case PATTERN_CANCELLING:
+    if (row->variant == OVERFLOWING_FOR_GOOD) return 0;
+    return row->variant == HUGE_NEARBY ? nearby : row->length;
   case PATTERN_HALFWAY: return lesser(nearby, 96);
   case PATTERN_EXPONENTS: return row->variant == ALL_CANCELLING ? nearby : 0;
   case PATTERN_SPANS:

@@ -2,12 +2,12 @@
 #include "harness/long_sum.h"
 #include "named_cpu.h"
 
+// clang-format off
 #define KINDS(DO)                                                                                  \
-  DO(right)                                                                                        \
-  DO(in_double)                                                                                    \
-  DO(kahan) DO(double_double) DO(rounds_twice) DO(ties_away) DO(loses_sticky)                      \
-      DO(flushes_subnormals) DO(never_minus_zero) DO(starts_at_minus_zero) DO(overflows)           \
-          DO(saturates) DO(ignores_nan) DO(drops_distant_terms) DO(slips_late)
+  DO(right) DO(in_double) DO(kahan) DO(double_double) DO(rounds_twice) DO(ties_away)               \
+  DO(loses_sticky) DO(flushes_subnormals) DO(never_minus_zero) DO(starts_at_minus_zero)            \
+  DO(overflows) DO(saturates) DO(ignores_nan) DO(drops_distant_terms) DO(slips_late)
+// clang-format on
 enum { KINDS(AS_ENUM) };
 
 typedef struct {
