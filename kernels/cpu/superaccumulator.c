@@ -6,8 +6,6 @@
  */
 #include "superaccumulator.h"
 
-__extension__ typedef __int128 Wide;
-
 enum {
   BATCH = 64,                      /* terms between carries; a limb would overflow after 127 */
   UNIT_POSITION = LIMB_BITS + 1074 /* of the bit that is worth 1; the lowest limb stays empty */
@@ -81,23 +79,37 @@ static inline void propagate_carries(Superaccumulator *sum, uint64_t changed) {
   set_limb(sum, limb, value);
 }
 
-/* The two highest limbs have at least 55 bits. The rest only break ties, as half a unit would. */
-static inline uint64_t round_limbs(const Superaccumulator *sum, FloatLayout layout) {
+/* 56 to 58 bits of a magnitude. The last is set if any below it are, which rounds as they would. */
+typedef struct {
+  uint64_t bits;
+  int position; /* of the last bit */
+  bool negative;
+} LeadingBits;
+
+/* The limbs under the highest two only break ties, so they count as half a unit of the second. */
+static inline LeadingBits leading_bits(const Superaccumulator *sum) {
   const int top = highest_bit(sum->in_use);
   const int64_t rest = sum->limbs[highest_bit((sum->in_use & (CB_BIT(top - 1) - 1)) | 1)];
-  const Wide halves =
-      ((Wide)sum->limbs[top] * RADIX * 2) + ((sum->limbs[top - 1] * 2) + (rest > 0) - (rest < 0));
-  const Wide magnitude = halves < 0 ? -halves : halves;
-  const int origin = ((top - 1) * LIMB_BITS) - 1;
-  const int leading = origin + 52 + highest_bit((uint64_t)(magnitude >> 52));
-  const int above_least = leading - layout.fraction_bits - layout.least_position;
+  const int64_t sign = sum->limbs[top] < 0 ? -1 : 1;
+  const int64_t halves = sign * ((2 * sum->limbs[top - 1]) + (rest > 0) - (rest < 0));
+  const uint64_t high = (sign * sum->limbs[top]) - (halves < 0);
+  const uint64_t low = (uint64_t)halves % (2 * RADIX);
+  const int shift = highest_bit(high | 1);
+  const bool sticky = low & (CB_BIT(shift) - 1);
+  return (LeadingBits){(high << (LIMB_BITS + 1 - shift)) | (low >> shift) | sticky,
+                       ((top - 1) * LIMB_BITS) - 1 + shift, sign < 0};
+}
+
+static inline uint64_t round_to_even(LeadingBits value, FloatLayout layout) {
+  const int above_least =
+      value.position + highest_bit(value.bits) - layout.fraction_bits - layout.least_position;
   const int scale = above_least > 0 ? above_least : 0;
-  const int dropped = layout.least_position + scale - origin;
-  const Wide nudge = ((Wide)1 << (dropped - 1)) - 1 + ((magnitude >> dropped) & 1);
+  const int dropped = layout.least_position + scale - value.position;
+  const uint64_t nudge = CB_BIT(dropped - 1) - 1 + ((value.bits >> dropped) & 1);
   /* The significand's leading bit adds one to the exponent, and so does rounding up past it. */
   const uint64_t bits =
-      ((uint64_t)scale << layout.fraction_bits) + (uint64_t)((magnitude + nudge) >> dropped);
-  return (halves < 0 ? layout.sign : 0) | (bits < layout.infinity ? bits : layout.infinity);
+      ((uint64_t)scale << layout.fraction_bits) + ((value.bits + nudge) >> dropped);
+  return (value.negative ? layout.sign : 0) | (bits < layout.infinity ? bits : layout.infinity);
 }
 
 static inline uint64_t rounded(const Superaccumulator *sum, FloatLayout layout) {
@@ -107,7 +119,7 @@ static inline uint64_t rounded(const Superaccumulator *sum, FloatLayout layout) 
   case SEEN_MINUS_INF: return layout.sign | layout.infinity;
   default: break;
   }
-  if (sum->in_use) return round_limbs(sum, layout);
+  if (sum->in_use) return round_to_even(leading_bits(sum), layout);
   return sum->seen == SEEN_TERM ? layout.sign : 0;
 }
 
