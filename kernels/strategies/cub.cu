@@ -107,10 +107,16 @@ int enqueue_any(const cb_problem *problem, const cb_plan *plan, const cb_buffers
   return (part ? part->enqueue : enqueue<call_cub>)(problem, plan, buffers);
 }
 
+cudaError_t call_reproducible(const CubCall &call) {
+  return call.problem.algo == CB_REDUCE ? cub_any_gpu_sum(call) : cub_reproducible_scan(call);
+}
+
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
   if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
     return skip(*out, "it differs from cub only for f32 and f64 sums");
-  return plan<cub_reproducible_scan>(problem, device, out);
+  if (problem->algo == CB_REDUCE && problem->n % CUB_ANY_GPU_CHUNK == 0)
+    return skip(*out, "CUB's any-GPU sum loses elements when n is a multiple of 2^31 - 1");
+  return plan<call_reproducible>(problem, device, out);
 }
 
 int plan_atomic(const cb_problem *problem, const cb_device *device, cb_plan *out) {
@@ -142,11 +148,11 @@ const cb_strategy cb_cub = with_solver<REDUCE_AND_SCAN, cb_cg_cub>();
 // With an older CUB these admit no algorithm, so only a race that names one gets a row for it.
 const cb_strategy cb_cub_reproducible = {
     "cub-reproducible",
-    "CUB's run-to-run reproducible float scan (needs a build with CUB 3.5 or later)",
-    CB_CUB_HAS_DETERMINISM ? CB_CAN_SCAN | CB_REPRODUCIBLE : 0,
+    "CUB's any-GPU float sum and run-to-run float scan (needs a build with CUB 3.5 or later)",
+    CB_CUB_HAS_DETERMINISM ? CB_CAN_REDUCE | CB_CAN_SCAN | CB_REPRODUCIBLE : 0,
     plan_reproducible,
     nullptr,
-    enqueue<cub_reproducible_scan>,
+    enqueue<call_reproducible>,
 };
 
 const cb_strategy cb_cub_atomic = {

@@ -1,8 +1,9 @@
 // CUB with another determinism than its default, in the versions that offer the choice: a scan that
-// must repeat from run to run, and a sum that need not.
+// must repeat from run to run, a sum that must repeat on any GPU, and a sum that need not repeat.
 #include "strategies/cub.cuh"
 
 #if CB_CUB_HAS_DETERMINISM
+#include <algorithm>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cuda/execution>
@@ -51,6 +52,16 @@ template <class T> cudaError_t scan(const CubCall &call) {
   });
 }
 
+template <class T, class Determinism>
+cudaError_t sum(const CubCall &call, Determinism determinism) {
+  const auto environment = environment_for(call, determinism);
+  return with_count<CubPlus<T>>(call, [&](auto n) {
+    return cub::DeviceReduce::Reduce(static_cast<const T *>(call.in),
+                                     static_cast<CubReduceSum<T> *>(call.out), n, CubPlus<T>{},
+                                     CubReduceSum<T>{}, environment);
+  });
+}
+
 } // namespace
 
 cudaError_t cub_reproducible_scan(const CubCall &call) {
@@ -65,22 +76,29 @@ cudaError_t cub_atomic_sum(const CubCall &call) {
     call.bytes = 64 << 10; // it cannot be asked either, and keeps at most a partial for each block
     return cudaSuccess;
   }
-  const auto environment = environment_for(call, cuda::execution::determinism::not_guaranteed);
-  const auto sum = [&](auto item) {
-    using T = decltype(sum_item<4>(item));
-    return with_count<CubPlus<T>>(call, [&](auto n) {
-      return cub::DeviceReduce::Reduce(static_cast<const T *>(call.in),
-                                       static_cast<CubReduceSum<T> *>(call.out), n, CubPlus<T>{},
-                                       CubReduceSum<T>{}, environment);
-    });
+  const auto sum_of = [&](auto item) {
+    return sum<decltype(sum_item<4>(item))>(call, cuda::execution::determinism::not_guaranteed);
   };
   const cb_dtype dtype = call.problem.dtype;
-  return cb_dtype_size(dtype) >= 4 ? with_item_type<true>(dtype, sum)
-                                   : with_item_type<false>(dtype, sum);
+  return cb_dtype_size(dtype) >= 4 ? with_item_type<true>(dtype, sum_of)
+                                   : with_item_type<false>(dtype, sum_of);
+}
+
+cudaError_t cub_any_gpu_sum(const CubCall &call) {
+  if (!call.storage) {
+    // Each block of each launch leaves up to 48 bytes. A block takes more items than that, and a
+    // launch has at most 160 blocks for each SM, so this serves 500 SMs.
+    const uint64_t launches = (call.problem.n / CUB_ANY_GPU_CHUNK) + 1;
+    call.bytes = std::min(call.problem.n, launches << 22) + (64 << 10);
+    return cudaSuccess;
+  }
+  constexpr auto any_gpu = cuda::execution::determinism::gpu_to_gpu;
+  return call.problem.dtype == CB_F32 ? sum<float>(call, any_gpu) : sum<double>(call, any_gpu);
 }
 
 } // namespace coopbench
 #else
 cudaError_t coopbench::cub_reproducible_scan(const CubCall &) { return cudaErrorNotSupported; }
 cudaError_t coopbench::cub_atomic_sum(const CubCall &) { return cudaErrorNotSupported; }
+cudaError_t coopbench::cub_any_gpu_sum(const CubCall &) { return cudaErrorNotSupported; }
 #endif
