@@ -3,6 +3,8 @@
 import ctypes
 import itertools
 import math
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.program import ROOT
 from support.strategy import ALGOS, Buffers, make_problem, strategy_table
 
 
@@ -234,3 +237,16 @@ def test_it_races_only_by_name_and_passes_the_verifier(coopbench):
     cases = ["-a", "all", "-t", "f32,f64,f16,bf16", "--segments", 3, "--offset", 1, "--grid", 2]
     rows = coopbench.rows(*small, "-s", "exact", *cases)
     assert [row["status"] for row in rows] == ["ok"] * 12
+
+
+def test_the_benchmark_inputs_are_what_their_names_say(coopbench, tmp_path):
+    subprocess.run([sys.executable, ROOT / "bench/exact_inputs.py", tmp_path, "2e4"], check=True)
+    assert np.load(tmp_path / "f32-weights.npy").min() >= 0
+    for form in FORMATS:
+        normal, wide = (tmp_path / f"{form.name}-{kind}.npy" for kind in ("normal", "any-exponent"))
+        assert form.values(np.load(normal).view(form.storage)).std() == pytest.approx(1, abs=0.02)
+        exponents = np.load(wide).view(form.storage) % form.sign >> form.fraction_bits
+        assert (exponents.min(), exponents.max()) == (0, form.exponents - 1)
+        flags = ["-d", "cpu", "-s", "exact", "-t", form.name, "--reps", 1, "--cache", "warm"]
+        [row] = coopbench.rows(*flags, "--input", wide)
+        assert (row["status"], row["n"]) == ("ok", "20000")
