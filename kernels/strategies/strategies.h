@@ -23,9 +23,6 @@ extern const cb_strategy cb_merge_path, cb_column_reduce, cb_special_reduce, cb_
 extern const cb_strategy cb_auto_dot, cb_auto_variance, cb_auto_logsumexp, cb_auto_recurrence,
     cb_cub_dot, cb_cub_variance, cb_cub_logsumexp, cb_cub_recurrence;
 
-/* The two halves of `exact`. */
-extern const cb_strategy cb_exact_reduce, cb_exact_scan;
-
 /* A plan depends on where in a cache line of this size the input starts. */
 enum { CB_LINE_BYTES = 128 };
 

@@ -19,5 +19,6 @@ const cb_strategy *const cb_gpu_strategies[] = {
     &cb_ticket,
     &cb_fallback,
     &cb_cub_atomic,
+    &cb_exact,
     NULL,
 };
