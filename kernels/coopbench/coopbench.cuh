@@ -22,6 +22,7 @@
 
 #include "coopbench/collectives.cuh"
 #include "coopbench/dispatch.cuh"
+#include "coopbench/exact/dispatch.cuh"
 #include "coopbench/float_ops.cuh"
 
 namespace coopbench {
@@ -83,6 +84,26 @@ IfFunctor<Combine> exclusive_scan(void *scratch, Sizing &sizing, In in, Out out,
                                   cudaStream_t stream = nullptr) {
   return coopbench::dispatch<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, combine,
                                                    identity, stream);
+}
+
+// Sums of floats whose every output is the true sum, rounded once to nearest even. They take
+// pointers, and a count or rows(). A sum of 16-bit items is a float.
+template <class Sizing, class In, class Out, class Shape>
+cudaError_t exact_sum(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
+                      cudaStream_t stream = nullptr) {
+  return coopbench::dispatch_exact<Task::REDUCE>(scratch, sizing, in, out, shape, stream);
+}
+
+template <class Sizing, class In, class Out, class Shape>
+cudaError_t exact_inclusive_sum(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
+                                cudaStream_t stream = nullptr) {
+  return coopbench::dispatch_exact<Task::INCLUSIVE_SCAN>(scratch, sizing, in, out, shape, stream);
+}
+
+template <class Sizing, class In, class Out, class Shape>
+cudaError_t exact_exclusive_sum(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
+                                cudaStream_t stream = nullptr) {
+  return coopbench::dispatch_exact<Task::EXCLUSIVE_SCAN>(scratch, sizing, in, out, shape, stream);
 }
 
 } // namespace coopbench

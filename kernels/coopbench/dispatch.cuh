@@ -16,6 +16,10 @@ template <class In, class Shape> ProblemShape problem_for(const In &in, const Sh
   return problem;
 }
 
+template <class Shape> bool is_possible(const Shape &shape) {
+  return shape.n <= MOST_ITEMS && shape.rows <= MOST_ROWS && (shape.n == 0 || shape.rows > 0);
+}
+
 // The algorithms need at least one item.
 template <class Op> __global__ void reduce_empty_rows(Op op, ReduceOutput<Op> out, uint64_t rows) {
   const uint64_t row = (uint64_t{blockIdx.x} * blockDim.x) + threadIdx.x;
@@ -81,8 +85,7 @@ cudaError_t dispatch(void *scratch, Sizing &sizing, In in, Out out, Shape shape,
   if constexpr (misuse::is_sound_call<SCANS, Sizing, Op, In, Out, Shape>()) {
     const auto extents = extents_of(shape);
     constexpr bool EXCLUSIVE = TASK == Task::EXCLUSIVE_SCAN;
-    if (extents.n > MOST_ITEMS || extents.rows > MOST_ROWS || (extents.n > 0 && extents.rows == 0))
-      return cudaErrorInvalidValue;
+    if (!is_possible(extents)) return cudaErrorInvalidValue;
     if constexpr (!SCANS)
       status =
           dispatch_reduce(scratch, sizing, coopbench::bind<false>(op, in, out), extents, stream);

@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
   int magic;
+  bool is_exact;
   size_t scratch_bytes;
   Variant variants[VARIANT_COUNT];
 } LibraryPlan;
@@ -64,19 +65,25 @@ static int count_sms(int *sm_count) {
                       : cudaDeviceGetAttribute(sm_count, cudaDevAttrMultiProcessorCount, index));
 }
 
-static int make_plan(coopbench_plan *plan, cb_problem problem) {
+static const cb_strategy *strategy_of(const LibraryPlan *plan) {
+  return plan->is_exact ? &cb_exact : &cb_auto;
+}
+
+static int make_plan(coopbench_plan *plan, cb_problem problem, bool is_exact) {
   problem.steps = 1;
   problem.size = sizeof problem;
   cb_device device = {.size = sizeof device};
   int status = check_problem(&problem);
+  if (status == CB_OK && is_exact && !cb_dtype_is_float(problem.dtype))
+    return invalid("an exact plan is for f32, f64, f16 or bf16: integer sums need none");
   if (status == CB_OK) status = count_sms(&device.sm_count);
   if (status != CB_OK) return status;
 
   const Variant blank = {.problem = problem, .plan = {.size = sizeof blank.plan}};
-  LibraryPlan made = {.magic = PLAN_MAGIC, .variants = {blank, blank}};
+  LibraryPlan made = {.magic = PLAN_MAGIC, .is_exact = is_exact, .variants = {blank, blank}};
   made.variants[SHIFTED].problem.offset = (CB_LINE_BYTES / cb_dtype_size(problem.dtype)) - 1;
   for (Variant *variant = made.variants; variant < made.variants + VARIANT_COUNT; variant++) {
-    status = cb_auto.plan(&variant->problem, &device, &variant->plan);
+    status = strategy_of(&made)->plan(&variant->problem, &device, &variant->plan);
     if (status == CB_SKIP) {
       cb_refuse(reason, "no strategy can run this problem on this GPU: %s", variant->plan.note);
       return invalid(reason);
@@ -99,8 +106,15 @@ static int clear_plan(coopbench_plan *plan) {
 int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype dtype, uint64_t n,
                         uint64_t segments) {
   if (clear_plan(plan) != CB_OK) return COOPBENCH_INVALID;
-  return make_plan(
-      plan, (cb_problem){.algo = algo, .op = op, .dtype = dtype, .n = n, .segments = segments});
+  const cb_problem problem = {.algo = algo, .op = op, .dtype = dtype, .n = n, .segments = segments};
+  return make_plan(plan, problem, false);
+}
+
+int coopbench_make_exact_plan(coopbench_plan *plan, cb_algo algo, cb_dtype dtype, uint64_t n,
+                              uint64_t segments) {
+  if (clear_plan(plan) != CB_OK) return COOPBENCH_INVALID;
+  const cb_problem sum = {.algo = algo, .op = CB_SUM, .dtype = dtype, .n = n, .segments = segments};
+  return make_plan(plan, sum, true);
 }
 
 int coopbench_make_plan_for(coopbench_plan *plan, const cb_problem *problem) {
@@ -114,7 +128,7 @@ int coopbench_make_plan_for(coopbench_plan *plan, const cb_problem *problem) {
   if (own.steps > 1 || own.offset || own.block || own.grid)
     return invalid("steps, offset, block and grid must be 0");
   if (own.segments == 0 && !own.offset_bytes) own.segments = 1;
-  return make_plan(plan, own);
+  return make_plan(plan, own, false);
 }
 
 static int open_plan(const coopbench_plan *plan, LibraryPlan *opened) {
@@ -155,7 +169,7 @@ int coopbench_prepare(const coopbench_plan *plan, void *scratch, void *stream) {
   for (int i = 0; status == CB_OK && i < VARIANT_COUNT; i++) {
     const Variant *variant = &opened.variants[i];
     const cb_buffers buffers = buffers_for(variant, NULL, NULL, scratch, stream);
-    status = cb_auto.prepare(&variant->problem, &variant->plan, &buffers);
+    status = strategy_of(&opened)->prepare(&variant->problem, &variant->plan, &buffers);
   }
   return status;
 }
@@ -219,7 +233,7 @@ int coopbench_run_pair(const coopbench_plan *plan, const void *in, const void *s
   cb_buffers buffers = buffers_for(variant, in, out, scratch, stream);
   if (second) buffers.inputs[buffers.input_count++] = second;
   buffers.row_offsets = row_offsets;
-  return cb_auto.enqueue(problem, &variant->plan, &buffers);
+  return strategy_of(&opened)->enqueue(problem, &variant->plan, &buffers);
 }
 
 int coopbench_run_ragged(const coopbench_plan *plan, const void *in, const void *row_offsets,

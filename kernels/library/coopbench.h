@@ -1,4 +1,4 @@
-/* libcoopbench: the `auto` reduction and scan, on your own buffers and stream.
+/* libcoopbench: the `auto` and `exact` reductions and scans, on your own buffers and stream.
  *
  *   coopbench_plan plan;
  *   coopbench_make_plan(&plan, CB_REDUCE, CB_SUM, CB_F32, n, 1);
@@ -33,6 +33,11 @@ int coopbench_make_plan(coopbench_plan *plan, cb_algo algo, cb_op op, cb_dtype d
  * NaN that propagates. Start from zeros, and set `size` to sizeof(cb_problem). A `segments` of 0
  * means 1, and `steps`, `offset`, `block` and `grid` must stay 0. */
 int coopbench_make_plan_for(coopbench_plan *plan, const cb_problem *problem);
+
+/* The same for a sum of floats whose every output is the true sum, rounded once to nearest even.
+ * Its bits depend on nothing but a row's elements. */
+int coopbench_make_exact_plan(coopbench_plan *plan, cb_algo algo, cb_dtype dtype, uint64_t n,
+                              uint64_t segments);
 
 /* Never 0. Calls that may overlap need a scratch each. */
 size_t coopbench_scratch_bytes(const coopbench_plan *plan);
