@@ -2,7 +2,8 @@
 """Writes seeded .npy inputs on which to race exact sums, each named TYPE-KIND.npy.
 
 normal        standard normal values
-any-exponent  random finite bit patterns, the worst case for an exact sum
+any-exponent  random finite bit patterns
+cancelling    a, b, -a, -b of any exponent, then a small term: the slowest for an exact scan
 weights       values from 0 up to 1, as a sampler would scan (f32 only)
 """
 
@@ -38,6 +39,14 @@ def any_exponent(generator: np.random.Generator, dtype: str, n: int) -> NDArray[
     return bits
 
 
+def cancelling(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
+    groups = any_exponent(generator, dtype, n + -n % 5).reshape(-1, 5)
+    sign = groups.dtype.type(1 << 8 * groups.itemsize - 1)
+    groups[:, 2:4] = groups[:, :2] ^ sign
+    groups[:, 4] &= ~(sign >> groups.dtype.type(1))  # the exponent's highest bit
+    return groups.ravel()[:n]
+
+
 def weights(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
     return generator.random(n, np.dtype(DTYPES[dtype]))
 
@@ -56,7 +65,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="made if it is missing")
     parser.add_argument("n", type=count, nargs="?", default="1e8", help="elements (default: 1e8)")
     arguments = parser.parse_args()
-    inputs = [(dtype, make) for dtype in DTYPES for make in (normal, any_exponent)]
+    inputs = [(dtype, make) for dtype in DTYPES for make in (normal, any_exponent, cancelling)]
     try:
         arguments.folder.mkdir(parents=True, exist_ok=True)
         for seed, (dtype, make) in enumerate([*inputs, ("f32", weights)]):

@@ -289,6 +289,27 @@ def test_the_float_operators_launch_plainly_with_their_kernels_loaded(library, c
         assert counts == [1, 0, 0], case
 
 
+def test_exact_sums_are_one_plain_launch_with_their_kernels_loaded(library, card):
+    gpu = PlanningGpu(library, card)
+    plan = blank_plan()
+    shapes = [*((n, 1) for n in SIZES[::3]), *((n * 5001, 5001) for n in (1, 2048, 2049, 70_000))]
+    for algo, dtype, shape in itertools.product((REDUCE, INCLUSIVE_SCAN), range(4), shapes):
+        library.unload_kernels()
+        assert library.coopbench_make_exact_plan(plan, algo, dtype, *shape) == 0
+        for shift in (0, 8):
+            assert library.coopbench_run(plan, IN + shift, OUT, SCRATCH, None) == 0
+            assert [gpu.take(counter) for counter in COUNTERS] == [1, 0, 0], (algo, dtype, shape)
+
+
+@pytest.mark.parametrize(
+    ("case", "refusal"),
+    [((I64, 10, 1), b"f32, f64, f16 or bf16"), ((F32, 0, 1), b"n must"), ((F32, 10, 3), b"divide")],
+)
+def test_the_library_refuses_a_bad_exact_plan(library, case, refusal):
+    assert library.coopbench_make_exact_plan(blank_plan(), REDUCE, *case) == INVALID
+    assert refusal in library.coopbench_explain(INVALID)
+
+
 def test_the_inputs_must_be_as_many_as_the_operator_takes(library):
     PlanningGpu(library, next(iter(CARDS.values())))
     plan = blank_plan()

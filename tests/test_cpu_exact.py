@@ -247,6 +247,9 @@ def test_the_benchmark_inputs_are_what_their_names_say(coopbench, tmp_path):
         assert form.values(np.load(normal).view(form.storage)).std() == pytest.approx(1, abs=0.02)
         exponents = np.load(wide).view(form.storage) % form.sign >> form.fraction_bits
         assert (exponents.min(), exponents.max()) == (0, form.exponents - 1)
+        groups = form.values(np.load(tmp_path / f"{form.name}-cancelling.npy").view(form.storage))
+        groups = groups.reshape(-1, 5)
+        assert (groups[:, :2] == -groups[:, 2:4]).all() and np.abs(groups[:, 4]).max() < 2
         flags = ["-d", "cpu", "-s", "exact", "-t", form.name, "--reps", 1, "--cache", "warm"]
         [row] = coopbench.rows(*flags, "--input", wide)
         assert (row["status"], row["n"]) == ("ok", "20000")

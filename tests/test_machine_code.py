@@ -39,6 +39,13 @@ def test_only_cuda_12_4_goes_without_redux(name):
     assert ("redux.sync" in ptx) == (version > (8, 4))
 
 
+def test_exact_sums_do_no_arithmetic_in_doubles():
+    """Many cards are 64 times slower at it."""
+    ptx = dump("strategies/exact.cu", "ptx")
+    assert set(re.findall(r"^\s*(\w+)\S*\.f64", ptx, re.MULTILINE)) <= {"ld", "st", "mov", "selp"}
+    assert "fma.rn.f32" in ptx
+
+
 def test_a_cluster_waits_for_its_blocks_at_cluster_scope():
     ptx, _ = hopper_ptx("cluster.cu")
     waits = re.findall(r"mbarrier\.try_wait\S*", ptx)

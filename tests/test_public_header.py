@@ -83,6 +83,10 @@ MISUSES = {
     "reduce(scratch, bytes, in, out, 9, NoCombine{})": "must define identity() const and combine",
     "reduce(scratch, bytes, in, out, 9, Dot<float>{})": "do not convert to the operator's Item",
     "exclusive_scan(scratch, bytes, in, out, 9, ArgMin<float>{})": "cannot scan",
+    "exact_sum(scratch, bytes, pairs, out, 9)": "input must be a pointer to float, double",
+    "exact_sum(scratch, bytes, halves, halves, 9)": "output must be a pointer to float",
+    "exact_inclusive_sum(scratch, bytes, halves, out, 9)": "a pointer to the input's type",
+    "exact_exclusive_sum(scratch, bytes, in, out, columns(9, 9, 9))": "or comes from rows",
 }
 
 

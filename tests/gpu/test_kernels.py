@@ -117,6 +117,7 @@ def test_sanitizer_is_clean(coopbench, code_generation, tmp_path, tool):
         "-s auto -a scan -t i8 --out-dtype i64 -n 20001 --offset 1 --reverse --ragged skewed\n"
         "-s auto --op dot,variance,logsumexp,recurrence --shape 1x20001,9x333 --offset 1\n"
         "-s auto --op recurrence -n 70001 --offset 1 --reverse\n"
+        "-s exact -a reduce,scan -t f32,f64 --shape 1x20001,99x101 --offset 1\n"
         "-s auto,multi-launch,grid-sync -a cg --shape 33x59,70x131 --steps 3\n"
     )
     log = tmp_path / "log"

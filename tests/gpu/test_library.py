@@ -13,6 +13,7 @@ from support.library import (
     DOT,
     EXCLUSIVE_SCAN,
     F32,
+    F64,
     I64,
     INCLUSIVE_SCAN,
     INVALID,
@@ -51,6 +52,8 @@ def planned(torch, library):
         if isinstance(algo, str):
             problem = make_problem(algo, op, dtype, n, segments, **special)
             assert library.coopbench_make_plan_for(plan, ctypes.byref(problem)) == 0
+        elif op == "exact":
+            assert library.coopbench_make_exact_plan(plan, algo, dtype, n, segments) == 0
         else:
             assert library.coopbench_make_plan(plan, algo, op, dtype, n, segments) == 0
         size = library.coopbench_scratch_bytes(plan)
@@ -215,11 +218,12 @@ SIZES_OF_EACH_KERNEL = [1000, 50_001, 1_000_001, 40_000_001]
 
 
 @pytest.mark.parametrize("n", SIZES_OF_EACH_KERNEL)
-def test_no_call_waits_for_another_stream(torch, planned, n):
-    """No other test runs these kernels on u32, so each call here is also a first one."""
-    source = torch.ones(n, dtype=torch.int32, device="cuda")
+@pytest.mark.parametrize(("op", "dtype", "kind"), [(SUM, U32, "int32"), ("exact", F64, "float64")])
+def test_no_call_waits_for_another_stream(torch, planned, n, op, dtype, kind):
+    """No other test runs these kernels on these types, so each call here is also a first one."""
+    source = torch.ones(n, dtype=getattr(torch, kind), device="cuda")
     scanned, total = torch.empty_like(source), source.new_empty(1)
-    scan, reduce = planned(INCLUSIVE_SCAN, SUM, U32, n), planned(REDUCE, SUM, U32, n)
+    scan, reduce = planned(INCLUSIVE_SCAN, op, dtype, n), planned(REDUCE, op, dtype, n)
     torch.cuda.synchronize()
     ours, other = torch.cuda.Stream(), torch.cuda.Stream()
     with torch.cuda.stream(other):
@@ -299,6 +303,28 @@ def test_the_float_operators(torch, planned, first, second):
     signs = a.cumprod(0)
     found = planned(INCLUSIVE_SCAN, RECURRENCE, F32, n)(a, torch.empty_like(a), second=b)
     assert torch.equal(found, signs * (signs * b).cumsum(0))
+
+
+@pytest.mark.parametrize(("rows", "length"), [(1, 5_000_003), (64, 4099), (3, 100_003)])
+def test_exact_sums_of_equal_rows_at_any_alignment_and_in_place(torch, planned, rows, length):
+    """Doubles add these multiples of 2^-24 without error."""
+    n = rows * length
+    row = torch.randint(-(2**24), 2**24, (length,), device="cuda") / 2**24
+    expected = row.double().cumsum(0).float().repeat(rows)
+    scan, reduce = (planned(algo, "exact", F32, n, rows) for algo in (INCLUSIVE_SCAN, REDUCE))
+    for in_shift, out_shift in [(0, 0), (31, 31), (1, 0), (0, 3)]:
+        source = row.new_empty(n + in_shift)[in_shift:].copy_(row.repeat(rows))
+        assert (reduce(source, row.new_empty(rows)) == expected[-1]).all()
+        assert torch.equal(scan(source, row.new_empty(n + out_shift)[out_shift:]), expected)
+        assert torch.equal(scan(source, source), expected)
+
+
+def test_an_exact_scan_in_place_survives_cancelling_terms(torch, planned):
+    source = torch.tensor([1e30, 1, -1e30], device="cuda").repeat(100_000)
+    expected = source.view(-1, 3).abs()
+    expected[:, 1], expected[:, 2] = 1e30, torch.arange(1, 100_001)
+    scan = planned(INCLUSIVE_SCAN, "exact", F32, len(source))
+    assert torch.equal(scan(source, source), expected.flatten())
 
 
 def test_the_example():

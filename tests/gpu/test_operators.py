@@ -48,6 +48,7 @@ PUBLIC_CALLS = {
     for shape in ("flat", "rows", "columns", "ragged")
     for job in ("reduce", "scan")
 }
+EXACT_CALLS = {call for call in PUBLIC_CALLS if call.startswith(("flat", "rows"))}
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,8 @@ PUBLIC_CALLS = {
         ("arrays", "struct", PUBLIC_CALLS),
         ("arrays", "zip", PUBLIC_CALLS),
         ("arrays", "misuse", {"refusal"}),
+        ("exact", "f32", EXACT_CALLS),
+        ("exact", "f64", EXACT_CALLS),
         ("iterators", "thrust", PUBLIC_CALLS),
         ("iterators", "widened", {"flat reduce", "flat scan"}),
         ("iterators", "transformed", {"flat reduce", "flat scan"}),
