@@ -32,6 +32,11 @@ def test_rows_from_one_item_to_a_million(coopbench):
     race_exact(coopbench, "-a", "all", "-t", TYPES, "--shape", shapes, "--offset", "0,3")
 
 
+def test_blocks_as_full_as_their_bins_allow(coopbench):
+    sms = int(race_exact(coopbench, "-n", 1)[0]["sm_count"])
+    race_exact(coopbench, "-t", TYPES, "-n", 6 * sms * 128 * KIB)
+
+
 def test_more_blocks_than_one_tally_counts(coopbench):
     race_exact(coopbench, "-a", "reduce,scan", "-n", "2^32+3")
 

@@ -87,18 +87,14 @@ template <class T>
 CB_EXACT_KERNEL(TILE_BLOCKS<T>)
 void scan_parts(const T *in, T *out, Parts parts, bool exclusive, Scratch<T> scratch) {
   __shared__ Uninitialised<TileMemory<T>> memory;
+  if (threadIdx.x < Limbs<T>::WORDS) memory.get().carry[threadIdx.x] = 0;
   const unsigned ticket = threadIdx.x == 0 ? atomicAdd(scratch.counters, 1) : 0;
   const auto part = parts[from_first_thread(ticket)];
   const Tile<T, TileJob::SCAN_PART> tile(memory.get(), in + part.first, part.count, part.count);
 
-  const bool has_word = threadIdx.x < Limbs<T>::WORDS;
-  const CarryTree<T> tree(scratch.values + (part.stretch * parts.per_stretch), parts.per_stretch,
-                          threadIdx.x);
-  if (part.index + 1 < parts.per_stretch) {
-    const int64_t word = tile.word_of_sum();
-    if (has_word) tree.add(part.index, word);
-  }
-  if (has_word) memory.get().carry[threadIdx.x] = tree.carry_into(part.index);
+  const CarryTree<T> tree{scratch.values + (part.stretch * parts.per_stretch), parts.per_stretch};
+  if (part.index + 1 < tree.tiles) tree.add(part.index, tile.word_of_sum());
+  tree.fetch_carry(part.index, memory.get().carry);
   tile.finish(out + part.first, exclusive, part.index > 0);
 }
 

@@ -40,9 +40,14 @@ template <class T, int STRIDE = 1> struct LooseSum {
 
   __device__ int64_t &operator[](int i) const { return words[i * STRIDE]; }
 
+  __device__ void clear_limbs() const {
+#pragma unroll
+    for (int i = 0; i < LIMBS; i++) (*this)[i] = 0;
+  }
+
   // Sets it to the sum of fewer than 2^30 items.
   __device__ void assign(const T *items, unsigned count) const {
-    for (int i = 0; i < LIMBS; i++) (*this)[i] = 0;
+    clear_limbs();
     Extremes<T> extremes;
     for (unsigned i = 0; i < count; i++) {
       const T item = items[i];
@@ -65,13 +70,14 @@ template <class T, int STRIDE = 1> class LongSum {
 public:
   __device__ explicit LongSum(LooseSum<T, STRIDE> loose) : limbs(loose) {
     int64_t carry = 0;
-#pragma unroll 4
+#pragma unroll(sizeof(T) == 8 ? 4 : LIMBS)
     for (int i = 0; i < LIMBS; i++) carry = add_to_limb(i, carry);
     for (int mark = 0; mark < MARKS; mark++) marks |= unsigned{loose[LIMBS + mark] > 0} << mark;
   }
 
   __device__ void clear() {
-    for (int i = highest(); i >= 0; i = highest()) add_to_limb(i, -limbs[i]);
+    limbs.clear_limbs();
+    nonzero = 0;
     marks = 0;
   }
 
@@ -94,7 +100,8 @@ public:
 
   // In units of 2^exponent, which must be at least 2^ORIGIN and leave a number that fits.
   __device__ Bounds<Int128> in_units(int exponent) const {
-    return above<5>((exponent - ORIGIN) / LIMB_BITS, (exponent - ORIGIN) % LIMB_BITS);
+    return above<sizeof(T) == 8 ? 5 : 3>((exponent - ORIGIN) / LIMB_BITS,
+                                         (exponent - ORIGIN) % LIMB_BITS);
   }
 
   template <class Result> __device__ Result round() const {

@@ -54,7 +54,7 @@ public:
   template <class Visit> __device__ void walk_run(Visit visit) const {
     if (threadIdx.x * RUN >= end()) return;
     Vector<T> *run = vectors + (threadIdx.x * RUN_VECTORS<T>);
-#pragma unroll(sizeof(T) == 4 ? 3 : 1)
+#pragma unroll 1
     for (unsigned k = 0; k < RUN_VECTORS<T>; k++) {
       const auto vector = Vector<T>::load(run + k);
       if constexpr (std::is_void_v<decltype(visit(T{}))>) {

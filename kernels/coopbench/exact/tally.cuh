@@ -18,17 +18,12 @@ public:
   __device__ void add(int64_t addend) {
     atomicAdd(&word, (static_cast<uint64_t>(addend) << COUNT_BITS) + 1);
   }
-  __device__ Tally poll() {
-    Tally seen;
-    seen.word = DeviceAtomic<unsigned long long>(word).load(cuda::memory_order_relaxed);
-    return seen;
+  __device__ int64_t wait_for(unsigned addends) {
+    uint64_t seen = 0;
+    do seen = DeviceAtomic<unsigned long long>(word).load(cuda::memory_order_relaxed);
+    while (static_cast<uint16_t>(seen) != addends);
+    return static_cast<int64_t>(seen) >> COUNT_BITS;
   }
-  // `seen` is an earlier poll.
-  __device__ int64_t wait_for(unsigned addends, Tally seen) {
-    while (static_cast<uint16_t>(seen.word) != addends) seen = poll();
-    return static_cast<int64_t>(seen.word) >> COUNT_BITS;
-  }
-  __device__ int64_t wait_for(unsigned addends) { return wait_for(addends, poll()); }
 
 private:
   unsigned long long word = 0;
@@ -39,46 +34,34 @@ template <class T> struct alignas(32) Tallies {
   Tally word[Limbs<T>::WORDS];
 };
 
-// A Fenwick tree over a row's tiles, for one word of their sums. Node i holds the span(i) tiles
-// before tile i, so a carry is a few nodes, and no carry waits for another.
-template <class T> class CarryTree {
-public:
-  __device__ CarryTree(Tallies<T> *nodes, unsigned tiles, unsigned word)
-      : nodes(nodes), tiles(tiles), word(word) {}
+// A Fenwick tree over the sums of a row's tiles. Node i holds the span(i) tiles before tile i, so a
+// carry is a few nodes, and no carry waits for another. The whole block calls each function.
+template <class T> struct CarryTree {
+  Tallies<T> *nodes;
+  unsigned tiles;
 
-  __device__ void add(unsigned tile, int64_t addend) const {
+  // Thread i gives word i of the tile's sum.
+  __device__ void add(unsigned tile, int64_t word) const {
+    if (threadIdx.x >= Limbs<T>::WORDS) return;
     for (unsigned i = tile + 1; i < tiles; i += span(i)) {
-      node(i).add(addend);
+      nodes[i].word[threadIdx.x].add(word);
       if (span(i) == Tally::MOST_ADDENDS) break;
     }
   }
 
-  __device__ int64_t carry_into(unsigned tile) const {
-    constexpr int IN_FLIGHT = 8;
-    int64_t carry = 0;
-    while (tile > 0) {
-      Tally seen[IN_FLIGHT];
-      unsigned i = tile;
-#pragma unroll
-      for (Tally &polled : seen) {
-        if (i > 0) polled = node(i).poll();
-        i -= span(i);
-      }
-#pragma unroll
-      for (const Tally &polled : seen) {
-        carry += node(tile).wait_for(span(tile), polled);
-        tile -= span(tile);
-      }
+  // Adds the sum before a tile to `words`. The warps take the nodes in turn, so their waits
+  // overlap.
+  __device__ void fetch_carry(unsigned tile, int64_t *words) const {
+    for (unsigned turn = 0; tile > 0; tile -= span(tile), turn++) {
+      if (turn % (BLOCK / WARP_THREADS) != warp_id()) continue;
+#pragma unroll 1
+      for (unsigned i = lane_id(); i < Limbs<T>::WORDS; i += WARP_THREADS)
+        if (const int64_t word = nodes[tile].word[i].wait_for(span(tile)))
+          atomicAdd(reinterpret_cast<unsigned long long *>(words + i), word);
     }
-    return carry;
   }
 
-private:
   static __device__ unsigned span(unsigned i) { return min(i & -i, Tally::MOST_ADDENDS); }
-  __device__ Tally &node(unsigned i) const { return nodes[i].word[word]; }
-
-  Tallies<T> *nodes;
-  unsigned tiles, word;
 };
 
 } // namespace coopbench::exact
