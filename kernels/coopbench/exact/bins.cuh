@@ -47,17 +47,21 @@ private:
         threadIdx.x < array.loose ? array.items[array.loose_index(threadIdx.x)] : minus_zero<T>();
     Extremes<T> extremes;
 #pragma unroll 1
-    for (unsigned first = threadIdx.x; first < count; first += THREAD_VECTORS * BLOCK) {
+    for (unsigned start = 0; start < count; start += THREAD_VECTORS * BLOCK) {
+      // Doubles keep the warps so busy that they drift apart, and DRAM is slower at scattered
+      // loads.
+      if (sizeof(T) == 8) __syncthreads();
+      const unsigned first = start + threadIdx.x;
       const T *at = vectors_on(array.vectors(), first);
       Batch<T> batch;
-      if (count - first > (THREAD_VECTORS - 1) * BLOCK) {
-#pragma unroll
-        for (int k = 0; k < THREAD_VECTORS; k++) batch[k] = load_whole(vectors_on(at, k * BLOCK));
+      if (count - start >= THREAD_VECTORS * BLOCK) {
+        load_batch(batch, at, BLOCK);
       } else {
+        if (first >= count) break;
 #pragma unroll
         for (int k = 0; k < THREAD_VECTORS; k++)
-          batch[k] = k * BLOCK < count - first ? load_whole(vectors_on(at, k * BLOCK))
-                                               : repeat(minus_zero<T>());
+          batch[k] = first + (k * BLOCK) < count ? load_whole(vectors_on(at, k * BLOCK))
+                                                 : repeat(minus_zero<T>());
       }
 #pragma unroll
       for (const Vector<T> &vector : batch)

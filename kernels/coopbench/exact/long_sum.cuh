@@ -71,7 +71,8 @@ public:
   __device__ explicit LongSum(LooseSum<T, STRIDE> loose) : limbs(loose) {
     int64_t carry = 0;
 #pragma unroll(sizeof(T) == 8 ? 4 : LIMBS)
-    for (int i = 0; i < LIMBS; i++) carry = add_to_limb(i, carry);
+    for (int i = 0; i < LIMBS; i++)
+      if (sizeof(T) < 8 || limbs[i] || carry) carry = add_to_limb(i, carry);
     for (int mark = 0; mark < MARKS; mark++) marks |= unsigned{loose[LIMBS + mark] > 0} << mark;
   }
 

@@ -48,7 +48,9 @@ public:
     bottom = span.bottom();
     atomicMax(&memory.top, span.top());
     __syncthreads();
-    if (is_finite()) sum_runs();
+    if (!is_finite()) return;
+    sharpen_bottom();
+    sum_runs();
   }
 
   // Thread i gets word i of a part's sum, which is smaller than 2^32.
@@ -99,6 +101,17 @@ private:
   static constexpr unsigned ROWS_BEFORE = Vector<T>::ITEMS;
   __device__ unsigned run_start() const { return items.run_start() + (ROWS_BEFORE * row_length); }
   __device__ Column first_column() const { return {row_length, run_start() % row_length}; }
+
+  // A small item may end in zeros, and lose nothing. Needless slack would put every tie in doubt.
+  __device__ void sharpen_bottom() {
+    const int unit = own_window().unit;
+    if (bottom >= unit || bottom + Format<T>::PRECISION < unit) return;
+    bottom = INT32_MAX;
+    items.walk_run([&](T item) {
+      const auto [significand, position] = term_of(item);
+      if (significand) bottom = min(bottom, Limbs<T>::ORIGIN + position + __ffsll(significand) - 1);
+    });
+  }
 
   __device__ void sum_runs() {
     const Window<T> window = own_window();
@@ -232,7 +245,7 @@ private:
   TileMemory<T> &memory;
   StagedItems<T> items;
   unsigned row_length;
-  int bottom;       // of this thread's Span
+  int bottom;       // each item of this thread's run is a multiple of 2 to this power
   Sum before_run{}; // since the start of its row or part, in own_window
 };
 
