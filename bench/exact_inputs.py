@@ -5,6 +5,7 @@ normal        standard normal values
 any-exponent  random finite bit patterns
 cancelling    a, b, -a, -b of any exponent, then a small term: the slowest for an exact scan
 weights       values from 0 up to 1, as a sampler would scan (f32 only)
+softmax       unscaled probabilities, of normal logits with a deviation of 3 (f32 only)
 """
 
 from __future__ import annotations
@@ -51,6 +52,10 @@ def weights(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
     return generator.random(n, np.dtype(DTYPES[dtype]))
 
 
+def softmax(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
+    return np.exp(3 * normal(generator, dtype, n))
+
+
 def count(text: str) -> int:
     value = float(text)
     if value < 1 or not value.is_integer():
@@ -68,7 +73,7 @@ def main() -> None:
     inputs = [(dtype, make) for dtype in DTYPES for make in (normal, any_exponent, cancelling)]
     try:
         arguments.folder.mkdir(parents=True, exist_ok=True)
-        for seed, (dtype, make) in enumerate([*inputs, ("f32", weights)]):
+        for seed, (dtype, make) in enumerate([*inputs, ("f32", weights), ("f32", softmax)]):
             path = arguments.folder / f"{dtype}-{make.__name__.replace('_', '-')}.npy"
             np.save(path, make(np.random.default_rng(seed), dtype, arguments.n).view(DTYPES[dtype]))
             print(path)

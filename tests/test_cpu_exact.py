@@ -242,6 +242,7 @@ def test_it_races_only_by_name_and_passes_the_verifier(coopbench):
 def test_the_benchmark_inputs_are_what_their_names_say(coopbench, tmp_path):
     subprocess.run([sys.executable, ROOT / "bench/exact_inputs.py", tmp_path, "2e4"], check=True)
     assert np.load(tmp_path / "f32-weights.npy").min() >= 0
+    assert np.log(np.load(tmp_path / "f32-softmax.npy")).std() == pytest.approx(3, abs=0.1)
     for form in FORMATS:
         normal, wide = (tmp_path / f"{form.name}-{kind}.npy" for kind in ("normal", "any-exponent"))
         assert form.values(np.load(normal).view(form.storage)).std() == pytest.approx(1, abs=0.02)

@@ -125,6 +125,13 @@ def test_device_lambdas_compile(tmp_path):
     compile_lines(tmp_path, lines, *flags, status=0)
 
 
+def test_exact_sums_compile_as_in_a_pytorch_extension(tmp_path):
+    lines = [f"exact_inclusive_sum(scratch, bytes, {a}, {a}, 9)" for a in ("halves", "brains")]
+    bans = ("HALF_OPERATORS", "HALF_CONVERSIONS", "HALF2_OPERATORS", "BFLOAT16_CONVERSIONS")
+    flags = (f"-D__CUDA_NO_{ban}__" for ban in bans)
+    compile_lines(tmp_path, ["extern __nv_bfloat16 *brains", *lines], "-ptx", *flags, status=0)
+
+
 def test_functions_beside_a_users_type_are_not_called(tmp_path):
     """Argument-dependent lookup would find them, as it finds cuda::std::bit_cast."""
     names = ("bit_cast", "convert", "repeat", "shuffle", "shuffle_up", "shuffle_xor", "warp_scan")

@@ -170,18 +170,14 @@ struct Fit<SCANS, FunctorOperator<Combine, Accum, Transform, Finish>, In, Out> {
   }
 };
 
-template <class Sizing> constexpr bool is_sound_sizing() {
-  // clang-format off
-  CB_REQUIRE((std::is_same_v<Sizing, size_t> || std::is_same_v<const Sizing, const Plan>),
+#define CB_REQUIRE_SIZING                                                                          \
+  CB_REQUIRE((std::is_same_v<Sizing, size_t> || std::is_same_v<const Sizing, const Plan>),         \
              "the scratch must be followed by a size_t variable or a Plan")
-  return true;
-  // clang-format on
-}
 
 template <bool SCANS, class Sizing, class Op, class In, class Out, class Shape>
 constexpr bool is_sound_call() {
   // clang-format off
-  if constexpr (!is_sound_sizing<Sizing>()) return false; else
+  CB_REQUIRE_SIZING
   CB_REQUIRE(IS_ITERATOR<In>, "the input must be a pointer to items or a random-access iterator")
   CB_REQUIRE(IS_ITERATOR<Out>, "the output must be a pointer to results or a random-access iterator")
   if constexpr (!is_sound_shape<Shape>()) return false; else
@@ -194,7 +190,7 @@ template <bool SCANS, class Sizing, class In, class Out, class Shape>
 constexpr bool is_sound_exact_call() {
   using Item = std::remove_const_t<std::remove_pointer_t<In>>;
   // clang-format off
-  if constexpr (!is_sound_sizing<Sizing>()) return false; else
+  CB_REQUIRE_SIZING
   CB_REQUIRE((std::is_pointer_v<In> && IS_FLOAT<Item> && !std::is_same_v<Item, long double>),
              "an exact sum's input must be a pointer to float, double, __half or __nv_bfloat16")
   CB_REQUIRE((!SCANS || std::is_same_v<Out, Item *>),
@@ -202,11 +198,12 @@ constexpr bool is_sound_exact_call() {
   CB_REQUIRE((SCANS || std::is_same_v<Out, Widened<Item> *>),
              "an exact sum's output must be a pointer to float, or to double for doubles")
   CB_REQUIRE((std::is_integral_v<Shape> || std::is_same_v<Shape, Extents<Layout::ROWS>>),
-             "an exact sum's shape is an integer or comes from rows")
+             "an exact sum's shape is an integer or comes from rows: it cannot be columns, ragged or reversed")
   return true;
   // clang-format on
 }
 
+#undef CB_REQUIRE_SIZING
 #undef CB_REQUIRE
 
 } // namespace coopbench::misuse

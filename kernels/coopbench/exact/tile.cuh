@@ -26,7 +26,7 @@ template <class T> struct TileMemory {
   int64_t carry[Limbs<T>::WORDS];
   typename Window<T>::Sum carry_bounds, warp_sums[BLOCK / WARP_THREADS];
   Window<T> carry_window;
-  int top;
+  int top, top_of_warps;
   bool restarts[LONG_SUMS];
 };
 
@@ -41,12 +41,13 @@ public:
   // Loads the items and adds up each thread's run. A part counts as one row.
   __device__ Tile(TileMemory<T> &memory, const T *in, unsigned count, unsigned row_length)
       : memory(memory), items(memory.vectors, in, count), row_length(row_length) {
-    if (threadIdx.x == 0) memory.top = Limbs<T>::ORIGIN;
+    if (threadIdx.x == 0) memory.top = memory.top_of_warps = Limbs<T>::ORIGIN;
     items.load();
     Span<T> span;
     items.walk_run([&](T item) { span.add(item); });
     bottom = span.bottom();
     atomicMax(&memory.top, span.top());
+    atomicMax(&memory.top_of_warps, span.top_of_warp());
     __syncthreads();
     if (!is_finite()) return;
     sharpen_bottom();
@@ -91,7 +92,10 @@ private:
   };
 
   __device__ bool is_finite() const { return memory.top <= Limbs<T>::BIAS + 1; }
-  __device__ int top_of_sums() const { return memory.top + 32 - __clz(row_length); }
+  __device__ int top_of_sums() const {
+    static_assert(BLOCK / WARP_THREADS == 1 << 3);
+    return min(memory.top + 32 - __clz(row_length), memory.top_of_warps + 3);
+  }
   __device__ Window<T> own_window() const { return Window<T>::below(top_of_sums()); }
   __device__ Sum slack_of_run(Window<T> window) const {
     return {0, bottom < window.unit ? StagedItems<T>::RUN : 0};

@@ -12,17 +12,25 @@ namespace coopbench::exact {
 // The exponents that some items span.
 template <class T> class Span {
   static constexpr int EXPONENT_SHIFT = sizeof(T) == 8 ? 21 : 24;
+  static constexpr int HEADROOM = 15; // so that the sizes of a warp's items cannot overflow
 
 public:
   __device__ void add(T item) {
     const uint32_t size = 2 * leading_bits(item);
     largest = max(largest, size);
     smallest = min(smallest, size - 1); // a zero wraps, and does not count
+    if constexpr (sizeof(T) < 8) sizes = fmaf(fabsf(widen(item)), 1.0F / (1 << HEADROOM), sizes);
   }
 
   // Every finite item is smaller than 2 to this power. Other items make it exceed BIAS + 1.
   __device__ int top() const {
     return static_cast<int>(largest >> EXPONENT_SHIFT) - Limbs<T>::BIAS + 1;
+  }
+  // The sizes of a warp's finite items add up to about this power at most. Where a few are far the
+  // largest, as in a softmax, it is much the better bound. A wide window has bits to spare.
+  __device__ int top_of_warp() const {
+    if constexpr (sizeof(T) == 8) return top() + HEADROOM;
+    return (__float_as_int(warp_reduce(Sum<float>{}, sizes)) >> 23) - 126 + HEADROOM;
   }
   // Every item is a multiple of 2 to this power.
   __device__ int bottom() const {
@@ -31,6 +39,7 @@ public:
 
 private:
   uint32_t largest = 0, smallest = UINT32_MAX;
+  float sizes = 0;
 };
 
 template <class T> struct Window {
@@ -42,7 +51,7 @@ template <class T> struct Window {
 
   int unit; // as a power of two
 
-  // With room for two numbers below 2^top. A narrow window's scales must be normal floats.
+  // With room for three numbers below 2^top. A narrow window's scales must be normal floats.
   static __device__ Window below(int top) {
     return {max(top + 3 - WIDTH, IS_WIDE ? Limbs<T>::ORIGIN : -126)};
   }
@@ -103,7 +112,10 @@ private:
       // Rounding to odd first does not change the rounding to a narrower type.
       const float down = __ll2float_rd(units);
       const float odd = __float_as_uint(down) % 2 ? down : __ll2float_ru(units);
-      return static_cast<Result>(__fmul_rn(odd, power_of_two(unit)));
+      if constexpr (std::is_same_v<Result, __half>)
+        return __float2half_rn(__fmul_rn(odd, power_of_two(unit)));
+      else
+        return __float2bfloat16_rn(__fmul_rn(odd, power_of_two(unit)));
     }
   }
 };
