@@ -53,7 +53,8 @@ def weights(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
 
 
 def softmax(generator: np.random.Generator, dtype: str, n: int) -> NDArray[Any]:
-    return np.exp(3 * normal(generator, dtype, n))
+    values: NDArray[Any] = np.exp(3 * normal(generator, dtype, n))
+    return values
 
 
 def count(text: str) -> int:
