@@ -114,8 +114,8 @@ cudaError_t call_reproducible(const CubCall &call) {
 int plan_reproducible(const cb_problem *problem, const cb_device *device, cb_plan *out) {
   if (problem->op != CB_SUM || (problem->dtype != CB_F32 && problem->dtype != CB_F64))
     return skip(*out, "it differs from cub only for f32 and f64 sums");
-  if (problem->algo == CB_REDUCE && problem->n % CUB_ANY_GPU_CHUNK == 0)
-    return skip(*out, "CUB's any-GPU sum loses elements when n is a multiple of 2^31 - 1");
+  if (problem->algo == CB_REDUCE && problem->n >= INT32_MAX)
+    return skip(*out, "CUB's any-GPU sum gives wrong answers here from n = 2^31 - 1 on");
   return plan<call_reproducible>(problem, device, out);
 }
 

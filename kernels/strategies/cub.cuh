@@ -64,9 +64,8 @@ cudaError_t cub_scan_columns(const CubCall &call);
 cudaError_t cub_reproducible_scan(const CubCall &call);
 cudaError_t cub_atomic_sum(const CubCall &call);
 
-// It has no case for an infinity, which it turns into NaN. It launches once for each chunk.
+// It has no case for an infinity, which it turns into NaN.
 cudaError_t cub_any_gpu_sum(const CubCall &call);
-constexpr uint64_t CUB_ANY_GPU_CHUNK = INT32_MAX;
 
 template <class T>
 constexpr bool IS_HALF = std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;

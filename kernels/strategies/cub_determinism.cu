@@ -86,10 +86,9 @@ cudaError_t cub_atomic_sum(const CubCall &call) {
 
 cudaError_t cub_any_gpu_sum(const CubCall &call) {
   if (!call.storage) {
-    // Each block of each launch leaves up to 48 bytes. A block takes more items than that, and a
-    // launch has at most 160 blocks for each SM, so this serves 500 SMs.
-    const uint64_t launches = (call.problem.n / CUB_ANY_GPU_CHUNK) + 1;
-    call.bytes = std::min(call.problem.n, launches << 22) + (64 << 10);
+    // Each block leaves up to 48 bytes. A block takes more items than that, and there are at most
+    // 160 blocks for each SM, so this serves 500 SMs.
+    call.bytes = std::min<uint64_t>(call.problem.n, 4 << 20) + (64 << 10);
     return cudaSuccess;
   }
   constexpr auto any_gpu = cuda::execution::determinism::gpu_to_gpu;
