@@ -71,7 +71,10 @@ struct Term {
 template <class T> __device__ Term term_of(T item) {
   using Wide = Format<Widened<T>>;
   using Word = Bits<Widened<T>>;
-  const auto bits = bit_cast<Word>(widen(item));
+  auto bits = bit_cast<Word>(widen(item));
+#if __CUDA_ARCH__ >= 1000
+  if constexpr (sizeof(T) == 8) asm("" : "+l"(bits)); // or the size becomes a double's abs
+#endif
   const Word size = bits & (Wide::SIGN - 1);
   const int position = max(static_cast<int>(size >> (Wide::PRECISION - 1)), 1);
   const int64_t magnitude = (size - (static_cast<Word>(position - 1) << (Wide::PRECISION - 1))) >>
