@@ -17,6 +17,6 @@ FOUNDATIONS := mk/common.mk mk/host.mk mk/python.mk mk/toolkit.mk mk/cuda.mk mk/
 include $(FOUNDATIONS) $(filter-out $(FOUNDATIONS),$(sort $(wildcard mk/*.mk)))
 
 clean:
-	rm -rf $(BUILD) $(BINARY)
+	rm -rf $(BUILD) $(BINARY) $(BINARY)-engine.so
 
 -include $(call find_files,$(addprefix $(BUILD)/,src kernels tests examples asan),*.d)

@@ -59,8 +59,8 @@ STATIC_GOMP := $(if $(findstring clang,$(shell $(CC) --version)),,$(call static_
 OPENMP_LIBS := $(if $(STATIC_GOMP),-Wl$(comma)--whole-archive $(STATIC_GOMP) \
   -Wl$(comma)--no-whole-archive -Wl$(comma)--dynamic-list=mk/openmp.exports,-fopenmp)
 CUDART_LIBS := -lcudart_static $(or $(call static_library,stdc++),-lstdc++) -static-libgcc -lrt
-CUDA_LIBS := -L$(CUDA_LIB_DIR) $(if $(RDC_OBJECTS),-lcudadevrt) $(CUDART_LIBS) $(OPENMP_LIBS) \
-  $(HOST_LIBS)
+CUDA_RUNTIME_LIBS := -L$(CUDA_LIB_DIR) $(if $(RDC_OBJECTS),-lcudadevrt) $(CUDART_LIBS)
+CUDA_LIBS := $(CUDA_RUNTIME_LIBS) $(OPENMP_LIBS) $(HOST_LIBS)
 LINK_CUDA := $(CC) $(LDFLAGS)
 
 $(BINARY): $(OBJECTS) $(call setting,OBJECTS) $(call setting,LINK_CUDA) $(call setting,CUDA_LIBS)

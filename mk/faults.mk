@@ -1,15 +1,21 @@
 # What tests run without a GPU: a program on a simulated one, the plugins and the plans.
 FAKE_GPU_SOURCES := $(filter src/device/%,$(GPU_C_SOURCES)) $(wildcard tests/faults/*.c)
 FAKE_GPU_OBJECTS := $(FAKE_GPU_SOURCES:%=$(BUILD)/asan/%.o)
+FAKE_ENGINE_OBJECTS := $(FAKE_GPU_SOURCES:%=$(BUILD)/%.o)
+FAKE_OWN_OBJECTS := $(FAKE_GPU_OBJECTS) $(filter $(BUILD)/tests/%,$(FAKE_ENGINE_OBJECTS))
+FAKE_LIBS := -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu,--wrap=dlopen -lstdc++ $(HOST_LIBS)
 
-$(FAKE_GPU_OBJECTS): private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
-$(FAKE_GPU_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
+$(FAKE_OWN_OBJECTS): private HOST_CPPFLAGS += $(CUDA_CPPFLAGS)
+$(FAKE_OWN_OBJECTS): $(TOOLKIT_SETTINGS) | toolkit
 
 $(BUILD)/coopbench-fake-gpu: $(filter-out %/src/device/no_gpu.c.o,$(ASAN_OBJECTS)) \
   $(FAKE_GPU_OBJECTS) $(CPU_LINK_INPUTS)
-	$(call step,LINK) $(LINK_C) $(SANITIZE) -rdynamic -o $@ \
-	  -Wl,--wrap=clock_gettime,--wrap=cb_sync_gpu,--wrap=dlopen \
-	  $(filter %.o,$^) $(HOST_LIBS)
+	$(call step,LINK) $(LINK_C) $(SANITIZE) -rdynamic -o $@ $(filter %.o,$^) $(FAKE_LIBS)
+
+# Python cannot load a library that has sanitizers.
+$(BUILD)/coopbench-fake-gpu-engine.so: $(filter-out %/src/device/no_gpu.c.o,$(CPU_OBJECTS)) \
+  $(FAKE_ENGINE_OBJECTS) $(BUILD)/kernels/library/coopbench.c.o $(CPU_LINK_INPUTS)
+	$(LINK_ENGINE) $(FAKE_LIBS)
 
 CPU_PLUGINS := $(patsubst %.c,$(BUILD)/%.so,$(wildcard examples/plugin/*.c tests/plugins/*.c))
 GPU_PLUGINS := $(patsubst %.cu,$(BUILD)/%.so,$(wildcard examples/plugin/*.cu tests/plugins/*.cu))
@@ -28,7 +34,7 @@ $(GPU_PLUGINS): $(BUILD)/%.so: %.cu kernels/strategy.h $(call setting,COMPILE_CU
 .PHONY: plugins
 plugins: $(CPU_PLUGINS) $(GPU_PLUGINS)
 
-test-programs: plugins $(BUILD)/coopbench-fake-gpu
+test-programs: plugins $(BUILD)/coopbench-fake-gpu $(BUILD)/coopbench-fake-gpu-engine.so
 test-sanitized: $(CPU_PLUGINS)
 
 # The library on a runtime that only plans. Its functions take the place of the real runtime's.

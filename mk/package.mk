@@ -29,6 +29,7 @@ path_between = $(shell realpath -m --relative-to=$(call staged,$1) -- $(call sta
 # strategy.h goes beside every header that includes it, so that -I for includedir is enough.
 into = $(foreach source,$1,$(source):$2:$3$(notdir $(source)))
 INSTALLED := $(BINARY):bindir:coopbench \
+  $(BINARY)-engine.so:libdir:coopbench/coopbench-engine.so \
   $(call into,$(LIBRARY) $(SHARED_LIBRARY),libdir) \
   $(call into,$(PKG_CONFIG_FILES),libdir,pkgconfig/) \
   $(call into,$(CMAKE_FILES),libdir,cmake/coopbench/) \
@@ -40,7 +41,7 @@ INSTALLED := $(BINARY):bindir:coopbench \
   $(BUILD)/share/completion.zsh:datarootdir:zsh/site-functions/_coopbench \
   $(call into,LICENSE $(wildcard README.md),docdir) \
   $(call into,$(wildcard docs/*.md),docdir,docs/) \
-  $(foreach source,$(filter-out %.pyc,$(call find_files,python,*.*)),\
+  $(foreach source,$(filter-out %.pyc,$(call find_files,python/coopbench,*.*)),\
     $(source):datadir:coopbench/$(source))
 field = $(word $1,$(subst :, ,$2))
 source_of = $(call field,1,$1)
@@ -50,15 +51,19 @@ destination_of = $(call staged,$(call field,2,$1))/$(call field,3,$1)
 # that ran before would no longer start.
 SHARED_LINK = $(call staged,libdir)/libcoopbench-shared.so
 
-# The program finds its Python by a relative path. So an installed tree can move, and a new prefix
-# alone recompiles nothing.
+# The program finds its Python, headers and engine by relative paths. So an installed tree can move,
+# and a new prefix alone recompiles nothing.
 DATA_FROM_BIN := $(call path_between,bindir,datadir)
+INCLUDE_FROM_BIN := $(call path_between,bindir,includedir)
+LIB_FROM_BIN := $(call path_between,bindir,libdir)
+PATHS_FROM_BIN := DATA_FROM_BIN INCLUDE_FROM_BIN LIB_FROM_BIN
 
-$(BUILD)/data_from_bin.h: $(call setting,DATA_FROM_BIN)
-	$(call step,GEN) printf '%s\n' $(call quote,$(DATA_FROM_BIN)) | \
-	  sed -e 's/[\\"?]/\\&/g' -e 's/.*/#define DATA_FROM_BIN "&"/' >$@
+$(BUILD)/paths_from_bin.h: $(foreach name,$(PATHS_FROM_BIN),$(call setting,$(name)))
+	$(call step,GEN) printf '%s %s\n' \
+	  $(foreach name,$(PATHS_FROM_BIN),$(name) $(call quote,$($(name)))) | \
+	  sed -e 's/[\\"?]/\\&/g' -e 's/ \(.*\)/ "\1"/' -e 's/^/#define /' >$@
 
-generated: $(BUILD)/data_from_bin.h
+generated: $(BUILD)/paths_from_bin.h
 
 $(BUILD)/share/coopbench.1: $(BINARY)
 	$(call step,GEN) $(dir $<)$(<F) manual >$@
@@ -84,7 +89,8 @@ uninstall:
 	@rm -f $(SHARED_LINK) $(foreach entry,$(INSTALLED),$(call destination_of,$(entry)))
 	@rm -rf $(foreach name,python coopbench_plot,$(call staged,datadir)/coopbench/$(name))
 	@find $(call staged,includedir)/coopbench -type d -empty -delete 2>/dev/null || true
-	@rmdir $(call staged,datadir)/coopbench $(call staged,libdir)/cmake/coopbench \
+	@rmdir $(call staged,datadir)/coopbench $(call staged,libdir)/coopbench \
+	  $(call staged,libdir)/cmake/coopbench \
 	  $(call staged,docdir)/docs $(call staged,docdir) 2>/dev/null || true
 	@echo Removed $(call staged,bindir)/coopbench and its files
 

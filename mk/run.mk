@@ -21,7 +21,7 @@ endef
 CANNOT_PLOT = $(and $(PIP_LOG),$(call missing_from,$(VENV_PYTHON),$(PLOT_PACKAGES)))
 
 run: private export TEXT = $(PLOT_ADVICE)
-run: $(PIP_LOG) $(RUN_BINARY)
+run: $(PIP_LOG) $(RUN_BINARY) $(RUN_BINARY)-engine.so
 ifeq ($(LOCAL_ARCHS),)
 	@[ -e $(BINARY) ] || { mkdir -p $(dir $(BINARY)) && ln -sfr $(RUN_BINARY) $(BINARY); }
 	@echo "nvidia-smi finds no GPU, so this race runs on the CPU device." >&2

@@ -10,6 +10,7 @@ make test            run the tests, with the GPU's if there is one; TESTS=tests/
 make test-sanitized  run the CPU device's tests under ASan and UBSan
 make cpu             build $(BUILD)/coopbench-cpu, which needs no CUDA
 make library         build $(LIBRARY) and $(SONAME); `make examples` builds their examples
+make native          build what `pip install .` puts in its package
 make plot-packages   install what `coopbench plot` needs, as `make run` tries to
 make figures         redraw the figures in results/
 make fuzz            fuzz the parsers with clang, each for FUZZ_SECONDS

@@ -39,6 +39,7 @@ TEST_ARCH := sm_90
 ONLY_TESTING := $(and $(filter test test-programs,$(MAKECMDGOALS)),\
   $(if $(filter all install,$(MAKECMDGOALS)),,yes))
 
+ARCH_GIVEN := $(ARCH)
 ifneq ($(ARCH),)
 # The user has chosen.
 else ifneq ($(LOCAL_ARCHS),)

@@ -27,7 +27,7 @@ SOURCES = {
     "kernels/plain.cu": '#include "tile.cuh"\n__global__ void plain(int *x) { *x = tile; }',
 }
 INSTALLED_SOURCES = dict.fromkeys(
-    ["LICENSE", "kernels/strategy.h", "kernels/library/coopbench.h", "python/draw.py"], ""
+    ["LICENSE", "kernels/strategy.h", "kernels/library/coopbench.h", "python/coopbench/draw.py"], ""
 )
 LOCAL_MEMORY = "__global__ void f(int *x) { volatile int a[99]; a[x[0]] = 1; x[0] = a[x[1]]; }"
 
@@ -56,7 +56,7 @@ def codes(result):
 
 
 def test_only_what_changed_is_rebuilt(make, tmp_path):
-    kernel = {"plain.cu.o", "coopbench"}
+    kernel = {"plain.cu.o", "coopbench", "coopbench-engine.so"}
     assert made(make("ARCH=sm_80")) >= kernel
     assert made(make("ARCH=sm_80")) == set()
     assert made(make("ARCH=compute_75")) == kernel
@@ -199,7 +199,8 @@ def test_install_follows_gnus_variables_and_compiles_nothing(make, tmp_path, mon
         "coopbench": "bin",
         "libcoopbench.a": "lib",
         "strategy.h": "include/coopbench",
-        "draw.py": "share/coopbench/python",
+        "draw.py": "share/coopbench/python/coopbench",
+        "coopbench-engine.so": "lib/coopbench",
         "coopbench.1": "share/man/man1",
         "LICENSE": "share/doc/coopbench",
     }

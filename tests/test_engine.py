@@ -36,7 +36,7 @@ static void race(const char *strategy) {
 
 int main(int argc, char **argv) {
   Error error;
-  if (registry_load_plugin(argv[1], &error)) return 1;
+  if (registry_load_plugin(argv[1], "plugin", &error)) return 1;
   race("idle");
   race("asleep");
   race("grid-sync");

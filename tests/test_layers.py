@@ -55,7 +55,7 @@ def test_kernels_include_nothing_of_src():
 
 
 def test_the_check_for_printing_finds_it_in_the_command_line():
-    assert any(map(PRINTS_OR_EXITS.fullmatch, undefined_symbols(ROOT / "src/cli/main.c")))
+    assert any(map(PRINTS_OR_EXITS.fullmatch, undefined_symbols(ROOT / "src/cli/program.c")))
 
 
 @pytest.mark.parametrize("layer", QUIET_LAYERS)

@@ -45,6 +45,8 @@ int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t
 
 int harness_read_clock(ClockReading *reading, void *stream);
 
+int harness_launch_empty(void *stream);
+
 #ifdef __cplusplus
 }
 #endif

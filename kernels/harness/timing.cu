@@ -1,5 +1,5 @@
 // The kernels that surround a timed call: the L2 flush and its unpinning, the gate, the
-// neighbour and the clock probe.
+// neighbour and the clock probe. And the empty one, which --explain times.
 #include "harness/harness.h"
 #include "harness/launch.cuh"
 
@@ -105,6 +105,8 @@ __global__ void read_clock(ClockReading *reading) {
   *reading = {static_cast<uint64_t>(clock64() - first_cycle), now - start, tick};
 }
 
+__global__ void do_nothing(int /*unused*/) {}
+
 } // namespace
 } // namespace harness
 
@@ -144,4 +146,8 @@ int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t
 
 int harness_read_clock(ClockReading *reading, void *stream) {
   return harness::launch(harness::read_clock, 1, 1, stream, reading);
+}
+
+int harness_launch_empty(void *stream) {
+  return harness::launch(harness::do_nothing, 1, 32, stream, 0);
 }

@@ -79,7 +79,15 @@ static Status take_row(void *context, const void *row, Error *error) {
 }
 
 static Status end_race(void *context, Error *error) {
-  return sink_end_race(clear_progress(context)->sink, error);
+  Console *console = clear_progress(context);
+  Buffer *postscript = &console->postscript;
+  Status status = sink_end_race(console->sink, error);
+  if (resolve_format(console->flags.sink.format) != FORMAT_TABLE)
+    fputs(buffer_text(postscript), stderr);
+  else if (status == STATUS_OK)
+    status = print_buffer(postscript, error);
+  buffer_free(postscript);
+  return status;
 }
 
 void console_start(Console *console, const OutputFlags *flags, double work) {

@@ -42,6 +42,7 @@ typedef struct {
   Sink *sink;                /* NULL for a sweep with no rows */
   double started_s, shown_s; /* when the sweep began, and when it last showed progress */
   bool progress_visible;
+  Buffer postscript; /* text for people, to follow the rows of this race */
 } Console;
 
 /* `work` is the size of the sweep. */

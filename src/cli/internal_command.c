@@ -1,6 +1,7 @@
-/* `coopbench internal`: what the pictures ask of this program, so that Python repeats neither the
- * columns nor the verdict. Help does not list it, and it may change in any release. */
+/* `coopbench internal`: what Python asks of this program, so that it repeats neither the columns,
+ * nor the verdict, nor the paths. Help does not list it, and it may change in any release. */
 #include "cli/command.h"
+#include "cli/installation.h"
 #include "core/size_bands.h"
 #include "core/stats.h"
 #include "core/verdict.h"
@@ -67,17 +68,24 @@ static Status judge_races(Error *error) {
   return STATUS_OK;
 }
 
+static Status print_engine(Error *error) {
+  const char *path = "";
+  TRY(find_engine(&path, error));
+  fputs(path, stdout);
+  return STATUS_OK;
+}
+
 static Status answer(Arguments arguments, Error *error) {
   const char *question = arguments.operand_count == 1 ? arguments.operands[0] : "";
   if (strcmp(question, "judge") == 0) return judge_races(error);
+  if (strcmp(question, "engine") == 0) return print_engine(error);
   if (strcmp(question, "schemas") != 0)
-    return fail(error, STATUS_USAGE, "internal takes schemas or judge");
+    return fail(error, STATUS_USAGE, "internal takes schemas, judge or engine");
   print_schemas();
   return STATUS_OK;
 }
 
 const Command internal_command = {.name = "internal",
-                                  .summary =
-                                      "Answer the Python package that draws; not for scripts",
-                                  .operands = "schemas|judge",
+                                  .summary = "Answer the Python package; not for scripts",
+                                  .operands = "schemas|judge|engine",
                                   .run = answer};

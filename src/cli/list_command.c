@@ -17,7 +17,7 @@ static const Choices topics = {"topic", topic_names, TOPIC_COUNT, NULL};
 
 typedef struct {
   List devices;
-  TextList plugins;
+  PluginFlags plugins;
 } ListSettings;
 
 static ListSettings settings;
@@ -220,7 +220,7 @@ static Status list(Arguments arguments, Error *error) {
 static const Option options[] = {
     {"device", 'd', LIST_OF(add_device), FIELD(ListSettings, devices), .choices = &device_words,
      .help = "describe only these devices, by index or as"},
-    PLUGIN_OPTION(ListSettings, plugins),
+    PLUGIN_OPTIONS(ListSettings, plugins),
     {0}};
 // clang-format on
 

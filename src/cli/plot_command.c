@@ -70,18 +70,18 @@ static Status make(const Product *product, Arguments arguments, Error *error) {
     if (same_file(settings.output, file))
       return fail(error, STATUS_USAGE, "-o '%.400s' would overwrite the results in '%.400s'",
                   settings.output, file);
-    pass_to_pictures(lasting_text("--file=%s", file));
+    pass_to_python(lasting_text("--file=%s", file));
   }
   for (const char *const *filter = typed_filters(); *filter; filter++)
-    pass_to_pictures(lasting_text("--filter=%s", *filter));
+    pass_to_python(lasting_text("--filter=%s", *filter));
   for (size_t i = 0; i < row_selection.filters.count; i++)
-    pass_to_pictures(lasting_text("--filtered=%s", row_selection.filters.items[i].column));
-  pass_to_pictures(lasting_text("--command=%s", product->command));
-  pass_to_pictures(lasting_text("--output=%s", settings.output));
-  pass_to_pictures(lasting_text("--title=%s", settings.title));
-  pass_to_pictures(lasting_text("--kind=%s", kind_names[settings.kind]));
-  pass_to_pictures(lasting_text("--dpi=%d", settings.dpi));
-  if (settings.quiet) pass_to_pictures("--quiet");
+    pass_to_python(lasting_text("--filtered=%s", row_selection.filters.items[i].column));
+  pass_to_python(lasting_text("--command=%s", product->command));
+  pass_to_python(lasting_text("--output=%s", settings.output));
+  pass_to_python(lasting_text("--title=%s", settings.title));
+  pass_to_python(lasting_text("--kind=%s", kind_names[settings.kind]));
+  pass_to_python(lasting_text("--dpi=%d", settings.dpi));
+  if (settings.quiet) pass_to_python("--quiet");
   return exec_pictures(error);
 }
 

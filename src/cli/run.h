@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/console.h"
+#include "cli/plugins.h"
 #include "cli/rows.h"
 #include "engine/run/cases.h"
 
@@ -12,9 +13,9 @@ typedef struct {
   RowFlags rows;
 
   List devices;
-  TextList plugins;
+  PluginFlags plugins;
   const char *suite, *dump;
-  bool profile;
+  bool profile, explain;
   OutputFlags output;
 } RunSettings;
 
@@ -22,6 +23,9 @@ extern const Option run_options[];
 
 /* The row of the flag with this long name, which is one of them. */
 const Option *run_option(const char *name);
+
+/* Lets the command run again in this process. */
+void forget_run(void);
 
 enum { MAX_SUITE_BYTES = 1 << 20, MAX_SUITE_RUNS = 1000, MAX_SUITE_WORDS = 256 };
 

@@ -1,5 +1,6 @@
 /* `coopbench run`: checks everything that can fail early, then sweeps. */
 #include "cli/devices.h"
+#include "cli/explain.h"
 #include "cli/operators.h"
 #include "cli/run.h"
 #include "cli/strategies.h"
@@ -9,11 +10,13 @@
 #include "io/terminal.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static RunSettings settings;
 static uint64_t on_command_line; /* the flags given there */
 static Runs runs;
+static int suite_setups;
 static NpyInput inputs[MAX_SUITE_RUNS][2]; /* --input and --input2 of each run */
 static NpyDump dump;
 static Console console;
@@ -86,13 +89,39 @@ static void default_to_plugins(Run *run) {
     *operators = (List){.count = 1, .items = {CB_SUM}};
 }
 
+/* They race, and get a row even where they cannot, unless --strategy picks among them. */
+static Status add_brought_strategies(uint64_t given, TextList *strategies, Error *error) {
+  const TextList *brought = brought_strategies();
+  for (int i = 0; i < brought->count; i++)
+    if (find_text(strategies, brought->items[i]) >= 0) return STATUS_OK;
+  TextList added = *brought;
+  if (brought->count && !is_among(given, "strategy")) added.items[added.count++] = "auto";
+  return parse_strategies(&added, strategies, error);
+}
+
+/* Without --dtype, plain kernels get the types of their signatures. */
+static void default_to_signatures(Run *run) {
+  List dtypes = {0};
+  for (int i = 0; i < brought_strategies()->count; i++) {
+    const uint64_t mask =
+        find_strategy(registry_strategies(false), brought_strategies()->items[i])->dtypes;
+    if (__builtin_popcountll(mask) == 1)
+      list_add_once(&dtypes, __builtin_ctzll(mask), &(Error){""});
+  }
+  if (!dtypes.count) return;
+  run->lists[SWEPT_DTYPE] = dtypes;
+  run->is_default[SWEPT_DTYPE] = false;
+}
+
 static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   const int index = runs.count++;
   Run *run = &runs.items[index];
   *run = flags->run;
   run->label = flags->output.label;
   run->common.profile = flags->profile;
+  run->common.explain = flags->explain;
   TRY(parse_strategies(&flags->strategies, &run->strategies, error));
+  TRY(add_brought_strategies(given, &run->strategies, error));
   TRY(parse_operators(&flags->operators, &run->lists[SWEPT_OP], error));
   NpyInput *input = run->input ? inputs[index] : NULL;
   if (input) TRY(adopt_input(run, given, input, error));
@@ -102,6 +131,7 @@ static Status add_run(const RunSettings *flags, uint64_t given, Error *error) {
   run->is_default[SWEPT_DTYPE] = !is_among(given, "dtype") && !input;
   run->is_default[SWEPT_SIZE] = !is_among(given, "size") && !input;
   run->is_default[SWEPT_STEPS] = !is_among(given, "steps");
+  if (run->is_default[SWEPT_DTYPE]) default_to_signatures(run);
   if (!is_among(given, "op")) default_to_plugins(run);
   TRY(check_run(run, error));
   const char *needs_b = input && !run->input2 ? operator_of_two(run) : NULL;
@@ -118,7 +148,6 @@ static void drop_rows(RunSettings *line) {
 
 /* A flag on the command line replaces the same flag on every line of the suite. */
 static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
-  static int setups;
   if (settings.rows.shapes.count || settings.rows.ragged.count) drop_rows(line);
   for (int row = 0; run_options[row].name; row++) {
     const Option *option = &run_options[row];
@@ -132,8 +161,8 @@ static Status add_suite_run(RunSettings *line, uint64_t on_line, Error *error) {
   }
   if (settings.run.input) on_line &= ~(bit_of("size") | bit_of("dtype"));
   TRY(add_run(line, on_command_line | on_line, error));
-  setups += setup_count(&runs.items[runs.count - 1]);
-  if (setups <= MAX_CASES) return STATUS_OK;
+  suite_setups += setup_count(&runs.items[runs.count - 1]);
+  if (suite_setups <= MAX_CASES) return STATUS_OK;
   return fail(error, STATUS_USAGE, "the suite has more than %d cases, the most that a sweep holds",
               MAX_CASES);
 }
@@ -184,8 +213,8 @@ static Status open_files(const List *devices, const Setup *dumped, Error *error)
       if (run->geometries[i].offsets)
         TRY(keep_from_csv(devices, "ragged", run->geometries[i].ragged_name, error));
   }
-  for (int i = 0; i < settings.plugins.count; i++)
-    TRY(keep_from_csv(devices, "plugin", settings.plugins.items[i], error));
+  for (int i = 0; i < settings.plugins.files.count; i++)
+    TRY(keep_from_csv(devices, "plugin", settings.plugins.files.items[i], error));
   TRY(keep_from_csv(devices, "suite", settings.suite, error));
   if (settings.dump) {
     TRY(npy_dump_open(settings.dump, settings.output.sink.force, &dumped->problem, dumped->geometry,
@@ -197,7 +226,15 @@ static Status open_files(const List *devices, const Setup *dumped, Error *error)
   return keep_from_csv(devices, "dump", settings.dump, error);
 }
 
+static void explain_row(const RunRow *row, const Explanation *found, const Run *run) {
+  add_explanation(row, found, console.sweep.device->info.index, run, &settings.plugins,
+                  &console.postscript);
+}
+
 static Status check_and_sweep(Error *error) {
+  if (settings.explain && settings.profile)
+    return fail(error, STATUS_USAGE, "--explain needs times, so it cannot go with --profile");
+  if (settings.explain) runs.explain = explain_row;
   TRY(gather_runs(error));
   TRY(check_input2_is_used(error));
   if (settings.dump && (settings.profile || settings.output.sink.resume))
@@ -224,6 +261,19 @@ static Status run(Arguments arguments, Error *error) {
   return status;
 }
 
+/* Work that hung may still be reading the inputs. */
+void forget_run(void) {
+  for (int i = 0; i < runs.count && !any_device_hung(); i++) {
+    npy_input_close(&inputs[i][0]);
+    npy_input_close(&inputs[i][1]);
+  }
+  free(runs.items);
+  memset(&settings, 0, sizeof settings);
+  memset(&console, 0, sizeof console);
+  runs = (Runs){0};
+  suite_setups = 0;
+}
+
 static const Example examples[] = {
     {"coopbench", "Race every strategy on an f32 sum of 1e8 elements."},
     {"coopbench --strategy grid-sync -n 1e8", "Time one strategy beside CUB and the ceiling."},
@@ -236,6 +286,9 @@ static const Example examples[] = {
     {"coopbench --op dot --input a.npy --input2 b.npy", "Time the dot product of your own arrays."},
     {"coopbench -a cg -t f64 -n 2^14..2^24:x4 --launch all",
      "Time conjugate gradient on grids from 128x128 to 4096x4096."},
+    {"coopbench --plugin mine.cu --kernel reduce --explain",
+     "Race a plain kernel of your own, and say what holds it back."},
+    {"coopbench -s torch,auto -a scan --shape 32x128256", "See how torch.cumsum does on a shape."},
     {"coopbench --suite standard -d all -o '%h-%d.csv'", "Measure every GPU of this node."},
     {"coopbench --device cpu -n 1e6", "Try it with no GPU."},
     {0}};

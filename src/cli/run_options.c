@@ -99,8 +99,9 @@ const Option run_options[] = {
 
     {"strategy", 's', VALUE("LIST", read_texts), FIELD(RunSettings, strategies),
      .choices = &strategy_names, .preset = "all", .topic = "How and where to compute it",
-     .help = "the kernels to time; name one twice to see the noise between equals"},
-    PLUGIN_OPTION(RunSettings, plugins),
+     .help = "the kernels to time, or Python's torch, cupy, numpy or python-auto; name one twice to see the "
+             "noise between equals"},
+    PLUGIN_OPTIONS(RunSettings, plugins),
     DEVICE_OPTION(RunSettings, devices),
     {"block", VALUE("LIST", read_blocks), RUN(blocks),
      .help = "threads in a block, a multiple of 32 up to 1024; by default each strategy chooses"},
@@ -133,6 +134,8 @@ const Option run_options[] = {
      .help = "save the verified output of a single case"},
     {"profile", SWITCH, FIELD(RunSettings, profile),
      .help = "time nothing, and make one call per case inside an NVTX range, for Nsight"},
+    {"explain", SWITCH, FIELD(RunSettings, explain),
+     .help = "say what holds each strategy back, and how to profile it"},
 
     OUTPUT_OPTIONS(RunSettings, output),
     {0}};

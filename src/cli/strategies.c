@@ -1,6 +1,6 @@
 #include "cli/strategies.h"
 
-#include "cli/operators.h"
+#include "cli/plugins.h"
 #include "core/names.h"
 #include "device/registry.h"
 
@@ -19,17 +19,11 @@ static void learn(const char *name) {
 }
 
 void learn_strategy_names(void) {
+  strategy_names.count = 0;
   for (size_t i = 0; i < sizeof lasting_names / sizeof *lasting_names; i++) learn(lasting_names[i]);
   for (int on_cpu = 0; on_cpu <= 1; on_cpu++)
     for (const cb_strategy *const *strategy = registry_strategies(on_cpu); *strategy; strategy++)
       learn((*strategy)->name);
-}
-
-Status load_plugins(const TextList *paths, Error *error) {
-  for (int i = 0; i < paths->count; i++) TRY(registry_load_plugin(paths->items[i], error));
-  learn_strategy_names();
-  learn_operator_names();
-  return STATUS_OK;
 }
 
 static Status add_strategy(const Option *option, const char *text, void *field, Error *error) {
@@ -39,6 +33,7 @@ static Status add_strategy(const Option *option, const char *text, void *field, 
     return STATUS_OK;
   }
   int index = 0;
+  if (find_choice(&strategy_names, text) < 0) TRY(load_peer(text, error));
   TRY(read_choice(option, text, &index, error));
   if (strategies->count == MAX_LIST)
     return fail(error, STATUS_USAGE, "a list holds at most %d values", MAX_LIST);

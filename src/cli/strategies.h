@@ -1,4 +1,4 @@
-/* The --strategy and --plugin flags. */
+/* The --strategy flag. */
 #pragma once
 
 #include "cli/values.h"
@@ -9,12 +9,6 @@ extern Choices strategy_names;
 /* Fills strategy_names from the registry. */
 void learn_strategy_names(void);
 
-Status load_plugins(const TextList *paths, Error *error);
-
 /* Turns the texts of --strategy into canonical names, once plugins are loaded. Repeats
  * are kept, and `all` only sets the list's flag. */
 Status parse_strategies(const TextList *texts, TextList *strategies, Error *error);
-
-#define PLUGIN_OPTION(Settings, member)                                                            \
-  {"plugin", VALUE("FILE.so", read_texts), FIELD(Settings, member),                                \
-   .help = "add your own strategies or operator; may be repeated"}

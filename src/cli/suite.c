@@ -1,6 +1,7 @@
 /* In a suite, quotes group words and # starts a comment. */
 #include "cli/run.h"
 #include "core/buffer.h"
+#include "core/utf8.h"
 #include "io/whole_file.h"
 
 #include <string.h>
@@ -14,7 +15,6 @@ const char *const suite_texts[] = {BUILTIN_SUITE_TEXTS};
 const Choices suite_names = {"suite", names, sizeof names / sizeof *names, NULL};
 
 static const char BLANKS[] = " \t";
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 Status load_suite(const char *name, char **text, Error *error) {
   int index = find_choice(&suite_names, name);

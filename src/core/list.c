@@ -1,5 +1,7 @@
 #include "core/list.h"
 
+#include "core/names.h"
+
 Status list_add(List *list, int64_t item, Error *error) {
   if (list->count == MAX_LIST)
     return fail(error, STATUS_USAGE, "a list holds at most %d values", MAX_LIST);
@@ -15,4 +17,10 @@ int list_find(const List *list, int64_t item) {
 
 Status list_add_once(List *list, int64_t item, Error *error) {
   return list_find(list, item) >= 0 ? STATUS_OK : list_add(list, item, error);
+}
+
+int find_text(const TextList *list, const char *name) {
+  for (int i = 0; i < list->count; i++)
+    if (same_name(list->items[i], name)) return i;
+  return -1;
 }

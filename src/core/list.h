@@ -25,3 +25,6 @@ Status list_add_once(List *list, int64_t item, Error *error);
 
 /* The first place that holds the item, or -1. */
 int list_find(const List *list, int64_t item);
+
+/* The first place that holds that name, in any spelling, or -1. */
+int find_text(const TextList *list, const char *name);

@@ -34,3 +34,11 @@ ProblemName name_problem(const cb_problem *problem) {
   snprintf(name.text, sizeof name.text, "%s", buffer_text(&text));
   return name;
 }
+
+ProblemName name_range(const RunRow *row) {
+  const cb_problem *problem = &row->problem;
+  ProblemName name;
+  snprintf(name.text, sizeof name.text, "%s %s %s %s n=%" PRIu64, row->strategy,
+           algo_names[problem->algo], op_name_of(problem), dtype_names[problem->dtype], problem->n);
+  return name;
+}

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <wchar.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* In ENCODING_UTF8, a byte that is not UTF-8 is taken as Windows-1252. */
 typedef enum { ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE } Encoding;
 

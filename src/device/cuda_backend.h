@@ -76,3 +76,6 @@ Status gpu_restore_cache(Device *device, Error *error);
 Status gpu_capture(Device *device, Work work, Graph *graph, Error *error);
 int gpu_replay(Device *device, const Graph *graph);
 void gpu_discard(Graph *graph);
+
+/* cuda_launches.c */
+Status gpu_inspect(Device *device, const Graph *graph, Launches *launches, Error *error);

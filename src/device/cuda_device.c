@@ -107,6 +107,8 @@ static void gpu_mark(const char *name) {
   }
 }
 
+static int gpu_launch_empty(Device *device) { return harness_launch_empty(device->stream); }
+
 static Sharing gpu_sharing(Device *device) {
   Gpu *gpu = as_gpu(device);
   if (gpu->partition) return gpu->partition;
@@ -132,6 +134,8 @@ static const DeviceOps gpu_ops = {.close = gpu_close,
                                   .capture = gpu_capture,
                                   .replay = gpu_replay,
                                   .discard = gpu_discard,
+                                  .inspect = gpu_inspect,
+                                  .launch_empty = gpu_launch_empty,
                                   .mark = gpu_mark,
                                   .sharing = gpu_sharing};
 
@@ -222,4 +226,12 @@ Status gpu_open(int index, Device **device, Error *error) {
     device_close(&gpu->device);
   }
   return status;
+}
+
+int gpu_capability(int index) {
+  int count = 0;
+  struct cudaDeviceProp card;
+  if (cudaGetDeviceCount(&count) || index >= count || cudaGetDeviceProperties(&card, index))
+    return 0;
+  return (10 * card.major) + card.minor;
 }

@@ -1,8 +1,10 @@
 /* Captures one call as a CUDA graph, which holds exactly the work that is ordered in our stream. */
 #include "device/cuda_backend.h"
+#include "device/function.h"
 
+/* A framework turns a refusal into an exception. */
 static bool is_refusal(int code) {
-  return code == cudaErrorNotSupported ||
+  return code == cudaErrorNotSupported || code == FUNCTION_RAISED ||
          (code >= cudaErrorStreamCaptureUnsupported && code <= cudaErrorStreamCaptureWrongThread);
 }
 
@@ -16,6 +18,7 @@ static Status instantiate(Device *device, cudaGraph_t captured, Graph *graph, Er
   cudaGraphExec_t executable = NULL;
   TRY_CUDA(cudaGraphInstantiateWithFlags(&executable, captured, 0), "cannot instantiate a graph");
   graph->executable = executable;
+  graph->captured = captured;
   return STATUS_OK;
 }
 
@@ -40,7 +43,7 @@ Status gpu_capture(Device *device, Work work, Graph *graph, Error *error) {
   } else {
     status = instantiate(device, captured, graph, error);
   }
-  if (ended == 0) cudaGraphDestroy(captured);
+  if (ended == 0 && !graph->captured) cudaGraphDestroy(captured);
   return status;
 }
 
@@ -50,5 +53,6 @@ int gpu_replay(Device *device, const Graph *graph) {
 
 void gpu_discard(Graph *graph) {
   cudaGraphExecDestroy(graph->executable);
-  graph->executable = NULL;
+  cudaGraphDestroy(graph->captured);
+  graph->executable = graph->captured = NULL;
 }

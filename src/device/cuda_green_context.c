@@ -13,20 +13,7 @@
   X(cuCtxFromGreenCtx)                                                                             \
   X(cuCtxSetCurrent)
 
-#define DECLARE(name) __typeof__(name) *(name);
-static struct {
-  DRIVER_FUNCTIONS(DECLARE)
-} driver;
-
-/* The runtime has loaded the driver, and keeps it loaded. */
-static bool find_driver_functions(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  bool found = true;
-#define FIND(name) found &= find_function(library, #name, (void *)&driver.name);
-  DRIVER_FUNCTIONS(FIND)
-  if (library) dlclose(library);
-  return found;
-}
+DEFINE_DRIVER(DRIVER_FUNCTIONS)
 
 /* The driver rounds `sms` up to a size that the GPU can be split into. */
 static CUresult create(GreenContext *green, int index, int sms) {

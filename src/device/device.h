@@ -1,6 +1,7 @@
 /* A GPU or the CPU, as the engine sees it. Each back end fills in one DeviceOps. */
 #pragma once
 
+#include "core/buffer.h"
 #include "core/error.h"
 #include "core/row.h"
 #include "workloads/workload.h"
@@ -18,6 +19,9 @@ typedef struct Device Device;
 
 /* Fails with the cause and its remedy where no GPU can be used. */
 Status gpu_count(int *count, Error *error);
+
+/* A GPU's compute capability, 90 for 9.0; or 0 if there is no such GPU. */
+int gpu_capability(int index);
 
 /* Makes the device current. Close one before opening the next. */
 Status device_open(int index, Device **device, Error *error);
@@ -64,10 +68,23 @@ typedef struct {
 /* One call, captured as a graph. */
 typedef struct {
   void *executable;    /* NULL if the call could not be captured */
+  void *captured;      /* what that was made from */
   size_t launches;     /* the graph's nodes */
   const char *refusal; /* why it could not */
   bool escapes;        /* it left work on another stream */
 } Graph;
+
+/* One node of a graph. All but the name is 0 for a memset or a copy. */
+typedef struct {
+  char name[96];
+  uint64_t blocks;
+  int threads, registers;
+  int shared_bytes, local_bytes; /* of a block, and of a thread */
+  int blocks_per_sm;
+  double occupancy; /* the share of an SM's warps that so many blocks have */
+} KernelLaunch;
+
+typedef ARRAY(KernelLaunch) Launches;
 
 /* A MIG instance is part of a GPU, but its SMs and its memory are its own. */
 typedef enum { SHARING_NONE, SHARING_MIG, SHARING_MPS, SHARING_PROCESS, SHARING_GRAPHICS } Sharing;
@@ -97,6 +114,9 @@ typedef struct {
   Status (*capture)(Device *device, Work work, Graph *graph, Error *error);
   int (*replay)(Device *device, const Graph *graph);
   void (*discard)(Graph *graph);
+  Status (*inspect)(Device *device, const Graph *graph, Launches *launches, Error *error);
+  /* Queues one warp that does nothing. */
+  int (*launch_empty)(Device *device);
   /* Opens a profiler range, or closes it if `name` is NULL. */
   void (*mark)(const char *name);
   Sharing (*sharing)(Device *device);

@@ -9,11 +9,16 @@ const int cb_cub_version = 0;
 Status gpu_count(int *count, Error *error) {
   *count = 0;
   return fail(error, STATUS_DEVICE,
-              "no GPU: this coopbench was built without CUDA. Build it with `make`, or use "
-              "--device cpu");
+              "no GPU: this coopbench was built without CUDA. Build it with `make`, or with "
+              "`ARCH=sm_90 pip install` for your GPU, or use --device cpu");
 }
 
 Status gpu_open(int index, Device **device, Error *error) {
   (void)device;
   return gpu_count(&index, error);
+}
+
+int gpu_capability(int index) {
+  (void)index;
+  return 0;
 }

@@ -1,15 +1,16 @@
 #include "device/registry.h"
 
 #include "builtin.h"
+#include "core/buffer.h"
 #include "core/names.h"
 #include "device/plugin_checks.h"
+#include "io/whole_file.h"
 
 #include <dlfcn.h>
-#include <errno.h>
+#include <elf.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MAX_STRATEGIES = 256 };
 
@@ -39,13 +40,17 @@ static void enrol_all(Roster *roster, const cb_strategy *const *strategies) {
   while (*strategies) roster->list[roster->count++] = *strategies++;
 }
 
+static Registry current;
+
+void registry_reset(void) {
+  current = (Registry){0};
+  enrol_all(&current.gpu, cb_gpu_strategies);
+  enrol_all(&current.cpu, cb_cpu_strategies);
+}
+
 static Registry *the_registry(void) {
-  static Registry registry;
-  if (registry.cpu.count == 0) {
-    enrol_all(&registry.gpu, cb_gpu_strategies);
-    enrol_all(&registry.cpu, cb_cpu_strategies);
-  }
-  return &registry;
+  if (current.cpu.count == 0) registry_reset();
+  return &current;
 }
 
 const cb_strategy *const *registry_strategies(bool on_cpu) {
@@ -138,6 +143,10 @@ static Status enrol(Registry *registry, const cb_strategy *strategy, const cb_op
   return STATUS_OK;
 }
 
+Status registry_add(const cb_strategy *strategy, Error *error) {
+  return enrol(the_registry(), strategy, NULL, error);
+}
+
 static const char *holder_of_operator(const char *name, const Registry *registry) {
   if (same_name(name, "all") || same_name(name, "plugin")) return "coopbench itself";
   for (cb_op op = CB_SUM; op < CB_OP_COUNT; op++)
@@ -195,15 +204,30 @@ static Status enrol_plugin(const char *path, void *library, Error *error) {
   return fail(error, STATUS_USAGE, "plugin '%s': %s", path, error->message);
 }
 
-Status registry_load_plugin(const char *path, Error *error) {
-  if (access(path, R_OK) != 0)
-    return fail(error, STATUS_FILE, "cannot read plugin '%s': %s", path, strerror(errno));
+/* dlopen passes over a file for another processor as if it were not there. */
+static const char *why_not_loaded(const char *path) {
+  const char *cause = dlerror();
+  SCOPED(whole_file_close) WholeFile file = {0};
+  SCOPED(whole_file_close) WholeFile own = {0};
+  whole_file_open(path, SIZE_MAX, &file, &(Error){""});
+  if (file.size < sizeof(Elf64_Ehdr) || memcmp(file.bytes, ELFMAG, SELFMAG) != 0)
+    return "it is no shared library, and its name does not end in .cu or .py";
+  const int machine = ((const Elf64_Ehdr *)file.bytes)->e_machine;
+  if (machine == EM_CUDA)
+    return "it is a cubin, which lacks the kernels' types. Give its .cu source, with --kernel";
+  whole_file_open("/proc/self/exe", SIZE_MAX, &own, &(Error){""});
+  if (!own.size || machine == ((const Elf64_Ehdr *)own.bytes)->e_machine) return cause;
+  return "it was built for another kind of processor";
+}
+
+Status registry_load_plugin(const char *path, const char *name, Error *error) {
   /* Without a slash, dlopen would search the system's libraries instead. */
   char local[PATH_MAX + 2];
   snprintf(local, sizeof local, "%s%s", strchr(path, '/') ? "" : "./", path);
   void *library = dlopen(local, RTLD_NOW | RTLD_LOCAL);
-  if (!library) return fail(error, STATUS_FILE, "cannot load plugin '%s': %s", path, dlerror());
-  const Status status = enrol_plugin(path, library, error);
+  if (!library)
+    return fail(error, STATUS_FILE, "cannot load plugin '%s': %s", name, why_not_loaded(path));
+  const Status status = enrol_plugin(name, library, error);
   if (status != STATUS_OK) dlclose(library);
   return status;
 }

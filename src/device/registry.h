@@ -7,7 +7,13 @@
 
 enum { MAX_PLUGIN_OPERATORS = 64 };
 
-Status registry_load_plugin(const char *path, Error *error);
+/* Loads a shared library. Messages call it `name`. */
+Status registry_load_plugin(const char *path, const char *name, Error *error);
+
+Status registry_add(const cb_strategy *strategy, Error *error);
+
+/* Leaves only the built-in strategies. Plugins stay loaded, and can be added again. */
+void registry_reset(void);
 
 /* The strategies of the CPU device or of GPUs, ending with NULL. Needs no driver. */
 const cb_strategy *const *registry_strategies(bool on_cpu);

@@ -3,7 +3,9 @@
 #include "core/buffer.h"
 #include "core/clock.h"
 #include "device/device.h"
+#include "device/function.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,6 +20,7 @@ typedef struct {
   Status status;
   pthread_mutex_t lock;
   double deadline;
+  locale_t locale; /* of the thread that waits */
   bool abandoned;
 } Watch;
 
@@ -27,6 +30,13 @@ static void *run_watched(void *untyped) {
   Watch *watch = this_watch = untyped;
   watch->status = watch->device->ops->enter(watch->device, watch->error);
   if (watch->status == STATUS_OK) watch->status = watch->work(watch->context);
+  return NULL;
+}
+
+static void *start_thread(void *watch) {
+  uselocale(((Watch *)watch)->locale);
+  if (!function_hooks) return run_watched(watch);
+  function_hooks->host(run_watched, watch);
   return NULL;
 }
 
@@ -70,9 +80,16 @@ Status device_supervise(Device *device, double timeout_s, Status (*work)(void *c
                         void *context, Error *error) {
   device->timeout_s = timeout_s;
   Watch *watch = allocate(1, sizeof *watch);
-  *watch = (Watch){device, work, context, error, STATUS_OK, PTHREAD_MUTEX_INITIALIZER, INFINITY};
+  *watch = (Watch){device,
+                   work,
+                   context,
+                   error,
+                   STATUS_INTERRUPTED,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   INFINITY,
+                   uselocale((locale_t)0)};
   pthread_t thread;
-  const bool started = pthread_create(&thread, NULL, run_watched, watch) == 0;
+  const bool started = pthread_create(&thread, NULL, start_thread, watch) == 0;
   double patrolled = now_s();
   while (started && !joined_soon(thread)) {
     if (abandon_if_late(watch, now_s() - patrolled)) return device_hang(device, error);

@@ -57,7 +57,10 @@ bool sweep_has_rows(const Sweep *sweep) {
 }
 
 Status sweep_outcome(const Sweep *sweep, Error *error) {
-  const int wrong = sweep->rows[ROW_WRONG];
+  const int wrong = sweep->rows[ROW_WRONG], errors = sweep->rows[ROW_ERROR];
+  if (errors)
+    return fail(error, STATUS_DEVICE, "%d case%s ended in an error", errors,
+                errors == 1 ? "" : "s");
   if (wrong) return fail(error, STATUS_WRONG, "%d wrong result%s", wrong, wrong == 1 ? "" : "s");
   if (sweep->rows[ROW_OK] || sweep->resumed) return STATUS_OK;
   return fail(error, STATUS_DEVICE, "no case could run. %s", sweep->first_skip);

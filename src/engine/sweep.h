@@ -49,5 +49,6 @@ Status sweep_deliver(Sweep *sweep, const void *row, const char *name, RowStatus 
 /* Whether it has delivered a row, or found one that the listener had. */
 bool sweep_has_rows(const Sweep *sweep);
 
-/* STATUS_WRONG after any wrong row, and STATUS_DEVICE if no case could run. */
+/* STATUS_DEVICE after an error row or if no case could run, or else STATUS_WRONG after a wrong row.
+ */
 Status sweep_outcome(const Sweep *sweep, Error *error);

@@ -14,13 +14,21 @@ void occupy_standard_descriptors(void) {
   if (descriptor >= 0) close(descriptor);
 }
 
+static Buffer *diverted;
+
+void divert_output(Buffer *text) { diverted = text; }
+
 void queue_buffer(Buffer *text) {
-  fwrite(buffer_text(text), 1, text->size, stdout);
+  if (diverted)
+    buffer_add_bytes(diverted, text->bytes, text->size);
+  else
+    fwrite(buffer_text(text), 1, text->size, stdout);
   text->size = 0;
 }
 
 Status print_buffer(Buffer *text, Error *error) {
   queue_buffer(text);
+  if (diverted) return STATUS_OK;
   if (fflush(stdout) == 0 && !ferror(stdout)) return STATUS_OK;
   clearerr(stdout);     /* so that the failure is reported once */
   if (errno == EPIPE) { /* our parent had SIGPIPE ignored */
@@ -45,6 +53,7 @@ int terminal_columns(int descriptor, int otherwise) {
 }
 
 static volatile sig_atomic_t asked_to_stop;
+static bool is_hosted;
 
 static void on_signal(int number) {
   (void)number;
@@ -53,6 +62,7 @@ static void on_signal(int number) {
 }
 
 void catch_interrupts(void) {
+  if (is_hosted) return;
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
   sigemptyset(&action.sa_mask);
   sigaction(SIGINT, &action, NULL);
@@ -60,3 +70,7 @@ void catch_interrupts(void) {
 }
 
 bool interrupted(void) { return asked_to_stop; }
+
+void leave_signals_alone(void) { is_hosted = true; }
+
+void set_interrupted(bool is_interrupted) { asked_to_stop = is_interrupted; }

@@ -13,7 +13,10 @@ void occupy_standard_descriptors(void);
 /* Moves the text to standard output's own buffer. The next print_buffer reports a failure. */
 void queue_buffer(Buffer *text);
 
-/* The same, and flushes standard output. A closed pipe ends the process quietly. */
+/* Makes queue_buffer add to this text in place of standard output; NULL ends that. */
+void divert_output(Buffer *text);
+
+/* Like queue_buffer, and flushes standard output. A closed pipe ends the process quietly. */
 Status print_buffer(Buffer *text, Error *error);
 
 /* Prints "coopbench: MESSAGE" on standard error. */
@@ -25,3 +28,7 @@ int terminal_columns(int descriptor, int otherwise);
 /* Ctrl-C and SIGTERM ask long loops to stop. A second signal ends the process at once. */
 void catch_interrupts(void);
 bool interrupted(void);
+
+/* For a host that handles the signals, and passes them on. */
+void leave_signals_alone(void);
+void set_interrupted(bool is_interrupted);

@@ -76,6 +76,46 @@ CUresult cuCtxSetCurrent(CUcontext ctx) {
   return (CUresult)fake_call(__func__);
 }
 
+/* A graph's node and its function are both the FakeKernel. */
+CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS_v2 *nodeParams) {
+  const cb_problem *problem = &((FakeKernel *)hNode)->problem;
+  *nodeParams = (CUDA_KERNEL_NODE_PARAMS_v2){NULL,
+                                             problem->grid ? problem->grid : 18,
+                                             1,
+                                             1,
+                                             problem->block ? problem->block : 256,
+                                             1,
+                                             1,
+                                             .sharedMemBytes = 1024,
+                                             .kern = (CUkernel)hNode};
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuKernelGetFunction(CUfunction *pFunc, CUkernel kernel) {
+  *pFunc = (CUfunction)kernel;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuFuncGetName(const char **name, CUfunction hfunc) {
+  /* void sums::(anonymous namespace)::solve<float>(float *) */
+  *name = ((FakeKernel *)hfunc)->body ? "_ZN4sums12_GLOBAL__N_15solveIfEEvPT_" : "i";
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfunc) {
+  const bool spills = !((FakeKernel *)hfunc)->body;
+  *pi = attrib == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES ? 24 * spills : 128;
+  if (attrib == CU_FUNC_ATTRIBUTE_NUM_REGS) *pi = 40;
+  return (CUresult)fake_call(__func__);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int blockSize,
+                                                     size_t dynamicSMemSize) {
+  (void)func, (void)dynamicSMemSize;
+  *numBlocks = 1024 / blockSize;
+  return (CUresult)fake_call(__func__);
+}
+
 int nvmlInit_v2(void) { return 0; }
 
 int nvmlDeviceGetHandleByPciBusId_v2(const char *address, const void **card) {

@@ -10,12 +10,15 @@
 
 #include <cuda_runtime_api.h>
 
+typedef void KernelBody(const cb_problem *problem, const cb_buffers *buffers);
+
 typedef struct {
-  void (*body)(const cb_problem *problem, const cb_buffers *buffers); /* may be NULL */
+  KernelBody *body; /* may be NULL */
   double us;
   cb_problem problem;
   cb_buffers buffers;
   bool cooperative; /* it waits until it has every SM */
+  bool is_memset;
 } FakeKernel;
 
 typedef struct {
@@ -26,6 +29,7 @@ typedef struct {
   bool has_window;    /* the stream makes every kernel's input persist */
   size_t set_aside;
   int current_sms; /* of the current green context, or 0 */
+  Gate *gate;      /* the last that was launched */
   Neighbour *neighbour;
   int held_sms;
   double hold_us;
@@ -34,6 +38,8 @@ typedef struct {
   double now_us;
   double busy_until_s; /* by the host's clock, which alone can make a timeout pass */
 } FakeState;
+
+enum { SM_THREADS = 1536 };
 
 extern FakeState fake;
 
@@ -52,3 +58,6 @@ cudaError_t fake_call(const char *name);
 
 /* Runs the kernel now, or records it if its stream is being captured. */
 cudaError_t fake_launch(FakeKernel kernel);
+
+/* A KernelBody that gives the right answer. */
+void solve(const cb_problem *problem, const cb_buffers *buffers);

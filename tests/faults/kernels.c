@@ -53,6 +53,7 @@ int harness_unpin(const void *start, size_t bytes, int sm_count, void *stream) {
 int harness_hold(Gate *gate, uint64_t deadline_ns, void *stream) {
   (void)deadline_ns;
   (void)stream;
+  fake.gate = gate;
   if (in_scene("other-gpu")) return cudaErrorNoKernelImageForDevice;
   if (in_scene("blocking") && !gate->open) gate->expired = 1;
   return fake_call(__func__);
@@ -71,6 +72,10 @@ int harness_occupy(Neighbour *neighbour, int sms, uint64_t patience_ns, uint64_t
   return cudaSuccess;
 }
 
+int harness_launch_empty(void *stream) {
+  return fake_launch((FakeKernel){.us = 1, .buffers.stream = stream});
+}
+
 bool fake_is_throttled(void) {
   return in_scene("locked") || (in_scene("throttled") && flushes > 4) ||
          (in_scene("dips") && flushes > 4 && flushes <= 12) ||
@@ -86,7 +91,7 @@ int harness_read_clock(ClockReading *reading, void *stream) {
   return fake_call(__func__);
 }
 
-static void solve(const cb_problem *problem, const cb_buffers *buffers) {
+void solve(const cb_problem *problem, const cb_buffers *buffers) {
   const cb_strategy *right = cb_cpu_strategies[0];
   cb_problem one_thread = *problem; /* more might outgrow the scratch */
   one_thread.grid = 1;

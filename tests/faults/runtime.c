@@ -128,6 +128,11 @@ cudaError_t cudaSetDevice(int device) {
   return device >= card_count() ? cudaErrorInvalidDevice : fake_call(__func__);
 }
 
+cudaError_t cudaGetDevice(int *device) {
+  *device = 0;
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
   MAY_FAIL();
   *prop = (struct cudaDeviceProp){.major = in_scene("volta") ? 7 : 8,
@@ -149,6 +154,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
   MAY_FAIL();
   const bool clock = attr == cudaDevAttrClockRate || attr == cudaDevAttrMemoryClockRate;
   *value = clock ? 1000000 : in_scene("mps");
+  if (attr == cudaDevAttrMultiProcessorCount) *value = fake_sm_count();
+  if (attr == cudaDevAttrMaxThreadsPerMultiProcessor) *value = SM_THREADS;
   return cudaSuccess;
 }
 
@@ -215,8 +222,15 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return fake.stuck || now_s() < fake.busy_until_s ? cudaErrorNotReady : fake_call(__func__);
 }
 
+static void set_bytes(const cb_problem *problem, const cb_buffers *buffers) {
+  memset(buffers->out, problem->block, problem->n);
+}
+
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
-  (void)stream;
+  if (fake.capturing)
+    return fake_launch((FakeKernel){set_bytes, .problem = {.n = count, .block = value},
+                                    .buffers = {.out = devPtr, .stream = stream},
+                                    .is_memset = true});
   MAY_FAIL();
   memset(devPtr, value, count);
   return cudaSuccess;
@@ -264,8 +278,13 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph) {
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes) {
-  (void)nodes;
   *numNodes = graph->count;
+  for (size_t i = 0; nodes && i < graph->count; i++) nodes[i] = (cudaGraphNode_t)&graph->kernels[i];
+  return fake_call(__func__);
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType) {
+  *pType = ((FakeKernel *)node)->is_memset ? cudaGraphNodeTypeMemset : cudaGraphNodeTypeKernel;
   return fake_call(__func__);
 }
 

@@ -1,7 +1,6 @@
 #include "engine/race/attempt.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "core/problem.h"
 
 /* The poison alternates, since any one value could be the right answer. All ones is a NaN. */
 uint8_t poison_of(const Candidate *candidate) {
@@ -11,13 +10,9 @@ uint8_t poison_of(const Candidate *candidate) {
 static Status call_in_range(Candidate *candidate) {
   Race *race = candidate->race;
   Device *device = race->device;
-  const cb_problem *problem = &candidate->call.problem;
-  char name[160];
-  snprintf(name, sizeof name, "%s %s %s %s n=%" PRIu64, candidate->row.strategy,
-           algo_names[problem->algo], op_name_of(problem), dtype_names[problem->dtype], problem->n);
   if (race->setup.cache == CACHE_COLD) TRY(device->ops->flush(device, &race->error));
   TRY(device_wait(device, &race->error));
-  if (device->ops->mark) device->ops->mark(name);
+  if (device->ops->mark) device->ops->mark(name_range(&candidate->row).text);
   const Status status = call_once(candidate, LAUNCH_STREAM);
   if (device->ops->mark) device->ops->mark(NULL);
   return status;
@@ -42,6 +37,7 @@ Status make_attempt(Candidate *candidate, Attempt attempt, Findings *found) {
   TRY(keep_going(race->setup.budget.should_stop, &race->error));
   TRY(prefill_output(race, attempt.output, poison_of(candidate)));
   TRY(call(candidate, attempt));
+  TRY(collect_answer(candidate, attempt.launch));
   return attempt.inspects ? inspect(race, candidate, attempt.inspects, found) : STATUS_OK;
 }
 

@@ -1,5 +1,6 @@
 /* Calls a candidate's hooks under the watchdog, and turns their refusals into rows. */
 #include "core/clock.h"
+#include "device/function.h"
 #include "engine/race/stages.h"
 
 enum { MAX_GATED_LAUNCHES = 256, SHORTEST_BATCH = 4, LONGEST_BATCH = 100 };
@@ -56,6 +57,7 @@ Status plan_candidates(Race *race) {
 
 Status prepare_scratch(Candidate *candidate) {
   Race *race = candidate->race;
+  if (is_function(&candidate->call)) return prepare_function(candidate);
   if (!candidate->call.strategy->prepare) return STATUS_OK;
   race->running = candidate;
   const int code = WATCHED(race->device, call_prepare(&candidate->call));
@@ -77,6 +79,11 @@ static Work work_of(Candidate *candidate, LaunchMode launch) {
                                 : (Work){call_enqueue, &candidate->call, longest_s};
 }
 
+bool needs_no_gate(const Race *race, size_t launches) {
+  return race->setup.timing == TIMING_GPU && race->setup.launch == LAUNCH_STREAM &&
+         launches > MAX_GATED_LAUNCHES;
+}
+
 Status capture_call(Candidate *candidate) {
   Race *race = candidate->race;
   Device *device = race->device;
@@ -84,19 +91,19 @@ Status capture_call(Candidate *candidate) {
   race->running = candidate;
   TRY(device->ops->capture(device, work_of(candidate, LAUNCH_STREAM), graph, &race->error));
   TRY(device_drain(device, &race->error));
-  race->running = NULL;
-  candidate->series.ungated = race->setup.timing == TIMING_GPU &&
-                              race->setup.launch == LAUNCH_STREAM &&
-                              graph->launches > MAX_GATED_LAUNCHES;
+  candidate->series.ungated = needs_no_gate(race, graph->launches);
   if (graph->escapes) {
     CONCLUDE(&candidate->row, ROW_WRONG, "work on another stream escapes the timer: %s",
              graph->refusal);
+  } else if (is_function(&candidate->call)) {
+    TRY(settle_function_capture(candidate));
   } else if (graph->refusal) {
     CONCLUDE(&candidate->row, ROW_SKIPPED,
              "its call cannot be captured in a graph, so it cannot be timed: enqueue must not "
              "wait (%s)",
              graph->refusal);
   }
+  race->running = NULL;
   return STATUS_OK;
 }
 
@@ -121,15 +128,18 @@ int calls_per_sample(const Race *race) {
   return (int)fmax(fmin(calls, LONGEST_BATCH) / race->setup.problem.steps, SHORTEST_BATCH);
 }
 
+SampleMethod sample_method(const Race *race, bool no_gate) {
+  return (SampleMethod){.timing = race->setup.timing,
+                        .flush = race->setup.cache == CACHE_COLD,
+                        .no_gate = no_gate,
+                        .calls = calls_per_sample(race)};
+}
+
 Status sample_call(Candidate *candidate, Sample *sample) {
   Race *race = candidate->race;
-  const Setup *setup = &race->setup;
-  const SampleMethod method = {.timing = setup->timing,
-                               .flush = setup->cache == CACHE_COLD,
-                               .no_gate = candidate->series.ungated,
-                               .calls = calls_per_sample(race),
-                               .hold = candidate->hold};
+  SampleMethod method = sample_method(race, candidate->series.ungated);
+  method.hold = candidate->hold;
   TRY(device_wait(race->device, &race->error));
-  return device_sample(race->device, work_of(candidate, setup->launch), method, sample,
+  return device_sample(race->device, work_of(candidate, race->setup.launch), method, sample,
                        &race->error);
 }

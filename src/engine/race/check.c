@@ -32,12 +32,14 @@ static const char *timed_conditions(const Candidate *candidate) {
 }
 
 static void explain_unsteady(Inquiry *inquiry, int same, int alone) {
+  const Candidate *candidate = inquiry->candidate;
   const Attempt *attempt = &inquiry->attempt;
   const bool never = same == 0 && alone == RETRIES;
   if (never && attempt->output == OUTPUT_KEPT) {
     EXPLAIN(inquiry, "it is right only if its output is overwritten first, so it probably keeps "
                      "its last answer");
-  } else if (never && attempt->manner == CALL_PLAIN && inquiry->candidate->row.checked_calls == 0) {
+  } else if (never && attempt->manner == CALL_PLAIN &&
+             candidate->row.checked_calls == candidate->race->warm_ups) {
     EXPLAIN(inquiry, "it is right only when every stream is waited for, so work on another stream "
                      "escapes the timer");
   } else if (never && attempt->launch == LAUNCH_GRAPH) {
@@ -45,7 +47,7 @@ static void explain_unsteady(Inquiry *inquiry, int same, int alone) {
                      "that it captured");
   } else if (same <= MOST_RETRIES && alone == RETRIES && attempt->manner == CALL_AS_TIMED) {
     EXPLAIN(inquiry, "it is right when called alone, but was wrong in %d of %d more samples %s",
-            RETRIES - same, RETRIES, timed_conditions(inquiry->candidate));
+            RETRIES - same, RETRIES, timed_conditions(candidate));
   } else {
     EXPLAIN(inquiry,
             "intermittent: right in %d of %d more calls on the same data, so it probably has a "

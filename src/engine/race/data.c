@@ -256,6 +256,7 @@ Status inspect_batch(Race *race, Candidate *candidate, Findings *found) {
   if (race->setup.cache == CACHE_COLD) TRY(race->device->ops->flush(race->device, &race->error));
   for (int i = 0; i < calls_per_sample(race); i++) {
     TRY(queue_call(candidate, race->setup.launch));
+    TRY(collect_answer(candidate, race->setup.launch));
     TRY(check_answer(race, candidate, true));
   }
   return read_findings(race, found);

@@ -80,19 +80,33 @@ static void enter_baselines(Race *race) {
   race->cub = find_live(race, cub);
 }
 
-static Status run_stages(void *context) {
+static Status run_stages(Race *race) {
   typedef Status Stage(Race *);
-  static Stage *const timed[] = {set_conditions,       plan_candidates,     lay_out,
-                                 make_offsets,         reserve_host_memory, prepare_candidates,
-                                 verify_before_timing, time_candidates,     check_rates,
-                                 verify_after_timing,  complete_rows,       NULL};
+  static Stage *const timed[] = {set_conditions,
+                                 plan_candidates,
+                                 lay_out,
+                                 make_offsets,
+                                 reserve_host_memory,
+                                 prepare_candidates,
+                                 verify_before_timing,
+                                 time_candidates,
+                                 check_rates,
+                                 verify_after_timing,
+                                 explain_candidates,
+                                 complete_rows,
+                                 NULL};
   static Stage *const profiled[] = {set_conditions,  plan_candidates,     lay_out,
                                     make_offsets,    reserve_host_memory, prepare_candidates,
                                     verify_profiled, complete_rows,       NULL};
-  Race *race = context;
   for (Stage *const *stage = race->setup.profile ? profiled : timed; *stage; stage++)
     if (race_is_on(race)) TRY((*stage)(race));
   return device_restore_cache(race->device, &race->error);
+}
+
+static Status run_and_recover(void *race) {
+  const Status status = run_stages(race);
+  return status == STATUS_DEVICE && !((Race *)race)->device->hung ? recover_from_exception(race)
+                                                                  : status;
 }
 
 /* If a baseline or the harness failed, every candidate gets an error row. Otherwise --resume would
@@ -123,7 +137,7 @@ Status race_run(Race *race, Error *error) {
   const Setup *setup = &race->setup;
   if (!setup->no_baseline && !setup->profile) enter_baselines(race);
   const Status status =
-      device_supervise(race->device, setup->budget.timeout_s, run_stages, race, &race->error);
+      device_supervise(race->device, setup->budget.timeout_s, run_and_recover, race, &race->error);
   race->complete = status == STATUS_OK;
   if (status == STATUS_DEVICE) assign_blame(race);
   if (status != STATUS_OK) *error = race->error;
@@ -140,7 +154,9 @@ void race_free(Race *race) {
     if (candidate->graph.executable) device->ops->discard(&candidate->graph);
     call_release(&candidate->call);
     clear_series(&candidate->series);
+    free(candidate->explanation.launches.items);
   }
+  leave_kept_arrays(race);
   for (size_t i = 0; i < race->allocations.count; i++)
     device->ops->release(race->allocations.items[i]);
   memset(device->in_use, 0, sizeof device->in_use);

@@ -5,6 +5,7 @@
 
 #include "core/geometry.h"
 #include "device/call.h"
+#include "engine/race/explanation.h"
 #include "engine/sampler.h"
 
 /* All that the candidates of a race have in common. */
@@ -21,6 +22,7 @@ typedef struct {
   uint64_t seed;
   bool no_baseline;                  /* do not time CUB and the ceiling too */
   bool profile;                      /* one plain call each inside an NVTX range, with no times */
+  bool explain;                      /* give each timed candidate its explanation */
   const void *inputs[CB_MAX_INPUTS]; /* the user's arrays in host memory, or NULL to generate */
 
   /* Receives the verified output of the first candidate, in order, piece by piece. May be NULL. */
@@ -48,6 +50,7 @@ typedef struct {
   bool saw_edits; /* in its last sample, where samples alternate: see key.h */
   Hold hold;      /* of its neighbour, from the timed samples on */
   Series series;
+  Explanation explanation;
 } Candidate;
 
 typedef struct {
@@ -68,6 +71,7 @@ typedef struct {
 struct Race {
   ARRAY(Candidate) candidates; /* those entered, in order, then the baselines */
   bool complete;               /* if not, the rows of the live candidates hold nothing yet */
+  bool can_restart;            /* it ended at an exception, so the others can race again */
 
   /* The rest belongs to the stages. */
   Device *device;
@@ -84,6 +88,7 @@ struct Race {
   TestData first_data;       /* what the candidates were checked on first */
   uint64_t input_hash;       /* as loaded */
   uint64_t loads, edit_sets; /* how many times new data has been loaded, and edited */
+  int warm_ups;              /* the checked calls of each candidate before its capture */
   KeptKey keys[KEPT_KEYS];
   bool exact_tree_is_current; /* it is worked out only when a check needs it */
   void *host_memory;          /* for the reference of a plugin's operator */
@@ -101,8 +106,8 @@ Race *race_new(Device *device, const Setup *setup);
  * valid until the next entry. A candidate with no strategy must be given a skipped row. */
 Candidate *race_enter(Race *race, const cb_strategy *strategy, int block, int grid);
 
-/* Skipped and wrong rows are no failure. After STATUS_DEVICE the device is unusable, and the
- * candidate at fault has an error row. */
+/* Skipped and wrong rows are no failure. After STATUS_DEVICE the candidate at fault has an error
+ * row, and the device is unusable unless the race can_restart. */
 Status race_run(Race *race, Error *error);
 
 /* Takes NULL too. After a hang it frees nothing, since the work may still be using it. */

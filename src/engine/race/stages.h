@@ -36,6 +36,9 @@ Status verify_after_timing(Race *race);
 /* verify.c, instead of the four above: one checked call each, inside a profiler range. */
 Status verify_profiled(Race *race);
 
+/* explanation.c */
+Status explain_candidates(Race *race);
+
 /* timing.c: turns the times into rates, ratios and remarks. */
 Status complete_rows(Race *race);
 
@@ -65,6 +68,22 @@ Status sample_call(Candidate *candidate, Sample *sample);
 
 /* The same for every candidate, so that a batch's fixed cost weighs equally on all. */
 int calls_per_sample(const Race *race);
+
+SampleMethod sample_method(const Race *race, bool no_gate);
+
+/* Whether a call has too many launches to wait behind the gate. */
+bool needs_no_gate(const Race *race, size_t launches);
+
+/* functions.c, in the order of their use. collect_answer follows every call whose answer is
+ * checked.
+ */
+bool has_function(const Race *race);
+Status prepare_function(Candidate *candidate);
+Status settle_function_capture(Candidate *candidate);
+Status collect_answer(Candidate *candidate, LaunchMode launch);
+void note_function(Candidate *candidate);
+Status recover_from_exception(Race *race);
+void leave_kept_arrays(Race *race);
 
 /* Puts the host's offsets in the problem's order, or in that of TestData.mirrors_rows. */
 void turn_offsets(Race *race, bool mirrored);

@@ -30,10 +30,27 @@ static Status check_each_on(Race *race, Pattern pattern, Check *check) {
   return check_each(race, check);
 }
 
+static Status check_alone(Race *race, Candidate *candidate) {
+  (void)race;
+  Attempt attempt = LONE_CALL;
+  attempt.inspects = INSPECT_ALL;
+  Findings found;
+  return check_call(candidate, attempt, &found);
+}
+
+/* A function may compile, tune or allocate in its first call, which no graph could hold. */
+static Status warm_up(Race *race) {
+  if (!has_function(race)) return STATUS_OK;
+  race->warm_ups = 1;
+  return check_each_on(race, race->job->test_patterns(&race->setup.problem).patterns[0],
+                       check_alone);
+}
+
 /* A graph was captured before this data existed, so work that went to any other stream is missing
  * from its answer. */
 static Status check_first(Race *race, Candidate *candidate) {
-  const LaunchMode launch = race->device->ops->capture ? LAUNCH_GRAPH : LAUNCH_STREAM;
+  (void)race;
+  const LaunchMode launch = candidate->graph.executable ? LAUNCH_GRAPH : LAUNCH_STREAM;
   Findings found;
   return check_call(candidate, (Attempt){CALL_PLAIN, launch, OUTPUT_POISONED, INSPECT_ALL}, &found);
 }
@@ -174,6 +191,7 @@ Status prepare_candidates(Race *race) {
 
 Status verify_before_timing(Race *race) {
   const bool captures = race->device->ops->capture != NULL;
+  TRY(warm_up(race));
   FOR_EACH_LIVE(candidate, race) {
     if (captures && (candidate->role != ROLE_CEILING || race->setup.launch == LAUNCH_GRAPH))
       TRY(capture_call(candidate));
@@ -231,4 +249,7 @@ static Status check_in_range(Race *race, Candidate *candidate) {
   return dump_if_wanted(race, candidate);
 }
 
-Status verify_profiled(Race *race) { return check_each_on(race, PATTERN_RANDOM, check_in_range); }
+Status verify_profiled(Race *race) {
+  TRY(warm_up(race));
+  return check_each_on(race, PATTERN_RANDOM, check_in_range);
+}

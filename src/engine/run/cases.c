@@ -107,12 +107,6 @@ bool is_artefact_of_all(const Run *run, const cb_problem *problem) {
   return !cb_is_valid(problem, reason) && cb_is_valid(&plainer, reason);
 }
 
-static bool is_named(const TextList *named, const char *name) {
-  for (int i = 0; i < named->count; i++)
-    if (same_name(named->items[i], name)) return true;
-  return false;
-}
-
 /* The race runs a plugin's stand-ins as `auto` and `cub`, so they must admit its operator. */
 static bool admits(const cb_strategy *strategy, const cb_problem *problem,
                    char reason[REASON_SIZE]) {
@@ -150,7 +144,7 @@ bool next_case(CaseWalk *walk, Case *next) {
     *next = case_for(walk, by_all ? registered[walk->strategy]->name
                                   : named->items[walk->strategy - implied]);
     const bool needs_naming = by_all && registered[walk->strategy]->flags & CB_ONLY_BY_NAME;
-    if (by_all && (next->refusal[0] || needs_naming || is_named(named, next->name))) continue;
+    if (by_all && (next->refusal[0] || needs_naming || find_text(named, next->name) >= 0)) continue;
     int beyond_last = walk->shape++;
     if (!next->refusal[0] && next->strategy && (next->strategy->flags & CB_CAN_SHAPE)) {
       next->grid = (int)pick(&walk->run->grids, &beyond_last);

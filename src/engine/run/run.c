@@ -13,13 +13,14 @@ enum { MAX_RACED = 32 };
 typedef struct {
   Sweep *sweep;
   const Profile *profile;
-  NpyDump *dump;
+  const Runs *runs;
   const Run *run;
   Setup setup;
   char grid_name[48]; /* of cg, as HxW; or empty */
   int count;
   Case cases[MAX_RACED];
   const TuningRule *rules[MAX_RACED]; /* what the profile says of each, or NULL */
+  RunRow failed[MAX_RACED]; /* the wrong or error row of each from a race that was cut short */
 } Pending;
 
 /* A case takes a fixed time plus a time for each byte; on a GPU they are equal near 200 MB. */
@@ -85,6 +86,7 @@ static Race *enter_cases(const Pending *pending) {
     if (rule && rule->pick) candidate->row.picked = candidate->row.strategy;
     if (!rule && one->refusal[0]) CONCLUDE(&candidate->row, ROW_SKIPPED, "%s", one->refusal);
     name_row(pending, one, &candidate->row);
+    if (pending->failed[i].status != ROW_OK) candidate->row = pending->failed[i];
   }
   return race;
 }
@@ -100,6 +102,15 @@ static bool drop_failed_rules(Pending *pending, const Race *race) {
   return dropped;
 }
 
+/* After an exception in one function, the cases that have not failed race again. */
+static bool keep_failures(Pending *pending, const Race *race) {
+  for (int i = 0; i < pending->count && race->can_restart; i++) {
+    const RunRow *row = &race->candidates.items[i].row;
+    if (row->status == ROW_WRONG || row->status == ROW_ERROR) pending->failed[i] = *row;
+  }
+  return race->can_restart;
+}
+
 static RunRow row_with_rule(const Pending *pending, const RunRow *raced, const TuningRule *rule) {
   RunRow row = *raced;
   if (!rule) return row;
@@ -112,8 +123,8 @@ static RunRow row_with_rule(const Pending *pending, const RunRow *raced, const T
 
 /* The dump goes first, as a closed pipe ends the process. Its failure does not cost the row. */
 static Status deliver(const Pending *pending, const RunRow *row, Error *error) {
-  const Status dumped =
-      pending->dump && row->status == ROW_OK ? npy_dump_commit(pending->dump, error) : STATUS_OK;
+  NpyDump *dump = pending->runs->dump;
+  const Status dumped = dump && row->status == ROW_OK ? npy_dump_commit(dump, error) : STATUS_OK;
   TRY(sweep_deliver(pending->sweep, row, row->strategy, row->status, row->note, error));
   if (row->status == ROW_WRONG)
     sweep_warn(pending->sweep, "%s is wrong on %s: %s", row->strategy,
@@ -136,6 +147,8 @@ static Status deliver_rows(const Pending *pending, const Race *race, Error *erro
     const char *remark = *pending->grid_name ? NULL : pending->setup.geometry->remark;
     if (remark && is_live(candidate) && row.problem.segments == 1) note_add(row.note, "%s", remark);
     TRY(deliver(pending, &row, error));
+    if (pending->runs->explain && is_live(candidate))
+      pending->runs->explain(&row, &candidate->explanation, pending->run);
   }
   return STATUS_OK;
 }
@@ -148,7 +161,8 @@ static Status race_pending(Pending *pending, Error *error) {
     race_free(race);
     race = enter_cases(pending);
     status = race_run(race, error);
-  } while (status == STATUS_OK && drop_failed_rules(pending, race));
+  } while (keep_failures(pending, race) ||
+           (status == STATUS_OK && drop_failed_rules(pending, race)));
   const Status delivered = deliver_rows(pending, race, error);
   race_free(race);
   pending->count = 0;
@@ -165,6 +179,7 @@ static void add_case(Pending *pending, const Case *one) {
   const bool tunable = !pending->run->no_tuning && !one->block && !one->grid &&
                        !pending->setup.busy && !pending->setup.sms;
   pending->rules[pending->count] = tunable ? find_rule(pending->profile, problem, one->name) : NULL;
+  pending->failed[pending->count].status = ROW_OK;
   pending->cases[pending->count++] = *one;
 }
 
@@ -183,8 +198,8 @@ static Status race_setup(Pending *pending, int index, Error *error) {
   *setup = setup_at(pending->run, index);
   name_grid(pending);
   setup->budget.should_stop = listener->should_stop;
-  setup->dump = pending->dump ? npy_dump_write : NULL;
-  setup->dump_context = pending->dump;
+  setup->dump = pending->runs->dump ? npy_dump_write : NULL;
+  setup->dump_context = pending->runs->dump;
   CaseWalk walk = {pending->run, setup, pending->profile->on_cpu};
   for (Case next; next_case(&walk, &next);) {
     add_case(pending, &next);
@@ -209,7 +224,7 @@ Status measure_runs(Sweep *sweep, void *what, Error *error) {
   if (profile_load(&sweep->device->info, &profile, &damage) != STATUS_OK && wants_tuning(runs))
     sweep_warn(sweep, "ignoring a tuning profile: %s. `coopbench tune` replaces it",
                damage.message);
-  Pending pending = {.sweep = sweep, .profile = &profile, .dump = runs->dump};
+  Pending pending = {.sweep = sweep, .profile = &profile, .runs = runs};
   for (pending.run = runs->items; pending.run < runs->items + runs->count; pending.run++)
     for (int i = 0; i < setup_count(pending.run); i++) TRY(race_setup(&pending, i, error));
   return STATUS_OK;

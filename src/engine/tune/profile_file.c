@@ -1,6 +1,7 @@
 /* Where a profile lives, and its text. docs/tuning.md describes the format. */
 #include "core/buffer.h"
 #include "engine/tune/profile.h"
+#include "io/cache_folder.h"
 #include "io/staged_file.h"
 #include "io/whole_file.h"
 
@@ -8,7 +9,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_PROFILE_BYTES = 1 << 20, MAX_LINE = 255, RULE_WORDS = 8 };
@@ -25,13 +25,7 @@ static void locate(const DeviceInfo *device, Profile *profile) {
   snprintf(profile->name, sizeof profile->name, "%s%dsm.profile", buffer_text(&name),
            device->limits.sm_count);
   buffer_free(&name);
-  const char *cache = getenv("XDG_CACHE_HOME");
-  const char *home = getenv("HOME");
-  profile->path[0] = 0;
-  if (cache && cache[0] == '/')
-    snprintf(profile->path, sizeof profile->path, "%s/coopbench/%s", cache, profile->name);
-  else if (home && home[0])
-    snprintf(profile->path, sizeof profile->path, "%s/.cache/coopbench/%s", home, profile->name);
+  cache_path(profile->name, profile->path);
 }
 
 static const Job *job_named(const char *name) {
@@ -127,22 +121,8 @@ Status profile_load(const DeviceInfo *device, Profile *profile, Error *error) {
   return fail(error, status, "'%s' %s", profile->path, error->message);
 }
 
-static Status make_folder(const Profile *profile, Error *error) {
-  if (!profile->path[0])
-    return fail(error, STATUS_FILE, "a profile needs a cache folder: set XDG_CACHE_HOME or HOME");
-  char path[PATH_MAX];
-  memcpy(path, profile->path, sizeof path);
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = 0;
-    if (access(path, F_OK) != 0 && mkdir(path, 0700) != 0 && errno != EEXIST)
-      return fail(error, STATUS_FILE, "cannot make the folder '%.800s': %s", path, strerror(errno));
-    *slash = '/';
-  }
-  return STATUS_OK;
-}
-
 static Status stage(const Profile *profile, StagedFile *file, Error *error) {
-  TRY(make_folder(profile, error));
+  TRY(make_cache_folders(profile->path, "a profile", error));
   return staged_open(profile->path, true, file, error);
 }
 
