@@ -9,7 +9,7 @@ import tarfile
 import pytest
 
 from support.gpu import missing_gpu
-from support.make import last_setting, make_in, share_wheels, unpack, write
+from support.make import clone, last_setting, make_in, share_wheels, unpack, write
 from support.program import BUILD, ROOT, Program
 
 pytestmark = pytest.mark.skipif(not last_setting("CUDA_HOME"), reason="needs the CUDA build")
@@ -50,16 +50,6 @@ def tarball(tmp_path_factory):
     path = tmp_path_factory.mktemp("dist") / "coopbench.tar.gz"
     make_in(ROOT)("dist", f"TARBALL={path}")
     return path
-
-
-def clone(tarball, folder):
-    """Commits the sources and clones them, which leaves out whatever .gitignore names."""
-    origin, git = unpack(tarball, folder), Program("git")
-    git("init", cwd=origin)
-    git("add", ".", cwd=origin)
-    git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m.", cwd=origin)
-    git("clone", origin.as_uri(), folder / "clone")
-    return folder / "clone"
 
 
 def reuse_kernels(checkout):
@@ -110,6 +100,15 @@ def test_it_races_and_plots(installed, tmp_path):
     assert [row["status"] for row in rows] == ["ok"] * 6
     installed("plot", "race.csv", "-o", "race.png")
     assert (tmp_path / "race.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_it_races_a_python_function_and_compiles_a_plain_kernel(installed, tmp_path):
+    write(tmp_path, {"mine.py": "def mine(x): return x.sum()"})
+    rows = installed.rows(*CPU_RACE, "--plugin", "mine.py", "-s", "mine")
+    assert [row["status"] for row in rows] == ["ok"] * 2
+    kernel = ["--plugin", ROOT / "examples/race/reduce.cu", "--kernel", "reduce"]
+    listing = installed("list", "strategies", *kernel, env={"CUDA_HOME": str(TOOLKIT)}).stdout
+    assert "a plain kernel" in listing
 
 
 def test_it_runs_its_suites(installed):

@@ -33,6 +33,16 @@ def unpack(tarball, folder):
     return next(folder.glob("coopbench-*"))
 
 
+def clone(tarball, folder):
+    """Commits the sources and clones them, which leaves out whatever .gitignore names."""
+    origin, git = unpack(tarball, folder), Program("git")
+    git("init", cwd=origin)
+    git("add", ".", cwd=origin)
+    git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m.", cwd=origin)
+    git("clone", origin.as_uri(), folder / "clone")
+    return folder / "clone"
+
+
 def fake_gpus(folder, *capabilities):
     """A folder for the PATH, with an nvidia-smi that lists these GPUs."""
     script = "\n".join(["#!/bin/sh", *(f"echo {capability}" for capability in capabilities)])

@@ -79,12 +79,14 @@ def merge(schema: str, filters: Sequence[str], names: dict[str, str], said: set[
     return done.stdout
 
 
-def parse(csv: bytes, schema: str) -> pd.DataFrame:
+def parse(csv: bytes, schema: str, infers_numbers: bool = False) -> pd.DataFrame:
+    """Numbers are floats, unless they are inferred: then a column of whole ones has integers."""
     numbers = {name for name, column in columns_of(schema).items() if column.is_number}
     header = csv[: csv.index(b"\n")].decode().strip().split(",")
     rows = pd.read_csv(
         io.BytesIO(csv),
-        dtype={name: float if name in numbers else str for name in header},
+        dtype={name: str for name in header if name not in numbers}
+        | {name: float for name in header if name in numbers and not infers_numbers},
         keep_default_na=False,
         na_values={name: [""] for name in numbers},
         encoding_errors="replace",

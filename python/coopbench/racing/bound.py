@@ -1,0 +1,134 @@
+"""An entrant with the arrays of one race: its calls, and their answers."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from ctypes import POINTER, Structure, c_int, c_ssize_t, c_uint64
+
+from ..abi import DTYPES, I32, I64, Buffers, Dtype, Problem
+from ..frameworks import imported_gpu_frameworks
+from ..frameworks.base import CPU, Array, Framework, GpuFramework, Loan, Shape
+from .case import Case, Entrant, Skip
+
+
+class Extents(Structure):
+    _fields_ = (("axes", c_int), ("extents", c_uint64 * 64))
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self.extents[: self.axes]) or (1,)
+
+
+class Binding(Structure):
+    """FunctionBinding of src/device/function.h."""
+
+    _fields_ = (
+        ("function", c_ssize_t),
+        ("problem", POINTER(Problem)),
+        ("buffers", POINTER(Buffers)),
+        ("device", c_int),
+        ("axis", c_int),
+        ("out_dtype", c_int),
+        ("in_shape", Extents),
+        ("out_shape", Extents),
+    )
+
+
+def framework_for(entrant: Entrant, device: int) -> Framework:
+    try:
+        framework = entrant.framework(device)
+    except ImportError as error:
+        raise Skip(f"{error}. COOPBENCH_PYTHON can name a Python that has it") from error
+    if device == CPU and framework.title == "CuPy":
+        raise Skip("CuPy runs on a GPU")
+    if device != CPU and not isinstance(framework, GpuFramework):
+        raise Skip("NumPy runs on the CPU device: add --device cpu")
+    if device != CPU and isinstance(framework, GpuFramework) and not framework.has_gpu():
+        raise Skip(f"this {framework.title} cannot use the GPU")
+    return framework
+
+
+def make_case(binding: Binding, framework: Framework, lender: object) -> Case:
+    problem, buffers = binding.problem.contents, binding.buffers.contents
+
+    def view(address: int, dtype: Dtype, shape: Shape) -> Array:
+        if dtype not in framework.own_dtypes:
+            raise Skip(f"{framework.title} has no {dtype.name}")
+        loan = Loan(address, math.prod(shape) * dtype.size, binding.device, lender)
+        return framework.view(loan, dtype, shape)
+
+    addresses = buffers.inputs[: buffers.input_count]
+    shape, axis, offsets = binding.in_shape.shape, binding.axis, None
+    if problem.offset_bytes:
+        offset_dtype = I32 if problem.offset_bytes == I32.size else I64
+        offsets = view(addresses.pop(), offset_dtype, (problem.segments + 1,))
+        shape, axis = (problem.n,), 0
+    operands = tuple(view(address, DTYPES[problem.dtype], shape) for address in addresses)
+    out_dtype = DTYPES[binding.out_dtype]
+    out = view(buffers.out, out_dtype, binding.out_shape.shape)
+    return Case(problem, framework, operands, offsets, out, out_dtype, axis)
+
+
+class Bound:
+    def __init__(self, entrant: Entrant, binding: Binding, lender: object) -> None:
+        self.device, self.stream = binding.device, binding.buffers.contents.stream
+        self.framework = framework_for(entrant, self.device)
+        self.use_stream()
+        case = make_case(binding, self.framework, lender)
+        self.work, self.fills = entrant.bind(case)
+        self.out = case.out.reshape(case.out.shape)  # the function may change the shape of its own
+        self.answer: object = None
+        self.captured_answer: object = None  # what each replay of the graph writes to
+        self.calls = 0
+        self.allocates = False
+        self.returned_dtype: object = None
+
+    def gpu_frameworks(self) -> list[GpuFramework]:
+        """A function may launch one framework's kernels on another's arrays."""
+        return [each for each in imported_gpu_frameworks() if self.device != CPU and each.has_gpu()]
+
+    def use_stream(self) -> None:
+        for framework in self.gpu_frameworks():
+            framework.use_stream(self.device, self.stream)
+
+    def call(self) -> None:
+        self.calls += 1
+        self.answer = None  # so that the call can have its memory again
+        if self.calls == 2:  # past any setting up, and not yet timed
+            self.allocates = self.framework.allocates(self.keep_answer, self.device)
+        else:
+            self.answer = self.work()
+
+    def keep_answer(self) -> None:
+        self.answer = self.work()
+
+    def collect(self, answer: object) -> None:
+        """Copies it to where the engine checks it. This is never timed."""
+        self.answer = None
+        self.use_stream()  # the function may have left another one current
+        if self.fills:
+            return
+        if not (isinstance(answer, (numbers.Real, list)) or hasattr(answer, "dtype")):
+            raise TypeError(
+                f"it returned {type(answer).__name__}: return an array, or take an `out` to fill"
+            )
+        array = self.framework.as_array(answer)
+        given, wanted = tuple(array.shape), tuple(self.out.shape)
+        if without_ones(given) not in (without_ones(wanted), (math.prod(wanted),)):
+            raise ValueError(f"it returned the shape {given}, but this case's answer has {wanted}")
+        if hasattr(answer, "dtype") and array.dtype != self.out.dtype:
+            self.returned_dtype = array.dtype
+        self.out[...] = array.reshape(wanted)
+
+    def remark(self) -> str:
+        remarks = ["it allocates memory"] if self.allocates else []
+        if self.returned_dtype is not None:
+            remarks.append(
+                f"it returns {self.returned_dtype}, which is checked as {self.out.dtype}"
+            )
+        return "; ".join(remarks)
+
+
+def without_ones(shape: Shape) -> Shape:
+    return tuple(extent for extent in shape if extent != 1)

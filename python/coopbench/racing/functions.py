@@ -1,0 +1,101 @@
+"""A user's function as an entrant. Its parameters say what it is given."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from inspect import Parameter
+from types import ModuleType
+
+from ..frameworks import any_gpu_framework, load_framework
+from ..frameworks.base import CPU, Framework
+from .case import Case, Skip
+
+BY_NAME = ("axis", "dim", "offsets", "reverse")
+VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+FRAMEWORK_OF = {"torch": "torch", "triton": "torch", "cupy": "cupy", "cupyx": "cupy"}
+NAMES_IN_ANNOTATIONS = {"torch": "torch|Tensor", "cupy": "cupy|cp", "numpy": "numpy|np|NDArray"}
+
+
+class Function:
+    flags = 0
+
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
+        self.name = name
+        self.function = function
+        self.summary = "a Python function"
+        try:
+            self.parameters = dict(inspect.signature(function).parameters)
+        except ValueError:  # as for torch.sum
+            self.parameters = {"inputs": Parameter("inputs", Parameter.VAR_POSITIONAL)}
+        self.arrays = [
+            parameter
+            for name, parameter in self.parameters.items()
+            if name not in BY_NAME
+            and parameter.default is Parameter.empty
+            and parameter.kind not in VARIADIC
+        ]
+
+    def framework(self, device: int) -> Framework:
+        annotated = self.annotated_framework()
+        if device == CPU:
+            return load_framework(annotated or "numpy")
+        name = annotated or next(frameworks_near(self.function), None)
+        return load_framework(name) if name else any_gpu_framework()
+
+    def annotated_framework(self) -> str | None:
+        annotation = str(self.arrays[0].annotation) if self.arrays else ""
+        for name, words in NAMES_IN_ANNOTATIONS.items():
+            if re.search(rf"\b({words})\b", annotation):
+                return name
+        return None
+
+    def bind(self, case: Case) -> tuple[Callable[[], object], bool]:
+        if case.offsets is not None and "offsets" not in self.parameters:
+            raise Skip("ragged rows need a parameter named `offsets`")
+        inputs = len(case.operands)
+        takes_any = any(each.kind == Parameter.VAR_POSITIONAL for each in self.parameters.values())
+        fills = len(self.arrays) == inputs + 1
+        if not (fills or len(self.arrays) == inputs or (takes_any and len(self.arrays) < inputs)):
+            wanted = "x" if inputs == 1 else "a, b"
+            raise Skip(f"for this operator, its parameters must be ({wanted}) or ({wanted}, out)")
+        values = (case.axis, case.axis, case.offsets, case.problem.reverse)
+        keywords = {name: value for name, value in zip(BY_NAME, values) if name in self.parameters}
+        # By name where it can, since one of BY_NAME may stand between two arrays.
+        arrays = [*case.operands, case.out] if fills else list(case.operands)
+        for parameter in reversed(self.arrays[1:]):
+            if parameter.kind != Parameter.POSITIONAL_ONLY and len(arrays) <= len(self.arrays):
+                keywords[parameter.name] = arrays.pop()
+        return partial(self.function, *arrays, **keywords), fills
+
+
+def frameworks_near(function: object) -> Iterator[str]:
+    """Those that it belongs to, then those that its code names, then those of its module."""
+    while isinstance(function, partial):
+        function = function.func
+    function = inspect.unwrap(function) if callable(function) else function
+    names = [package_of(function)]
+    if inspect.isfunction(function):
+        used = inspect.getclosurevars(function)
+        names += map(package_of, [*used.nonlocals.values(), *used.globals.values()])
+        names += function.__code__.co_names
+        names += map(package_of, list(function.__globals__.values()))
+    return (FRAMEWORK_OF[name] for name in names if name in FRAMEWORK_OF)
+
+
+def package_of(value: object) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__.partition(".")[0]
+    owner = value if inspect.isroutine(value) else type(value)
+    return str(getattr(owner, "__module__", "")).partition(".")[0]
+
+
+def enter_functions(functions: Mapping[str, Callable[..., object]]) -> list[Function]:
+    if not isinstance(functions, Mapping) or not all(
+        isinstance(name, str) and "\0" not in name and callable(function)
+        for name, function in functions.items()
+    ):
+        raise TypeError('race takes functions by name: race({"mine": function})')
+    return [Function(name, function) for name, function in functions.items()]

@@ -1,0 +1,86 @@
+"""Plain .cu files and --explain, as people would write and run them."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from support.program import ROOT, Program
+
+KERNELS = """
+#include <cooperative_groups.h>
+
+__global__ void textbook(float *in, float *out, int n) {
+  __shared__ float part[512];
+  const int t = threadIdx.x, i = blockIdx.x * 1024 + t;
+  part[t] = (i < n ? in[i] : 0) + (i + 512 < n ? in[i + 512] : 0);
+  for (int half = 256; half; half /= 2) {
+    __syncthreads();
+    if (t < half) part[t] += part[t + half];
+  }
+  if (t == 0) atomicAdd(out, part[0]);
+}
+
+template <class T> __global__ void greatest(const T *in, T *out, unsigned n) {
+  extern __shared__ T seen[];
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  seen[threadIdx.x] = in[min(i, n - 1)];
+  __syncthreads();
+  atomicMax(out, seen[blockDim.x - 1 - threadIdx.x]);
+}
+
+__global__ void after_barrier(const int *in, int *out, long n) {
+  const auto grid = cooperative_groups::this_grid();
+  unsigned sum = 0;
+  for (long i = grid.thread_rank(); i < n; i += grid.size()) sum += in[i];
+  grid.sync();
+  atomicAdd(out, sum);
+}
+
+void launches(const float *in, float *out, int n, cudaStream_t stream) {
+  cudaMemsetAsync(out, 0, sizeof *out, stream);
+  textbook<<<(n + 1023) / 1024, 512, 0, stream>>>(const_cast<float *>(in), out, n);
+}
+
+void strays(const float *in, float *out, int n, cudaStream_t) { launches(in, out, n, 0); }
+
+int main() { return 1; }
+"""
+EXAMPLE = ["--plugin", ROOT / "examples/race/reduce.cu", "--kernel", "reduce", "-s", "reduce"]
+pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+
+
+def test_each_style_of_kernel_gets_its_verdict(coopbench, tmp_path):
+    (tmp_path / "mine.cu").write_text(KERNELS)
+    names = "textbook,greatest<int>,after_barrier,launches,strays"
+    flags = ["--plugin", tmp_path / "mine.cu", "--kernel", names, "-n", "1,1000,1e6+1", "--reps", 3]
+    sums = coopbench.rows(*flags, "-s", "textbook,launches,strays", "-t", "f32", status=1)
+    assert {(row["strategy"], row["status"]) for row in sums} == {
+        ("textbook", "ok"),
+        ("launches", "ok"),
+        ("strays", "wrong"),
+    }
+    rows = coopbench.rows(*flags, "-s", "greatest-int", "--op", "max", "-t", "i32")
+    rows += coopbench.rows(*flags, "-s", "after_barrier", "-t", "i32", "--launch", "all")
+    assert {row["status"] for row in rows} == {"ok"}
+
+
+def test_the_example_sweeps_and_is_explained(coopbench):
+    result = coopbench(*EXAMPLE, "-n", "2^26", "--block", "128,512", "--reps", 6, "--explain")
+    assert [(row["status"], row["block"]) for row in result.rows] == [("ok", "128"), ("ok", "512")]
+    assert result.stderr.count("Launches: 2") == 2
+    assert re.search(r"reduce: grid \d+, block 512, \d+ registers", result.stderr)
+
+
+def test_every_strategy_is_explained(coopbench):
+    result = coopbench("-a", "reduce,scan", "-n", "2^12,2^22", "--reps", 6, "--explain")
+    timed = [row for row in result.rows if row["status"] == "ok"]
+    assert len(re.findall(r"Launches: \d", result.stderr)) == len(timed)
+
+
+@pytest.mark.skipif(not shutil.which("ncu"), reason="needs ncu")
+def test_the_ncu_command_profiles_one_kernel(coopbench):
+    said = coopbench(*EXAMPLE, "-n", "2^20", "--reps", 6, "--explain").stderr
+    ncu, *words = shlex.split(re.search("^ +(ncu .*)", said, re.MULTILINE)[1])
+    assert Program(ncu)(*words).stdout.count("==PROF== Profiling") == 1

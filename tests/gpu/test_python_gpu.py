@@ -1,0 +1,133 @@
+"""The Python package with the real PyTorch, Triton and CuPy."""
+
+import importlib
+import math
+
+import numpy as np
+import pytest
+
+from support.array_cases import OF_ONE_ROW, TOLERANCES, draw_case
+from support.package import package_on
+from support.program import ROOT
+
+CUDA = "cuda"
+
+
+@pytest.fixture(scope="module")
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture(scope="module")
+def package(coopbench):
+    with package_on(coopbench.path):
+        yield importlib.import_module("coopbench")
+
+
+@pytest.mark.parametrize("framework", ["torch", "cupy"])
+@pytest.mark.parametrize("name", OF_ONE_ROW)
+def test_random_calls_agree_with_numpy(package, framework, name):
+    module = pytest.importorskip(framework)
+    where = {"device": CUDA} if framework == "torch" else {}
+    for seed in range(60):
+        case = draw_case(name, seed, longest=3000)
+        operands = [module.asarray(x, **where) for x in case.operands]
+        offsets = None if case.offsets is None else module.asarray(case.offsets, **where)
+        result = getattr(package, name)(*operands, case.axis, offsets=offsets, **case.options)
+        case.check(result.cpu().numpy() if framework == "torch" else result.get())
+
+
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float32", "float64", "int32", "bool"])
+def test_random_views_agree_with_pytorch(package, torch, dtype):
+    calls = {"sum": torch.sum, "min": torch.amin, "max": torch.amax, "cumsum": torch.cumsum}
+    calls |= {"argmin": torch.argmin, "argmax": torch.argmax}
+    if "float" in dtype:
+        calls |= {"logsumexp": torch.logsumexp, "logcumsumexp": torch.logcumsumexp}
+        calls["variance"] = lambda x, axis: torch.var(x, axis, correction=0)
+    random = np.random.default_rng(7)
+    torch.manual_seed(7)
+    for _ in range(25):
+        axes = random.integers(1, 4)
+        shape = [int(2 ** random.uniform(0, 21 / axes)) for _ in range(axes)]
+        x = (4 * torch.randn(shape, device=CUDA)).to(getattr(torch, dtype))
+        x = x.permute(*random.permutation(axes))[..., :: random.integers(1, 3)]
+        axis = int(random.integers(-axes, axes))
+        for name, call in calls.items():
+            result, answer = getattr(package, name)(x, axis), call(x.double(), axis)
+            slack = 0 if "arg" in name else TOLERANCES.get(dtype, 0) * max(1, answer.abs().max())
+            assert result.shape == answer.shape and result.is_contiguous()
+            assert (result.double() - answer).abs().max() <= slack, (name, x.shape, axis)
+
+
+def test_a_call_follows_the_current_stream_and_is_captured(package, torch):
+    x, side = torch.zeros(3, 1 << 18, device=CUDA), torch.cuda.Stream()
+    torch.cuda.synchronize()
+    with torch.cuda.stream(side):
+        package.sum(x)
+        torch.cuda._sleep(10**8)
+        assert package.sum(x.add_(1)).item() == x.numel()
+    graph, offsets = torch.cuda.CUDAGraph(), torch.tensor([0, 5, x.numel()], device=CUDA)
+    with torch.cuda.graph(graph):
+        scan, rows = package.cumsum(x, 1), package.sum(x, offsets=offsets)
+    for value in (2, 3):
+        x.fill_(value)
+        graph.replay()
+        assert torch.equal(scan, x.cumsum(1)) and rows[0] == 5 * value
+
+
+def test_an_exact_sum_is_fsum(package, torch):
+    x = torch.randn(100_000, dtype=torch.float64, device=CUDA).mul(20).sinh()
+    assert package.sum(x, exact=True).item() == math.fsum(x.tolist())
+
+
+def test_gradients_and_the_wrong_device_are_refused(package, torch):
+    x = torch.ones(4, device=CUDA, requires_grad=True)
+    with pytest.raises(ValueError, match="requires gradients"):
+        package.sum(x)
+    with torch.no_grad():
+        assert package.sum(x) == 4
+    with pytest.raises(ValueError, match="is on meta"):
+        package.sum(torch.ones(4, device="meta"))
+
+
+def test_pytorch_functions_get_their_verdicts(package, torch):
+    side, kept = torch.cuda.Stream(), {}
+
+    def strays(x):
+        with torch.cuda.stream(side):
+            return x.sum()
+
+    def forks(x):
+        side.wait_stream(torch.cuda.current_stream())
+        total = strays(x)
+        torch.cuda.current_stream().wait_stream(side)
+        return total
+
+    expected = {
+        "plain": (torch.sum, "ok", "allocates"),
+        "fills": (lambda x, out: torch.sum(x, 0, keepdim=True, out=out), "ok", ""),
+        "waits": (lambda x: x.sum().item(), "ok", "waits for the GPU"),
+        "forks": (forks, "ok", ""),
+        "strays": (strays, "wrong", ""),
+        "keeps": (lambda x: kept.setdefault("sum", x.sum()), "wrong", ""),
+        "raises": (lambda x: x.view(7, 7), "error", "RuntimeError"),
+    }
+    functions = {name: function for name, (function, *_) in expected.items()}
+    rows = package.race(functions, strategy=list(functions), n=2**22, reps=10).set_index("strategy")
+    for name, (_, status, note) in expected.items():
+        assert rows.status[name] == status and note in rows.note[name], (name, rows.note[name])
+    assert rows.cub_us["plain"] > 0
+
+
+@pytest.mark.parametrize("peer", ["torch", "cupy", "python-auto"])
+def test_the_peers_are_right(coopbench, peer):
+    pytest.importorskip(peer.replace("python-auto", "torch"))
+    flags = ["-a", "reduce,scan", "-t", "f64,i32", "--shape", "300x1000", "--axis", "0,1"]
+    rows = coopbench.rows("-s", peer, *flags, "--launch", "all", "--reps", 3)
+    assert {row["status"] for row in rows} == {"ok"}
+
+
+def test_the_triton_example_is_right(coopbench):
+    pytest.importorskip("triton")
+    flags = ["--plugin", ROOT / "examples/race/triton_sum.py", "-s", "triton_sum", "--reps", 3]
+    assert {row["status"] for row in coopbench.rows(*flags, "-n", "1,1e6+1")} == {"ok"}
