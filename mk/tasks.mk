@@ -65,6 +65,8 @@ $(BUILD)/tidy/omp.h:
 TIDY_TARGETS := $(addprefix tidy/,$(LINTED_CUDA) $(LINTED_C))
 .PHONY: $(TIDY_TARGETS)
 $(filter tidy/examples/%,$(TIDY_TARGETS)): $(STAGED_HEADERS)
+# As --kernel compiles it.
+tidy/examples/race/reduce.cu: TIDY_CUDA += -include coopbench/plugin/plain_kernel.cuh
 $(TIDY_TARGETS): tidy/%: % $(BUILD)/tidy/omp.h | generated toolkit
 	@clang-tidy --quiet $< -- $(if $(filter %.cu,$<),$(TIDY_CUDA),$(TIDY_C))
 

@@ -8,34 +8,8 @@ import pytest
 from support.make import last_setting
 from support.program import ROOT
 
-KERNELS = """
-#include "twins.cuh"
-#include "items.h"
-#define N 7
-__global__ void loops(const float *in, float *out, size_t n) {}
-__global__ void one_each(float *in, float *out, int n) {}
-__global__ void tiled(const double *in, double *out, unsigned n) {}
-__global__ void greatest(const float *in, float *out, long n) {}
-__global__ void scan(const unsigned *in, unsigned *out, int n) {}
-namespace sums { template <class T, int BLOCK> __global__ void of(const T *in, T *out, int n) {} }
-TWIN(a, loops, reduce_twin<float, 0>, 1024, 0);
-TWIN(b, one_each, reduce_twin<float, 1>, 1024, 512 * sizeof(float));
-TWIN(c, tiled, reduce_twin<double, ITEMS>, 128, 0);
-TWIN(d, greatest, reduce_twin<float, 0, true>, 1024, 0);
-TWIN(e, scan, scan_twin, 1024, 0);
-TWIN(f, (sums::of<float, 64>), reduce_twin<float, 0>, 64, 0);
-
-cudaError_t adds(const float *in, float *out, int n, cudaStream_t stream) {
-  void *arguments[] = {&in, &out, &n};
-  return cudaLaunchKernel(loops, 3, 32, arguments, 0, stream);
-}
-void sets(const float *in, float *out, int n, cudaStream_t stream) {
-  cudaMemsetAsync(out, 0, sizeof *out, stream);
-  adds(in, out, n, stream);
-}
-void only_in_a_library();
-int main() { only_in_a_library(); }
-"""
+SOURCES = ROOT / "tests/plain_kernels"
+KERNELS = (SOURCES / "simulated.cu").read_text()
 NAMES = "loops,one_each,tiled,greatest,scan,sums::of<float, 64>,adds,sets"
 NVCC_HOME = ROOT / last_setting("CUDA_HOME")
 
@@ -45,8 +19,7 @@ def folder(tmp_path_factory):
     """Its name would run a command, if a shell ever read it."""
     made = tmp_path_factory.mktemp("kernels") / "a b;$(touch pwned)`touch pwned`'\"é"
     made.mkdir()
-    shutil.copy(ROOT / "tests/plugins/twins.cuh", made)
-    (made / "items.h").write_text("#define ITEMS 4\n")
+    shutil.copy(SOURCES / "items.h", made)
     return made
 
 
@@ -138,9 +111,9 @@ def test_the_signature_sets_the_type_and_a_changed_header_compiles_again(compile
 
     _, before = grid()
     assert grid() == (10, before)
-    (folder / "items.h").write_text("#define ITEMS 8\n")
+    (folder / "items.h").write_text("#define TILED_ITEMS 8\n")
     assert grid() == (5, before + 1)
-    (folder / "items.h").write_text("#define ITEMS 4\n")
+    shutil.copy(SOURCES / "items.h", folder)
 
 
 SUM = "__global__ void reduce(const float *in, float *out, int n) {}\n"

@@ -33,7 +33,7 @@ const char *strategy_of_kernel(const char *kernel) {
 static const char *list_kernels(const char *text) {
   SCOPED(buffer_free) Buffer list = {0};
   for (const char *at = text; (at = strstr(at, "__global__"));) {
-    const char *word = at;
+    const char *word = NULL;
     int length = 0;
     do {
       while (*at && !is_in_word(*at)) at++;

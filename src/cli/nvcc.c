@@ -68,6 +68,18 @@ static void add_architectures(Compilation *job) {
   }
 }
 
+static void choose_stem(Compilation *job, const char *compiler) {
+  static const char *const settings[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"};
+  struct stat nvcc = {0};
+  stat(compiler, &nvcc);
+  uint64_t key = hash_text(hash_text((uint64_t)nvcc.st_mtime, job->folder), job->cpath);
+  key = hash_text(key, basename(strdupa(job->source.path)));
+  for (size_t i = 0; i < job->words.count; i++) key = hash_text(key, job->words.items[i]);
+  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+    key = hash_text(key, variable(settings[i]));
+  cache_path(lasting_text("kernels/%016" PRIx64, key), job->stem);
+}
+
 static Status make_command(Compilation *job, Error *error) {
   const char *headers = NULL;
   TRY(find_headers(&headers, error));
@@ -87,19 +99,8 @@ static Status make_command(Compilation *job, Error *error) {
     PUSH(job->words, "-Xlinker=--gc-sections");
   }
   add_architectures(job);
+  choose_stem(job, nvcc);
   return STATUS_OK;
-}
-
-static void choose_stem(Compilation *job) {
-  static const char *const settings[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"};
-  struct stat nvcc = {0};
-  stat(job->words.items[0], &nvcc);
-  uint64_t key = hash_text(hash_text((uint64_t)nvcc.st_mtime, job->folder), job->cpath);
-  key = hash_text(key, basename(strdupa(job->source.path)));
-  for (size_t i = 0; i < job->words.count; i++) key = hash_text(key, job->words.items[i]);
-  for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
-    key = hash_text(key, variable(settings[i]));
-  cache_path(lasting_text("kernels/%016" PRIx64, key), job->stem);
 }
 
 /* `inputs` is nvcc's rule for make. Its first line names the copy, and each other line a header, or
@@ -186,7 +187,6 @@ static Status compile_afresh(Compilation *job, Buffer *messages, const char **li
 static Status find_or_compile(Compilation *job, Buffer *messages, const char **library,
                               Error *error) {
   TRY(make_command(job, error));
-  choose_stem(job);
   SCOPED(whole_file_close) WholeFile inputs = {0};
   if (!whole_file_open(lasting_text("%s.inputs", job->stem), SIZE_MAX, &inputs, &(Error){""})) {
     *library = library_for(job, &inputs);

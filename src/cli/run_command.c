@@ -95,7 +95,7 @@ static Status add_brought_strategies(uint64_t given, TextList *strategies, Error
   for (int i = 0; i < brought->count; i++)
     if (find_text(strategies, brought->items[i]) >= 0) return STATUS_OK;
   TextList added = *brought;
-  if (brought->count && !is_among(given, "strategy")) added.items[added.count++] = "auto";
+  if (added.count > 0 && !is_among(given, "strategy")) added.items[added.count++] = "auto";
   return parse_strategies(&added, strategies, error);
 }
 

@@ -70,8 +70,10 @@ static Status add_node(Device *device, cudaGraphNode_t node, Launches *launches,
   enum cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
   TRY_CUDA(cudaGraphNodeGetType(node, &type), "cannot inspect a graph");
   KernelLaunch launch = {0};
-  if (type == cudaGraphNodeTypeMemset || type == cudaGraphNodeTypeMemcpy)
-    strcpy(launch.name, type == cudaGraphNodeTypeMemset ? "memset" : "memcpy");
+  if (type == cudaGraphNodeTypeMemset)
+    strcpy(launch.name, "memset");
+  else if (type == cudaGraphNodeTypeMemcpy)
+    strcpy(launch.name, "memcpy");
   else if (type != cudaGraphNodeTypeKernel)
     return STATUS_OK;
   else if (find_driver_functions())

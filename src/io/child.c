@@ -9,7 +9,8 @@
 enum { CANNOT_RUN = 127, READ_BYTES = 4096 };
 
 static void become(Child child, int output) {
-  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  const int nothing = open("/dev/null", O_RDONLY);
+  if (nothing >= 0) dup2(nothing, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
   if (child.variable) putenv((char *)child.variable);

@@ -8,53 +8,14 @@ import pytest
 
 from support.program import ROOT, Program
 
-KERNELS = """
-#include <cooperative_groups.h>
-
-__global__ void textbook(float *in, float *out, int n) {
-  __shared__ float part[512];
-  const int t = threadIdx.x, i = blockIdx.x * 1024 + t;
-  part[t] = (i < n ? in[i] : 0) + (i + 512 < n ? in[i + 512] : 0);
-  for (int half = 256; half; half /= 2) {
-    __syncthreads();
-    if (t < half) part[t] += part[t + half];
-  }
-  if (t == 0) atomicAdd(out, part[0]);
-}
-
-template <class T> __global__ void greatest(const T *in, T *out, unsigned n) {
-  extern __shared__ T seen[];
-  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-  seen[threadIdx.x] = in[min(i, n - 1)];
-  __syncthreads();
-  atomicMax(out, seen[blockDim.x - 1 - threadIdx.x]);
-}
-
-__global__ void after_barrier(const int *in, int *out, long n) {
-  const auto grid = cooperative_groups::this_grid();
-  unsigned sum = 0;
-  for (long i = grid.thread_rank(); i < n; i += grid.size()) sum += in[i];
-  grid.sync();
-  atomicAdd(out, sum);
-}
-
-void launches(const float *in, float *out, int n, cudaStream_t stream) {
-  cudaMemsetAsync(out, 0, sizeof *out, stream);
-  textbook<<<(n + 1023) / 1024, 512, 0, stream>>>(const_cast<float *>(in), out, n);
-}
-
-void strays(const float *in, float *out, int n, cudaStream_t) { launches(in, out, n, 0); }
-
-int main() { return 1; }
-"""
+STYLES = ROOT / "tests/plain_kernels/styles.cu"
 EXAMPLE = ["--plugin", ROOT / "examples/race/reduce.cu", "--kernel", "reduce", "-s", "reduce"]
 pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
 
-def test_each_style_of_kernel_gets_its_verdict(coopbench, tmp_path):
-    (tmp_path / "mine.cu").write_text(KERNELS)
+def test_each_style_of_kernel_gets_its_verdict(coopbench):
     names = "textbook,greatest<int>,after_barrier,launches,strays"
-    flags = ["--plugin", tmp_path / "mine.cu", "--kernel", names, "-n", "1,1000,1e6+1", "--reps", 3]
+    flags = ["--plugin", STYLES, "--kernel", names, "-n", "1,1000,1e6+1", "--reps", 3]
     sums = coopbench.rows(*flags, "-s", "textbook,launches,strays", "-t", "f32", status=1)
     assert {(row["strategy"], row["status"]) for row in sums} == {
         ("textbook", "ok"),

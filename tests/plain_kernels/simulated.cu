@@ -1,6 +1,5 @@
 // Plain kernels for the simulated GPU, which runs a twin of each: tests/faults/plain_kernels.c.
-#pragma once
-
+#include "items.h"
 #include "strategy.h"
 
 #include <algorithm>
@@ -32,3 +31,34 @@ inline void scan_twin(const cb_problem *launch, const cb_buffers *buffers) {
 
 #define TWIN(name, kernel, ...)                                                                    \
   static const int name = fake_define_twin(reinterpret_cast<const void *>(kernel), __VA_ARGS__)
+
+#define N 7 // a name that our headers must not mind
+
+__global__ void loops(const float *in, float *out, size_t n) {}
+__global__ void one_each(float *in, float *out, int n) {}
+__global__ void tiled(const double *in, double *out, unsigned n) {}
+__global__ void greatest(const float *in, float *out, long n) {}
+__global__ void scan(const unsigned *in, unsigned *out, int n) {}
+namespace sums {
+template <class T, int BLOCK> __global__ void of(const T *in, T *out, int n) {}
+} // namespace sums
+
+TWIN(a, loops, reduce_twin<float, 0>, 1024, 0);
+TWIN(b, one_each, reduce_twin<float, 1>, 1024, 512 * sizeof(float));
+TWIN(c, tiled, reduce_twin<double, TILED_ITEMS>, 128, 0);
+TWIN(d, greatest, reduce_twin<float, 0, true>, 1024, 0);
+TWIN(e, scan, scan_twin, 1024, 0);
+TWIN(f, (sums::of<float, 64>), reduce_twin<float, 0>, 64, 0);
+
+cudaError_t adds(const float *in, float *out, int n, cudaStream_t stream) {
+  void *arguments[] = {static_cast<void *>(&in), static_cast<void *>(&out), &n};
+  return cudaLaunchKernel(loops, 3, 32, arguments, 0, stream);
+}
+
+void sets(const float *in, float *out, int n, cudaStream_t stream) {
+  cudaMemsetAsync(out, 0, sizeof *out, stream);
+  adds(in, out, n, stream);
+}
+
+void only_in_a_library();
+int main() { only_in_a_library(); }
