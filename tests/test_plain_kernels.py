@@ -5,12 +5,14 @@ import shutil
 
 import pytest
 
-from support.make import last_setting
+from support.make import last_setting, write
 from support.program import ROOT
 
 SOURCES = ROOT / "tests/plain_kernels"
 KERNELS = (SOURCES / "simulated.cu").read_text()
-NAMES = "loops,one_each,tiled,greatest,scan,sums::of<float, 64>,adds,sets"
+NAMES = (
+    "loops,one_each,tiled,greatest,scan,sums::of<float, 64>,serial,partials,adds,sets,frees,throws"
+)
 NVCC_HOME = ROOT / last_setting("CUDA_HOME")
 
 
@@ -60,7 +62,8 @@ def shapes(rows):
         ("tiled", ["-t", "f64"], 128, 10),
         ("greatest", ["--op", "max"], 256, 12),
         ("scan", ["-a", "scan", "-t", "u32"], 256, 1),
-        ("sums-of-float-64", [], 64, 48),
+        ("sums-of-float-64", [], 96, 32),
+        ("serial", [], 256, 1),
     ],
 )
 def test_a_kernel_gets_a_shape_that_covers_its_input(race, strategy, flags, block, grid):
@@ -90,6 +93,8 @@ def test_a_host_functions_output_is_cleared_only_if_it_needs_that(race):
     ("strategy", "flags", "note"),
     [
         ("scan", ["-t", "u32"], "add -a scan"),
+        ("partials", ["-t", "f32"], "race a host function"),
+        ("frees", ["-t", "f32"], "cudaMallocAsync"),
         ("loops", ["-t", "f64"], "f64"),
         ("loops", ["-t", "f32", "--op", "argmax"], "it writes f32, but this case's output is i64"),
         ("tiled", ["-t", "f64", "--block", 256], "at most 128 threads"),
@@ -98,6 +103,10 @@ def test_a_host_functions_output_is_cleared_only_if_it_needs_that(race):
 def test_a_case_that_does_not_fit_is_skipped(race, strategy, flags, note):
     (row,) = race(strategy, *flags, status=3)
     assert row["status"] == "skipped" and note in row["note"]
+
+
+def test_an_exception_is_an_error_row(race):
+    assert [row["status"] for row in race("throws", "-t", "f32", status=3)] == ["error"]
 
 
 def test_the_signature_sets_the_type_and_a_changed_header_compiles_again(compile_on, folder):
@@ -127,12 +136,31 @@ SUM = "__global__ void reduce(const float *in, float *out, int n) {}\n"
         (SUM, ["--kernel", "a;b"], 2, ["not the name of a function"]),
         (SUM + "\nint x = y;", ["--kernel", "reduce"], 4, ['.cu(3): error: identifier "y"']),
         ("__global__ void f(float *x) {}", ["--kernel", "f"], 2, ["NAME(const T *in, T *out"]),
+        (SUM.replace("reduce", "many"), ["--kernel", "many"], 2, ["Rename the kernel"]),
+        (
+            "__global__ void f(float *, const float *, int) {}",
+            ["--kernel", "f"],
+            2,
+            ["input comes first"],
+        ),
         ("void f(float *, float *, int) {}", ["--kernel", "f"], 2, ["cudaStream_t stream"]),
     ],
 )
 def test_each_mistake_gets_its_remedy(compile_on, text, flags, status, messages):
     said = compile_on(text, *flags, name="mistaken.cu", status=status).stderr
     assert all(message in said for message in messages), said
+
+
+def test_a_header_that_is_saved_during_a_compile_is_read_again(compile_on, folder, tmp_path):
+    (folder / "strategy.h").write_text("#define FINE 1")  # and it is not taken for ours
+    edit = f'"{NVCC_HOME}/bin/nvcc" "$@" && echo "#define FINE 0" >strategy.h'
+    write(tmp_path, {"bin/nvcc": f"#!/bin/sh\n{edit}"})
+    (tmp_path / "bin/nvcc").chmod(0o755)
+    text = f'#include "strategy.h"\nstatic_assert(FINE);\n{SUM}'
+    for status in (0, 4):
+        flags = ["--kernel", "reduce", "-s", "auto", "-d", "cpu", "-n", 9]
+        compile_on(text, *flags, name="edited.cu", status=status, CUDA_HOME=str(tmp_path))
+    (folder / "strategy.h").unlink()
 
 
 def test_a_missing_nvcc_gets_its_remedy(compile_on, tmp_path):
@@ -143,7 +171,8 @@ def test_a_missing_nvcc_gets_its_remedy(compile_on, tmp_path):
 def test_a_cubin_is_named_as_one(coopbench, tmp_path):
     (tmp_path / "sum.cu").write_text(SUM)
     type(coopbench)(NVCC_HOME / "bin/nvcc")("-cubin", "sum.cu", cwd=tmp_path)
-    assert "it is a cubin" in coopbench("--plugin", tmp_path / "sum.cubin", status=4).stderr
+    flags = ["--plugin", tmp_path / "sum.cubin", "--kernel", "reduce"]
+    assert "it is a cubin" in coopbench(*flags, status=4).stderr
 
 
 def test_the_example_compiles_against_the_real_runtime(coopbench):

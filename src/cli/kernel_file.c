@@ -80,6 +80,13 @@ static bool is_about_our_lines(const char *messages) {
   return (ours && ours < strchrnul(first, '\n')) || skip_prefix(&first, OUR_LINES "(");
 }
 
+static Status load_compiled(const char *library, const char *path, const TextList *kernels,
+                            Error *error) {
+  const Status status = registry_load_plugin(library, path, error);
+  if (status != STATUS_USAGE || !kernels->count) return status;
+  return fail(error, status, "%.900s. Rename the kernel, or put it in a namespace", error->message);
+}
+
 Status load_kernel_file(const char *path, const TextList *kernels, Error *error) {
   SCOPED(whole_file_close) WholeFile file = {0};
   SCOPED(buffer_free) Buffer contents = {0};
@@ -103,10 +110,11 @@ Status load_kernel_file(const char *path, const TextList *kernels, Error *error)
   const char *library = NULL;
   const Status status = compile_cuda((CudaSource){path, buffer_text(&source), !kernels->count},
                                      &messages, &library, error);
-  if (status == STATUS_OK) return registry_load_plugin(library, path, error);
+  if (status == STATUS_OK) return load_compiled(library, path, kernels, error);
   if (!kernels->count || !is_about_our_lines(buffer_text(&messages))) return status;
-  return fail(error, STATUS_USAGE,
-              "--kernel must name one function of '%.200s', or of a template one instance, such as "
-              "'reduce<float>'. It takes a kernel:\n%s%s",
-              path, SIGNATURES, list_kernels(text));
+  return fail(
+      error, STATUS_USAGE,
+      "--kernel must name one function of '%.200s' that is not overloaded, or one instance of a "
+      "template, such as 'reduce<float>'. It takes a kernel:\n%s%s",
+      path, SIGNATURES, list_kernels(text));
 }

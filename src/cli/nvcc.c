@@ -96,16 +96,24 @@ static Status make_command(Compilation *job, Error *error) {
   for (size_t i = 0; i < sizeof common / sizeof *common; i++) PUSH(job->words, common[i]);
   if (!job->source.exports_all) {
     PUSH(job->words, "-Xcompiler=-fvisibility=hidden,-ffunction-sections");
-    PUSH(job->words, "-Xlinker=--gc-sections");
+    PUSH(job->words, "-Xlinker=--gc-sections,--wrap=cudaFree");
   }
   add_architectures(job);
   choose_stem(job, nvcc);
   return STATUS_OK;
 }
 
+static int64_t changed_ns(const char *path) {
+  struct stat facts = {0};
+  stat(path, &facts);
+  return ((int64_t)facts.st_ctim.tv_sec * 1000000000) + facts.st_ctim.tv_nsec;
+}
+
 /* `inputs` is nvcc's rule for make. Its first line names the copy, and each other line a header, or
- * whatever a #line has named. */
-static const char *library_for(const Compilation *job, const WholeFile *inputs) {
+ * whatever a #line has named. After compiling, `copy` tells when that began: if a header is
+ * younger, nvcc may have read other contents, so the library gets a name that no search will find.
+ */
+static const char *library_for(const Compilation *job, const WholeFile *inputs, const char *copy) {
   uint64_t contents = hash_text(1, job->source.text);
   SCOPED(buffer_free) Buffer rule = {0};
   SCOPED(buffer_free) Buffer path = {0};
@@ -118,6 +126,8 @@ static const char *library_for(const Compilation *job, const WholeFile *inputs) 
     SCOPED(whole_file_close) WholeFile header = {0};
     whole_file_open(buffer_text(&path), SIZE_MAX, &header, &(Error){""});
     contents = hash_text(hash_bytes(contents, header.bytes, header.size), "");
+    if (copy && changed_ns(buffer_text(&path)) > changed_ns(copy))
+      contents = hash_text(contents, copy);
   }
   return lasting_text("%s-%016" PRIx64 ".so", job->stem, contents);
 }
@@ -161,7 +171,7 @@ static Status run_nvcc(Compilation *job, const char *const files[WORK_FILE_COUNT
   SCOPED(whole_file_close) WholeFile made = {0};
   TRY(whole_file_open(files[INPUTS], SIZE_MAX, &inputs, error));
   TRY(whole_file_open(files[LIBRARY], SIZE_MAX, &made, error));
-  *library = library_for(job, &inputs);
+  *library = library_for(job, &inputs, files[COPY]);
   remove_old_libraries(job);
   TRY(save(*library, made.bytes, made.size, error));
   return save(lasting_text("%s.inputs", job->stem), inputs.bytes, inputs.size, error);
@@ -189,7 +199,7 @@ static Status find_or_compile(Compilation *job, Buffer *messages, const char **l
   TRY(make_command(job, error));
   SCOPED(whole_file_close) WholeFile inputs = {0};
   if (!whole_file_open(lasting_text("%s.inputs", job->stem), SIZE_MAX, &inputs, &(Error){""})) {
-    *library = library_for(job, &inputs);
+    *library = library_for(job, &inputs, NULL);
     if (access(*library, R_OK) == 0) return STATUS_OK;
   }
   return compile_afresh(job, messages, library, error);

@@ -105,9 +105,9 @@ static Status load_file(const PluginFlags *flags, int index, Error *error) {
 }
 
 Status load_plugins(const PluginFlags *flags, Error *error) {
+  for (int i = 0; i < flags->files.count; i++) TRY(load_file(flags, i, error));
   if (flags->kernels.count && file_of_kernel(flags, 0) < 0)
     return fail(error, STATUS_USAGE, "--kernel needs the file that has it: add --plugin FILE.cu");
-  for (int i = 0; i < flags->files.count; i++) TRY(load_file(flags, i, error));
   learn_strategy_names();
   learn_operator_names();
   return STATUS_OK;

@@ -10,13 +10,15 @@ typedef struct {
   const void *kernel;
   KernelBody *twin;
   int most_threads, shared_bytes;
+  bool is_serial; /* more blocks make it no faster */
 } Twin;
 
 static Twin twins[MAX_KERNELS];
 static int twin_count;
 
-int fake_define_twin(const void *kernel, KernelBody *twin, int most_threads, int shared_bytes) {
-  twins[twin_count] = (Twin){kernel, twin, most_threads, shared_bytes};
+int fake_define_twin(const void *kernel, KernelBody *twin, int most_threads, int shared_bytes,
+                     bool is_serial) {
+  twins[twin_count] = (Twin){kernel, twin, most_threads, shared_bytes, is_serial};
   return twin_count++;
 }
 
@@ -42,6 +44,8 @@ static cudaError_t launch(const void *kernel, dim3 grid, dim3 block, void **args
   if (has_input) made.buffers.in = *(void **)*args++;
   made.buffers.out = *(void **)args[0];
   made.problem.n = has_input ? *(uint32_t *)args[1] : *(uint64_t *)args[1];
+  if (has_input)
+    made.us += 0.01 * (double)made.problem.n / (twin_of(kernel).is_serial ? 1 : grid.x);
   made.problem.steps = cooperative; /* so that a twin can tell */
   return fake_launch(made);
 }

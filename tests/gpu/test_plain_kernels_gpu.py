@@ -14,12 +14,16 @@ pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 
 
 def test_each_style_of_kernel_gets_its_verdict(coopbench):
-    names = "textbook,greatest<int>,after_barrier,launches,strays"
+    names = "textbook,greatest<int>,after_barrier,one_block,launches,strays,frees"
     flags = ["--plugin", STYLES, "--kernel", names, "-n", "1,1000,1e6+1", "--reps", 3]
-    sums = coopbench.rows(*flags, "-s", "textbook,launches,strays", "-t", "f32", status=1)
+    sums = coopbench.rows(
+        *flags, "-s", "textbook,one_block,launches,strays,frees", "-t", "f32", status=1
+    )
     assert {(row["strategy"], row["status"]) for row in sums} == {
         ("textbook", "ok"),
+        ("one_block", "ok"),
         ("launches", "ok"),
+        ("frees", "skipped"),
         ("strays", "wrong"),
     }
     rows = coopbench.rows(*flags, "-s", "greatest-int", "--op", "max", "-t", "i32")

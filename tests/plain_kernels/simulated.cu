@@ -3,10 +3,11 @@
 #include "strategy.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 extern "C" int fake_define_twin(const void *kernel,
                                 void (*twin)(const cb_problem *, const cb_buffers *),
-                                int most_threads, int shared_bytes);
+                                int most_threads, int shared_bytes, bool is_serial = false);
 
 // Combines into the output each element that a thread would reach: `ITEMS` of them, or with 0 all.
 template <class T, int ITEMS, bool IS_MAX = false>
@@ -20,6 +21,11 @@ void reduce_twin(const cb_problem *launch, const cb_buffers *buffers) {
     if (IS_MAX) out = std::max(out, in[i]);
   }
   if (!IS_MAX) out += static_cast<T>(sum);
+}
+
+inline void partials_twin(const cb_problem *launch, const cb_buffers *buffers) {
+  std::fill_n(static_cast<float *>(buffers->out), launch->grid, 0.0F);
+  reduce_twin<float, 1>(launch, buffers);
 }
 
 // Several blocks need a cooperative launch, for which `steps` stands.
@@ -39,6 +45,8 @@ __global__ void one_each(float *in, float *out, int n) {}
 __global__ void tiled(const double *in, double *out, unsigned n) {}
 __global__ void greatest(const float *in, float *out, long n) {}
 __global__ void scan(const unsigned *in, unsigned *out, int n) {}
+__global__ void serial(const float *in, float *out, int n) {}
+__global__ void partials(const float *in, float *out, int n) {}
 namespace sums {
 template <class T, int BLOCK> __global__ void of(const T *in, T *out, int n) {}
 } // namespace sums
@@ -48,16 +56,29 @@ TWIN(b, one_each, reduce_twin<float, 1>, 1024, 512 * sizeof(float));
 TWIN(c, tiled, reduce_twin<double, TILED_ITEMS>, 128, 0);
 TWIN(d, greatest, reduce_twin<float, 0, true>, 1024, 0);
 TWIN(e, scan, scan_twin, 1024, 0);
-TWIN(f, (sums::of<float, 64>), reduce_twin<float, 0>, 64, 0);
+TWIN(f, (sums::of<float, 64>), reduce_twin<float, 0>, 96, 0);
+TWIN(g, serial, reduce_twin<float, 0>, 1024, 0, true);
+TWIN(h, partials, partials_twin, 1024, 0);
 
 cudaError_t adds(const float *in, float *out, int n, cudaStream_t stream) {
   void *arguments[] = {static_cast<void *>(&in), static_cast<void *>(&out), &n};
   return cudaLaunchKernel(loops, 3, 32, arguments, 0, stream);
 }
 
-void sets(const float *in, float *out, int n, cudaStream_t stream) {
+void sets(const float *in, float *out, int n, cudaStream_t stream) noexcept {
   cudaMemsetAsync(out, 0, sizeof *out, stream);
   adds(in, out, n, stream);
+}
+
+void frees(const float *in, float *out, int n, cudaStream_t stream) {
+  float *spare = nullptr;
+  cudaMalloc(&spare, sizeof *spare);
+  sets(in, out, n, stream);
+  cudaFree(spare);
+}
+
+void throws(const float * /*in*/, float * /*out*/, int /*n*/, cudaStream_t /*stream*/) {
+  throw std::runtime_error("no luck");
 }
 
 void only_in_a_library();

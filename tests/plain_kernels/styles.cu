@@ -28,6 +28,12 @@ __global__ void after_barrier(const int *in, int *out, long n) {
   atomicAdd(out, sum);
 }
 
+__global__ void one_block(const float *in, float *out, int n) {
+  float sum = 0;
+  for (int i = threadIdx.x; i < n; i += blockDim.x) sum += in[i];
+  atomicAdd(out, sum);
+}
+
 void launches(const float *in, float *out, int n, cudaStream_t stream) {
   cudaMemsetAsync(out, 0, sizeof *out, stream);
   textbook<<<(n + 1023) / 1024, 512, 0, stream>>>(const_cast<float *>(in), out, n);
@@ -35,6 +41,14 @@ void launches(const float *in, float *out, int n, cudaStream_t stream) {
 
 void strays(const float *in, float *out, int n, cudaStream_t /*stream*/) {
   launches(in, out, n, nullptr);
+}
+
+void frees(const float *in, float *out, int n, cudaStream_t stream) {
+  float *sum = nullptr;
+  cudaMalloc(&sum, sizeof *sum);
+  launches(in, sum, n, stream);
+  cudaMemcpyAsync(out, sum, sizeof *sum, cudaMemcpyDefault, stream);
+  cudaFree(sum);
 }
 
 int main() { return 1; }

@@ -2,15 +2,21 @@
 // before the user's file, and COOPBENCH_PLAIN_KERNELS after it.
 #pragma once
 
-#include "coopbench/plugin/dtypes.cuh"
+#include <strategy.h>
+
 #include "coopbench/plugin/plain_launch.cuh"
 
 #include <cstring>
+#include <exception>
 #include <limits>
 
 namespace coopbench::plugin {
 
+// The linker sends the file's calls of cudaFree through __wrap_cudaFree, which counts them.
+static int frees;
+
 template <class In, class Out, class Count> struct PlainSignature {
+  static_assert(!std::is_const_v<Out>, "coopbench: the input comes first, and then the output");
   static_assert(std::is_integral_v<Count>, "coopbench: the third parameter must be an integer, n");
   static constexpr cb_dtype IN = dtype_of<std::remove_cv_t<In>>();
   static constexpr cb_dtype OUT = dtype_of<std::remove_cv_t<Out>>();
@@ -69,10 +75,17 @@ template <auto FUNCTION, class In, class Out, class Count> struct HostHooks {
       return FUNCTION(static_cast<In *>(const_cast<void *>(in)), static_cast<Out *>(out),
                       static_cast<Count>(n), stream);
     };
-    if constexpr (std::is_same_v<decltype(run()), cudaError_t>) {
-      if (const cudaError_t code = run()) return code;
-    } else {
-      run();
+    try {
+      if constexpr (std::is_same_v<decltype(run()), cudaError_t>) {
+        if (const cudaError_t code = run()) return code;
+      } else {
+        run();
+      }
+    } catch (const std::exception &error) {
+      fprintf(stderr, "coopbench: a host function threw: %s\n", error.what());
+      return cudaErrorNotSupported; // as Thrust throws when a capture refuses to wait
+    } catch (...) {
+      return cudaErrorNotSupported;
     }
     return cudaGetLastError();
   }
@@ -81,23 +94,26 @@ template <auto FUNCTION, class In, class Out, class Count> struct HostHooks {
   // size, because a function may size a buffer of its own at its first call.
   static int plan(const cb_problem *problem, const cb_device * /*device*/, cb_plan *plan) {
     if (!PlainSignature<In, Out, Count>::takes(*problem, *plan)) return CB_SKIP;
-    if (problem->algo != CB_REDUCE) return CB_OK;
+    const bool reduces = problem->algo == CB_REDUCE;
     Trial trial(*problem, problem->n, problem->n);
+    if (trial.status == cudaErrorMemoryAllocation) {
+      cudaGetLastError();
+      return skip(*plan, "there is too little memory to try it on buffers of its own");
+    }
     const auto result_after = [&](int byte) {
+      frees = 0;
       trial.fill_output(byte);
       trial.run([&] { return call(trial.in, trial.out, problem->n, nullptr); });
       return trial.output_bits(0);
     };
     trial.fill_input(cb_op_is_extreme(problem->op) ? MIDDLE_BYTE : 0);
-    plan->state[0] = result_after(LOW_BYTE) != result_after(HIGH_BYTE);
-    if (trial.status == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      plan->state[0] = true;
-    } else if (trial.status) {
-      return trial.status;
-    } else if (problem->n > 1 && trial.wrote(problem->n - 1)) {
-      return skip_scan(*plan);
-    }
+    const bool combines = result_after(LOW_BYTE) != result_after(HIGH_BYTE);
+    if (trial.status) return trial.status;
+    if (reduces && problem->n > 1 && trial.wrote(problem->n - 1)) return skip(*plan, IS_A_SCAN);
+    if (frees) // a graph of the call would use memory that is gone
+      return skip(*plan, "it calls cudaFree, which waits for the GPU: keep the memory between "
+                         "calls, or use cudaMallocAsync and cudaFreeAsync");
+    plan->state[0] = reduces && combines;
     if (plan->state[0]) snprintf(plan->note, sizeof plan->note, "its output is cleared for it");
     return CB_OK;
   }
@@ -126,14 +142,20 @@ cb_strategy plain_strategy(const char *name,
       name, 0);
 }
 
-template <auto, bool, class Other>
-cb_strategy plain_strategy(const char * /*name*/, Other /*function*/) {
-  static_assert(sizeof(Other) == 0, "coopbench: the parameters must be an input, an output and n, "
+template <auto OTHER, bool> cb_strategy plain_strategy(const char * /*name*/, ...) {
+  static_assert(sizeof(OTHER) == 0, "coopbench: the parameters must be an input, an output and n, "
                                     "and for a host function a stream");
   return {};
 }
 
 } // namespace coopbench::plugin
+
+extern "C" cudaError_t __real_cudaFree(void *memory);
+
+extern "C" __attribute__((__used__)) inline cudaError_t __wrap_cudaFree(void *memory) {
+  coopbench::plugin::frees += memory != nullptr;
+  return __real_cudaFree(memory);
+}
 
 // One name, so that a macro of the user's is unlikely to spoil it.
 template <auto FUNCTION, bool COOPERATIVE> cb_strategy coopbench_plain_kernel(const char *name) {

@@ -58,6 +58,9 @@ inline unsigned usual_block(const cb_problem &problem, const cudaFuncAttributes 
   const size_t elements = facts.sharedSizeBytes / cb_dtype_size(cb_output_dtype(&problem));
   for (unsigned block = 1024; block >= 64; block /= 2)
     if (problem.algo == CB_REDUCE && elements == block && block <= most) return block;
+  // Registers limit a block too, in steps of 128 threads, each of which has a multiple of 8.
+  const unsigned by_registers = 65536 / ((std::max(facts.numRegs, 1) + 7) / 8 * 8) / 128 * 128;
+  if (most < std::min(by_registers, 1024U)) return most;
   unsigned power = 32;
   while (2 * power <= most) power *= 2;
   return most < 1024 ? power : 256;
@@ -87,11 +90,33 @@ inline bool one_block_covers(const cb_problem &problem, PlainLaunch launch, uint
   return last_output() != before;
 }
 
-// As a reduction, it would write far past its output.
-inline int skip_scan(cb_plan &plan) {
-  snprintf(plan.note, sizeof plan.note, "it writes many outputs, as a scan does: add -a scan");
+// A kernel that was written for one block does all of the work in each.
+inline bool blocks_share_the_work(const cb_problem &problem, PlainLaunch launch, uint64_t n,
+                                  uint64_t resident, Trial &trial) {
+  const auto time_on = [&](uint64_t grid) {
+    launch.grid = grid;
+    return trial.time([&] { return launch.enqueue(problem, trial.in, trial.out, n, nullptr); });
+  };
+  return time_on(std::min<uint64_t>(resident, 32)) < 0.8F * time_on(1);
+}
+
+inline bool writes_partials(const cb_problem &problem, PlainLaunch launch, uint64_t n,
+                            Trial &trial) {
+  launch.grid = 2;
+  trial.fill_output(LOW_BYTE);
+  trial.run([&] { return launch.enqueue(problem, trial.in, trial.out, n, nullptr); });
+  return trial.wrote(1);
+}
+
+inline int skip(cb_plan &plan, const char *reason) {
+  snprintf(plan.note, sizeof plan.note, "%s", reason);
   return CB_SKIP;
 }
+
+// As reductions, these would write far past their output.
+constexpr const char *IS_A_SCAN = "it writes many outputs, as a scan does: add -a scan";
+constexpr const char *LEAVES_PARTIALS = "it leaves a partial result for each block: race a host "
+                                        "function that launches it and then combines those";
 
 inline uint64_t blocks_for(uint64_t n, uint64_t per_block) { return ((n - 1) / per_block) + 1; }
 
@@ -105,15 +130,24 @@ inline int choose_grid(const cb_problem &problem, uint64_t most_n, uint64_t resi
   far = std::min(far, most_n);
   Trial trial(problem, far, far);
   const bool loops = one_block_covers(problem, launch, far, trial);
-  if (problem.algo == CB_REDUCE && trial.wrote(1)) return skip_scan(plan);
+  if (problem.algo == CB_REDUCE && trial.wrote(1)) return skip(plan, IS_A_SCAN);
   uint64_t reach = launch.block;
   while (!loops && 2 * reach < far && one_block_covers(problem, launch, 2 * reach, trial))
     reach *= 2;
-  if (trial.status) return trial.status;
 
   uint64_t grid = blocks_for(problem.n, reach);
+  const bool reduces = problem.algo == CB_REDUCE;
   // Without a grid barrier, the blocks of a scan have no way to pass their carries on.
-  if (loops) grid = std::min(grid, problem.algo == CB_REDUCE || launch.cooperative ? resident : 1);
+  if (loops) grid = std::min(grid, reduces || launch.cooperative ? resident : 1);
+  if (reduces && (problem.grid ? problem.grid : grid) > 1 &&
+      writes_partials(problem, launch, far, trial))
+    return skip(plan, LEAVES_PARTIALS);
+  if (loops && grid > 1 && !problem.grid && !launch.cooperative &&
+      !blocks_share_the_work(problem, launch, far, resident, trial)) {
+    grid = 1;
+    snprintf(plan.note, sizeof plan.note, "one block, since more were no faster");
+  }
+  if (trial.status) return trial.status;
   launch.grid = problem.grid ? problem.grid : std::min<uint64_t>(grid, INT_MAX);
   if (launch.grid <= resident) return CB_OK;
   if (launch.cooperative && loops) {

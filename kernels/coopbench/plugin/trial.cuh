@@ -1,8 +1,9 @@
 // Calls a plain kernel on buffers of its own, to learn what its signature does not say.
 #pragma once
 
-#include "strategy.h"
+#include "coopbench/plugin/dtypes.cuh"
 
+#include <algorithm>
 #include <cuda_runtime.h>
 
 namespace coopbench::plugin {
@@ -39,6 +40,25 @@ public:
   template <class Call> void run(Call call) {
     if (!status) status = static_cast<cudaError_t>(call());
     if (!status) status = cudaDeviceSynchronize();
+  }
+
+  // The least of a few tries.
+  template <class Call> float time(Call call) {
+    cudaEvent_t start = nullptr, stop = nullptr;
+    if (!status) status = cudaEventCreate(&start);
+    if (!status) status = cudaEventCreate(&stop);
+    float least = 1e9F;
+    for (int i = 0; i < 3; i++) {
+      float ms = 0;
+      if (!status) status = cudaEventRecord(start, nullptr);
+      if (!status) status = static_cast<cudaError_t>(call());
+      run([&] { return cudaEventRecord(stop, nullptr); });
+      if (!status) status = cudaEventElapsedTime(&ms, start, stop);
+      least = std::min(least, ms);
+    }
+    if (start) cudaEventDestroy(start);
+    if (stop) cudaEventDestroy(stop);
+    return least;
   }
 
   uint64_t output_bits(uint64_t index) {

@@ -56,10 +56,15 @@ Status settle_function_capture(Candidate *candidate) {
                                                                        : STATUS_OK;
 }
 
-void note_function(Candidate *candidate) {
-  char remark[NOTE_SIZE] = "";
-  if (is_function(&candidate->call)) function_hooks->describe(&candidate->call.plan, remark);
-  note_add(candidate->row.note, "%s", remark);
+/* A remark may also say why a function is wrong. */
+void note_functions(Race *race) {
+  for (size_t i = 0; i < race->candidates.count; i++) {
+    Candidate *candidate = &race->candidates.items[i];
+    char remark[NOTE_SIZE] = "";
+    if (!is_function(&candidate->call) || candidate->row.status == ROW_ERROR) continue;
+    function_hooks->describe(&candidate->call.plan, remark);
+    note_add(candidate->row.note, "%s", remark);
+  }
 }
 
 /* The device is still sound, unless a fault was the exception's cause. */

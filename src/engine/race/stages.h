@@ -81,7 +81,7 @@ bool has_function(const Race *race);
 Status prepare_function(Candidate *candidate);
 Status settle_function_capture(Candidate *candidate);
 Status collect_answer(Candidate *candidate, LaunchMode launch);
-void note_function(Candidate *candidate);
+void note_functions(Race *race);
 Status recover_from_exception(Race *race);
 void leave_kept_arrays(Race *race);
 

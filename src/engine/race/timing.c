@@ -147,7 +147,6 @@ Status complete_rows(Race *race) {
     const Series *series = &candidate->series;
     row->bytes = cb_bytes_moved(&race->setup.problem);
     note_add(row->note, "%s", losses);
-    note_function(candidate);
     if (race->setup.profile) {
       note_add(row->note, "profiled, not timed");
       continue;
