@@ -68,6 +68,8 @@ DTYPES = F32, F64, F16, BF16, I8, U8, I16, U16, I32, U32, I64, U64, BOOL = (
 
 def dtype_name(dtype: object) -> str:
     """Of text, or of any framework's type."""
+    if dtype is float or dtype is int:
+        return "float64" if dtype is float else "int64"
     return str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
 
 

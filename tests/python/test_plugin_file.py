@@ -144,8 +144,16 @@ except KeyboardInterrupt:
     assert interrupt([sys.executable, path]) == (0, "ok\n")
 
 
+def test_a_timeout_warns_a_script_that_rows_are_missing(program, plugin):
+    script = """
+        import coopbench, time
+        coopbench.race({"f": lambda x: time.sleep(9)}, device="cpu", n=9, timeout=0.2)"""
+    result = type(program)(sys.executable)(plugin(script), env={"PYTHONPATH": str(ROOT / "python")})
+    assert "RuntimeWarning: the sweep ended early" in result.stderr
+
+
 PEER_CASES = [
-    ["-a", "reduce,scan", "--op", "sum,min,max", "-t", "f64,i32,i64"],
+    ["-a", "reduce,scan", "--op", "sum,min,max", "-t", "f64,i32,i64,u8"],
     ["--op", "argmin,argmax,dot,variance", "-t", "f64", "--segments", "1,10"],
     ["-a", "scan", "-t", "i16", "--out-dtype", "i64", "--segments", 4, "--reverse"],
     ["--op", "max,sum", "-t", "f32", "--out-dtype", "f64", "--nan", "propagate"],

@@ -111,6 +111,7 @@ def changes_its_input(x):
         (lambda x: x[:-1].sum(), "wrong output"),
         (lambda x, out: None, "output"),
         (changes_its_input, "input"),
+        (lambda x, block: x.sum(), "what it returns is ignored"),
     ],
 )
 def test_mistakes_are_wrong(function, note):
@@ -141,6 +142,7 @@ def test_an_exception_is_an_error_row_and_the_others_still_race(failing_call, ca
         (lambda x: None, "it returned NoneType"),
         (lambda x: (x.sum(), 1), "it returned tuple"),
         (lambda x: x, "it returned the shape (3000,), but this case's answer has (1,)"),
+        (lambda x: x.sum() + 1j, "it returned complex64"),
         (lambda x: sys.exit(0), "SystemExit"),
         (lambda x: race(np.sum), "cannot start a race"),
     ],
@@ -148,6 +150,10 @@ def test_an_exception_is_an_error_row_and_the_others_still_race(failing_call, ca
 def test_what_is_no_answer_is_an_error_row(function, note):
     row = only_row(function)
     assert row["status"] == "error" and note in row["note"]
+
+
+def test_a_float_is_not_rounded_to_pass_as_an_index():
+    assert "it returned float64" in only_row(lambda x: x.argmax() + 0.9, op="argmax")["note"]
 
 
 def test_a_transposed_answer_is_refused():
@@ -193,7 +199,7 @@ def test_an_array_that_a_function_keeps_outlives_the_race(tmp_path):
 
 
 def test_a_race_forgets_the_one_before(tmp_path):
-    race(np.sum, op="max", label="first", csv=tmp_path / "first.csv")
+    race(np.sum, op="max", label="first", explain=False, block=None, csv=tmp_path / "first.csv")
     rows = coopbench.race(n=100, **SMALL)
     assert "mine" not in set(rows["strategy"])
     assert set(rows["op"]) == {"sum"} and set(rows["label"]) == {""}
@@ -228,6 +234,8 @@ def test_an_interrupt_reaches_the_caller_and_the_next_race_runs():
     [
         ({}, {"algo": "sort"}, ValueError, "sort"),
         ({}, {"colour": 1}, ValueError, "--colour"),
+        ({}, {"baseline": False}, ValueError, "--baseline"),
+        ({}, {"help": True}, TypeError, "DataFrame"),
         ({}, {"n": []}, ValueError, "empty list"),
         ({}, {"label": "a\0b"}, ValueError, "null"),
         ({}, {"input": np.ones(3)}, TypeError, "`input` takes text or numbers"),
@@ -250,6 +258,8 @@ def test_bad_arguments_raise(functions, flags, kind, message):
     [
         ("n", 1e8, ["--size=100000000"]),
         ("n", range(1, 4), ["--size=1,2,3"]),
+        ("n", np.array([5, 6]), ["--size=5,6"]),
+        ("dtype", [float, int, np.half], ["--dtype=float64,int64,float16"]),
         ("time_limit", 0.5, ["--time-limit=0.5"]),
         ("shape", [(2, 3), "4x5"], ["--shape=2x3,4x5"]),
         ("out_dtype", np.dtype("int64"), ["--out-dtype=int64"]),

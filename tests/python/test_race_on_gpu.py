@@ -1,10 +1,12 @@
 """Python functions on the simulated GPU, where a kernel takes 12 us and `auto` takes 10."""
 
 import sys
+from types import ModuleType
 
 import pytest
 
 import coopbench
+from coopbench.racing.functions import frameworks_near
 
 
 def race(function, **flags):
@@ -129,3 +131,22 @@ def test_explain_has_a_functions_launches(cupy, fills, capfd):
     race(twice, explain=True)
     said = capfd.readouterr().err
     assert "Launches: 2" in said and "coopbench.race profile=True" in said
+
+
+def test_a_graph_of_our_own_call_holds_only_its_kernel(cupy, capfd):
+    def own(x: cupy.ndarray, out):
+        coopbench.sum(x, out=out)
+
+    row = race(own, explain=True)
+    assert row["status"] == "ok" and "allocates" not in row["note"]
+    assert "Launches: 1" in capfd.readouterr().err
+
+
+def test_a_helper_decides_the_framework():
+    torch, cupy = ModuleType("torch"), ModuleType("cupy")
+    module = {"__name__": "mine", "pt": torch, "cp": cupy}
+    exec(
+        "def helper(x): return cp.sum(x)\ndef f(x): return helper(x)\ndef g(x): return x.sum()",
+        module,
+    )
+    assert [next(frameworks_near(module[name])) for name in "fg"] == ["cupy", "torch"]

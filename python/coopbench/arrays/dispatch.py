@@ -182,7 +182,7 @@ def output(given: Any, request: Request, framework: GpuFramework, gpu: int) -> A
     out = beside_input(given, "out", framework, gpu)
     if framework.dtypes.get(out.dtype) != request.result_dtype:
         raise TypeError(f"`out` is {out.dtype}, but the result is {request.result_dtype.name}")
-    if tuple(out.shape) != request.result_shape:
+    if tuple(out.shape) not in (request.result_shape, request.result_shape or (1,)):
         raise ValueError(
             f"`out` has the shape {tuple(out.shape)}, but the result has {request.result_shape}"
         )

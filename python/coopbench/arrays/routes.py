@@ -12,6 +12,7 @@ from .library import failure, load_library, make_plan, written_dtype
 from .request import Request
 
 SCRATCH_ALIGNMENT = 256
+TAKEN_BY_GRAPHS: list[Array] = []
 
 # Takes a, b or None, the offsets or None, and an `out` that it may use. All are contiguous.
 Route = Callable[[Array, Optional[Array], Optional[Array], Optional[Array]], Array]
@@ -68,11 +69,14 @@ def kernel(request: Request, framework: GpuFramework, stream: int) -> Route:
         nonlocal lasting
         if out is None or not is_final:
             out = new_output()
-        if is_capturing():  # a graph may be replayed on any stream, beside other calls
+        if not is_capturing():
+            scratch = lasting = lasting or new_scratch()
+        elif lasting:  # a graph may be replayed on any stream, so it takes this for its own
+            scratch, lasting = lasting, None
+            TAKEN_BY_GRAPHS.append(scratch[0])
+        else:  # and prepares this in each replay
             scratch = new_scratch()
             framework.keep_for_graph(scratch[0])
-        else:
-            scratch = lasting = lasting or new_scratch()
         status = enqueue(
             plan_address,
             address(a),

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numbers
 import os
+import subprocess
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -31,19 +33,43 @@ def race(
     from .functions import enter_functions
 
     entrants = enter_functions({} if functions is None else functions)
-    if "format" in flags:
-        raise TypeError("race returns a DataFrame, so it takes no `format`")
+    check_keywords(flags)
     words = [word for name, value in flags.items() for word in flag_words(name, value)]
     status, csv, message = load_engine().capture(["run", "--format=csv", *words], entrants)
     has_rows = csv.count(b"\n") > 1
     if status in (USAGE, FILE) or (status and not has_rows):
         raise {USAGE: ValueError, FILE: OSError}.get(status, RuntimeError)(message)
+    if load_engine().has_hung():
+        warnings.warn(f"the sweep ended early: {message}", RuntimeWarning, stacklevel=2)
     BINARY.path = find_program()
     return parse(csv, "run", infers_numbers=True)
 
 
+def flag_of(keyword: str) -> str:
+    return "--size" if keyword == "n" else "--" + keyword.replace("_", "-")
+
+
+def check_keywords(flags: Mapping[str, object]) -> None:
+    """The engine checks the others, but never sees those that are switched off."""
+    for keyword in {"format", "help", "version"} & set(flags):
+        raise TypeError(f"race returns a DataFrame, so it takes no `{keyword}`")
+    unseen = [keyword for keyword, value in flags.items() if value is None or value is False]
+    known = subprocess.check_output([find_program(), "--help"], text=True).split() if unseen else []
+    for keyword in unseen:
+        if flag_of(keyword) not in known:
+            raise ValueError(f"unknown flag '{flag_of(keyword)}'")
+
+
 def flag_words(keyword: str, value: object) -> list[str]:
-    flag = "--size" if keyword == "n" else "--" + keyword.replace("_", "-")
+    flag = flag_of(keyword)
+    if hasattr(value, "tolist") and keyword not in (
+        "input",
+        "input2",
+        "ragged",
+        "dtype",
+        "out_dtype",
+    ):
+        value = value.tolist()
     if value is None or isinstance(value, bool):
         return [flag] if value else []
     if not isinstance(value, (list, tuple, range)):

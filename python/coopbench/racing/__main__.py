@@ -1,5 +1,6 @@
 """What the program starts for a .py plugin or a peer: PROGRAM, and then its own command line."""
 
+import faulthandler
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ if __name__ == "__main__":
     words = sys.argv[3:]
     del sys.argv[1:]  # a file that reads its own arguments finds none
     sys.stdout = sys.stderr  # what a function prints must not end up among the rows
+    faulthandler.enable()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -77,12 +77,13 @@ class Bound:
         self.use_stream()
         case = make_case(binding, self.framework, lender)
         self.work, self.fills = entrant.bind(case)
+        self.given_out = case.out
         self.out = case.out.reshape(case.out.shape)  # the function may change the shape of its own
         self.answer: object = None
         self.captured_answer: object = None  # what each replay of the graph writes to
         self.calls = 0
         self.allocates = False
-        self.returned_dtype: object = None
+        self.remark_on_answer = ""
 
     def gpu_frameworks(self) -> list[GpuFramework]:
         """A function may launch one framework's kernels on another's arrays."""
@@ -108,8 +109,10 @@ class Bound:
         self.answer = None
         self.use_stream()  # the function may have left another one current
         if self.fills:
+            if hasattr(answer, "dtype") and answer is not self.given_out:
+                self.remark_on_answer = "it takes an output to fill, so what it returns is ignored"
             return
-        if not (isinstance(answer, (numbers.Real, list)) or hasattr(answer, "dtype")):
+        if not (isinstance(answer, numbers.Real) or hasattr(answer, "dtype")):
             raise TypeError(
                 f"it returned {type(answer).__name__}: return an array, or take an `out` to fill"
             )
@@ -117,17 +120,21 @@ class Bound:
         given, wanted = tuple(array.shape), tuple(self.out.shape)
         if without_ones(given) not in (without_ones(wanted), (math.prod(wanted),)):
             raise ValueError(f"it returned the shape {given}, but this case's answer has {wanted}")
+        would_truncate = "float" in str(array.dtype) and "float" not in str(self.out.dtype)
+        if would_truncate or "complex" in str(array.dtype):
+            raise TypeError(
+                f"it returned {array.dtype}, but this case's answer is {self.out.dtype}"
+            )
         if hasattr(answer, "dtype") and array.dtype != self.out.dtype:
-            self.returned_dtype = array.dtype
+            self.remark_on_answer = (
+                f"it returns {array.dtype}, which is checked as {self.out.dtype}"
+            )
         self.out[...] = array.reshape(wanted)
 
     def remark(self) -> str:
-        remarks = ["it allocates memory"] if self.allocates else []
-        if self.returned_dtype is not None:
-            remarks.append(
-                f"it returns {self.returned_dtype}, which is checked as {self.out.dtype}"
-            )
-        return "; ".join(remarks)
+        return "; ".join(
+            filter(None, [self.allocates * "it allocates memory", self.remark_on_answer])
+        )
 
 
 def without_ones(shape: Shape) -> Shape:

@@ -59,6 +59,9 @@ class Engine:
             raise KeyboardInterrupt
         return status, printed, os.fsdecode(error.value)
 
+    def has_hung(self) -> bool:
+        return bool(self.library.engine_has_hung())
+
     def on_own_thread(self, command: Callable[[], int]) -> int:
         if self.hooks.is_in_race():
             raise RuntimeError("a function that is being raced cannot start a race")
@@ -75,9 +78,11 @@ class Engine:
                 self.lock.release()
 
         self.lock.acquire()
-        if self.library.engine_has_hung():
+        if self.has_hung():
             self.lock.release()
-            raise RuntimeError("a call of an earlier race never ended: start Python again")
+            raise RuntimeError(
+                "a call of an earlier race outlasted its timeout: start Python again"
+            )
         try:
             threading.Thread(target=work, name="coopbench", daemon=True).start()
             return outcome.result()

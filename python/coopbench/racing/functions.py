@@ -41,7 +41,8 @@ class Function:
     def framework(self, device: int) -> Framework:
         annotated = self.annotated_framework()
         if device == CPU:
-            return load_framework(annotated or "numpy")
+            is_torchs_own = package_of(innermost(self.function)) == "torch"
+            return load_framework(annotated or ("torch" if is_torchs_own else "numpy"))
         name = annotated or next(frameworks_near(self.function), None)
         return load_framework(name) if name else any_gpu_framework()
 
@@ -71,17 +72,25 @@ class Function:
         return partial(self.function, *arrays, **keywords), fills
 
 
-def frameworks_near(function: object) -> Iterator[str]:
-    """Those that it belongs to, then those that its code names, then those of its module."""
+def innermost(function: Callable[..., object]) -> Callable[..., object]:
     while isinstance(function, partial):
         function = function.func
-    function = inspect.unwrap(function) if callable(function) else function
-    names = [package_of(function)]
-    if inspect.isfunction(function):
-        used = inspect.getclosurevars(function)
-        names += map(package_of, [*used.nonlocals.values(), *used.globals.values()])
-        names += function.__code__.co_names
-        names += map(package_of, list(function.__globals__.values()))
+    unwrapped: Callable[..., object] = inspect.unwrap(function)
+    return unwrapped
+
+
+def frameworks_near(function: Callable[..., object]) -> Iterator[str]:
+    """Those that it belongs to, that its code and its helpers name, and that its module has."""
+    reached: list[object] = [innermost(function)]
+    names = []
+    for value in reached:
+        names.append(package_of(value))
+        if inspect.isfunction(value) and package_of(value) == package_of(reached[0]):
+            used = inspect.getclosurevars(value)
+            names += value.__code__.co_names
+            found = [*used.nonlocals.values(), *used.globals.values()]
+            reached += [each for each in found if not any(each is seen for seen in reached)]
+    names += map(package_of, list(getattr(reached[0], "__globals__", {}).values()))
     return (FRAMEWORK_OF[name] for name in names if name in FRAMEWORK_OF)
 
 

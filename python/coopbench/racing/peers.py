@@ -20,7 +20,9 @@ Calls = dict[Op, Callable[..., Array]]
 
 def torch_calls(case: Case) -> Calls:
     torch, axis = case.framework.module, case.axis
-    dtype = case.framework.own_dtypes[case.out_dtype]
+    # PyTorch adds unsigned integers as int64, whose low bits are the same.
+    is_wide_unsigned = not case.out_dtype.is_signed and case.out_dtype.size > 1
+    dtype = None if is_wide_unsigned else case.framework.own_dtypes[case.out_dtype]
     if case.offsets is not None:
         by_rows = partial(torch.segment_reduce, offsets=case.offsets, unsafe=True)
         names = {Op.SUM: "sum", Op.MIN: "min", Op.MAX: "max"}
@@ -99,12 +101,12 @@ class Peer:
 
     def bind(self, case: Case) -> tuple[Callable[[], object], bool]:
         """Which types a call takes changes with each version, so a tiny one finds out."""
-        tiny = tuple(x[(slice(1),) * x.ndim] for x in case.operands)
+        tiny = tuple(x[(slice(2),) * x.ndim] for x in case.operands)
         offsets = (
             None if case.offsets is None else case.framework.module.zeros_like(case.offsets[:2])
         )
         if offsets is not None:
-            offsets[1] = 1
+            offsets[1] = len(tiny[0])
         try:
             self.call_for(replace(case, operands=tiny, offsets=offsets))()
         except (NotImplementedError, RuntimeError, TypeError) as error:
