@@ -8,7 +8,7 @@
 static Status check_line(RunSettings *line, uint64_t flags_given, Error *error) {
   (void)flags_given, (void)error;
   assert(line->run.lists[SWEPT_SIZE].count && line->run.lists[SWEPT_DTYPE].count);
-  assert(!line->output.sink.path && !line->dump && !line->plugins.count);
+  assert(!line->output.sink.path && !line->dump && !line->plugins.files.count);
   return STATUS_OK;
 }
 
