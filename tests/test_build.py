@@ -204,11 +204,14 @@ def test_install_follows_gnus_variables_and_compiles_nothing(make, tmp_path, mon
         "coopbench.1": "share/man/man1",
         "LICENSE": "share/doc/coopbench",
     }
+    under_exec_prefix = {
+        name: f"../x/{usual[name]}" for name in usual if usual[name].startswith(("bin", "lib"))
+    }
     for settings, base, moved in [
         (["PREFIX=~/a~ b"], "a~ b", {}),
         (["PREFIX=~/no", "prefix=~/a b"], "a b", {}),
         (["DESTDIR=~/stage"], "stage/usr/local", {}),
-        (["exec_prefix=~/x"], "a", {"coopbench": "../x/bin", "libcoopbench.a": "../x/lib"}),
+        (["exec_prefix=~/x"], "a", under_exec_prefix),
         (["mandir=~/x", "docdir=~/y"], "a", {"coopbench.1": "../x/man1", "LICENSE": "../y"}),
         (["man1dir=~/x"], "a", {"coopbench.1": "../x"}),
     ]:

@@ -57,7 +57,7 @@ static void add_as_file(Buffer *source, const char *path, const char *text) {
 static void add_with_kernels(Buffer *source, const char *path, const char *text,
                              const TextList *kernels) {
   const bool is_cooperative = strstr(text, "this_grid"); /* a kernel's attributes do not say */
-  buffer_add(source, "#include <coopbench/plugin/plain_kernel.cuh>\n");
+  buffer_add(source, "#include <strategy.h>\n#include <coopbench/plugin/plain_kernel.cuh>\n");
   add_as_file(source, path, text);
   buffer_add(source, "#line 1 \"" OUR_LINES "\"\nCOOPBENCH_PLAIN_KERNELS(\n");
   for (int i = 0; i < kernels->count; i++)

@@ -1,7 +1,7 @@
 // The cb_dtype of a C++ type.
 #pragma once
 
-// plain_kernel.cuh has found it already, past any file of that name in the user's folder.
+// --kernel includes it first, past any file of that name in the user's folder.
 #ifndef COOPBENCH_STRATEGY_H
 #include "strategy.h"
 #endif

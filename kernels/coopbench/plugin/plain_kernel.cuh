@@ -2,8 +2,6 @@
 // before the user's file, and COOPBENCH_PLAIN_KERNELS after it.
 #pragma once
 
-#include <strategy.h>
-
 #include "coopbench/plugin/plain_launch.cuh"
 
 #include <cstring>
