@@ -43,8 +43,9 @@ static Status add_strategy(const Option *option, const char *text, void *field, 
 
 Status parse_strategies(const TextList *texts, TextList *strategies, Error *error) {
   static const Option list = {LIST_OF(add_strategy), .choices = &strategy_names};
-  for (int i = 0; i < texts->count; i++)
-    if (read_list(&list, texts->items[i], strategies, error))
-      return fail(error, STATUS_USAGE, "--strategy: %s", error->message);
+  for (int i = 0; i < texts->count; i++) {
+    const Status status = read_list(&list, texts->items[i], strategies, error);
+    if (status) return fail(error, status, "--strategy: %s", error->message);
+  }
   return STATUS_OK;
 }

@@ -179,3 +179,8 @@ def test_a_peer_that_is_not_installed_is_skipped(program, tmp_path):
     rows = program.rows(*SMALL, "-s", "torch,auto", env={"PYTHONPATH": str(tmp_path)})
     assert [row["status"] for row in rows] == ["skipped", "ok"]
     assert "no torch here" in rows[0]["note"]
+
+
+def test_a_peer_with_no_python_is_no_usage_error(program):
+    said = program(*SMALL, "-s", "numpy", env={"COOPBENCH_PYTHON": "/absent"}, status=4).stderr
+    assert "COOPBENCH_PYTHON" in said
