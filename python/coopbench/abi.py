@@ -31,7 +31,6 @@ EXTREMES = (Op.MIN, Op.MAX, Op.ARGMIN, Op.ARGMAX)
 
 class Dtype(NamedTuple):
     name: str  # in NumPy, CuPy and PyTorch
-    flag: str  # for --dtype
     size: int
 
     @property
@@ -50,19 +49,19 @@ class Dtype(NamedTuple):
 
 # In the order of cb_dtype.
 DTYPES = F32, F64, F16, BF16, I8, U8, I16, U16, I32, U32, I64, U64, BOOL = (
-    Dtype("float32", "f32", 4),
-    Dtype("float64", "f64", 8),
-    Dtype("float16", "f16", 2),
-    Dtype("bfloat16", "bf16", 2),
-    Dtype("int8", "i8", 1),
-    Dtype("uint8", "u8", 1),
-    Dtype("int16", "i16", 2),
-    Dtype("uint16", "u16", 2),
-    Dtype("int32", "i32", 4),
-    Dtype("uint32", "u32", 4),
-    Dtype("int64", "i64", 8),
-    Dtype("uint64", "u64", 8),
-    Dtype("bool", "bool", 1),
+    Dtype("float32", 4),
+    Dtype("float64", 8),
+    Dtype("float16", 2),
+    Dtype("bfloat16", 2),
+    Dtype("int8", 1),
+    Dtype("uint8", 1),
+    Dtype("int16", 2),
+    Dtype("uint16", 2),
+    Dtype("int32", 4),
+    Dtype("uint32", 4),
+    Dtype("int64", 8),
+    Dtype("uint64", 8),
+    Dtype("bool", 1),
 )
 
 

@@ -15,8 +15,10 @@ from coopbench import abi
 from coopbench.racing import bound, engine, flag_words, hooks
 from support.program import ROOT, read_csv
 from support.results import RUN_COLUMNS
+from support.strategy import DTYPES
 
 pytestmark = pytest.mark.usefixtures("program")
+DTYPE_FLAGS = [*DTYPES, "bool"]
 SMALL = {"device": "cpu", "reps": 2, "cache": "warm", "quiet": True}
 
 
@@ -79,7 +81,7 @@ def test_each_form_of_function_is_right(function, flags):
 
 def test_every_type_goes_by_its_python_name():
     rows = coopbench.race(n=9, dtype=[each.name for each in abi.DTYPES], strategy="auto", **SMALL)
-    assert list(rows["dtype"]) == [each.flag for each in abi.DTYPES]
+    assert list(rows["dtype"]) == DTYPE_FLAGS
 
 
 def test_a_function_gets_the_engines_own_memory():
@@ -283,8 +285,8 @@ def test_the_mirrors_match_the_headers(tmp_path):
     facts |= {"FUNCTION_RAISED": hooks.RAISED, "AFTER_REPLAY": hooks.AFTER_REPLAY}
     facts |= {"CB_ON_CPU": abi.ON_CPU, "CB_ONLY_BY_NAME": abi.ONLY_BY_NAME}
     facts |= {f"CB_{each.name}": each.value for each in [*abi.Algo, *abi.Op]}
-    for index, dtype in enumerate(abi.DTYPES):
-        facts[f"CB_{dtype.flag.upper()}"] = index
+    for index, flag in enumerate(DTYPE_FLAGS):
+        facts[f"CB_{flag.upper()}"] = index
     for name, mirror in structs.items():
         facts[f"sizeof({name})"] = ctypes.sizeof(mirror)
         for field, _ in mirror._fields_:

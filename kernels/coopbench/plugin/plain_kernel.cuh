@@ -93,7 +93,7 @@ template <auto FUNCTION, class In, class Out, class Count> struct HostHooks {
   static int plan(const cb_problem *problem, const cb_device * /*device*/, cb_plan *plan) {
     if (!PlainSignature<In, Out, Count>::takes(*problem, *plan)) return CB_SKIP;
     const bool reduces = problem->algo == CB_REDUCE;
-    Trial trial(*problem, problem->n, problem->n);
+    Trial trial(*problem, problem->n);
     if (trial.status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       return skip(*plan, "there is too little memory to try it on buffers of its own");

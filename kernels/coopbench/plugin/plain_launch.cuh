@@ -128,7 +128,7 @@ inline int choose_grid(const cb_problem &problem, uint64_t most_n, uint64_t resi
   uint64_t far = MOST_FOR_A_THREAD * launch.block;
   while (far * resident < problem.n) far *= 2;
   far = std::min(far, most_n);
-  Trial trial(problem, far, far);
+  Trial trial(problem, far);
   const bool loops = one_block_covers(problem, launch, far, trial);
   if (problem.algo == CB_REDUCE && trial.wrote(1)) return skip(plan, IS_A_SCAN);
   uint64_t reach = launch.block;

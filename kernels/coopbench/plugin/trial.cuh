@@ -17,12 +17,12 @@ public:
   cudaError_t status = cudaSuccess;
   char *in = nullptr, *out = nullptr;
 
-  Trial(const cb_problem &problem, uint64_t inputs, uint64_t outputs)
+  Trial(const cb_problem &problem, uint64_t n)
       : in_size(cb_dtype_size(problem.dtype)), out_size(cb_dtype_size(cb_output_dtype(&problem))) {
     // The spare room is for kernels that take n to be a multiple of their tile.
     constexpr uint64_t SPARE = 1 << 16;
-    in_bytes = (inputs + SPARE) * in_size;
-    out_bytes = (outputs + SPARE) * out_size;
+    in_bytes = (n + SPARE) * in_size;
+    out_bytes = (n + SPARE) * out_size;
     status = cudaMalloc(&in, in_bytes);
     if (!status) status = cudaMalloc(&out, out_bytes);
   }

@@ -45,7 +45,7 @@ def compute(
             return compute(name, a, b, axis, offsets, reverse, exact, dtype, out)
     if axis is not None and type(axis) is not int:
         axis = whole_axis(axis)
-    if b is not None or name in ("dot", "recurrence"):
+    if name in ("dot", "recurrence"):
         b = second_input(b, x, framework, gpu)
     ragged = None
     if offsets is not None:

@@ -7,15 +7,17 @@ import os
 import subprocess
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ..abi import dtype_name
 from ..installation import find_program
+from ..pictures.errors import FILE, USAGE
 
 if TYPE_CHECKING:
     import pandas
 
-WRONG, USAGE, DEVICE, FILE = 1, 2, 3, 4
+ARRAYS_ARE_NO_LISTS = ("input", "input2", "ragged", "dtype", "out_dtype")
 
 
 def race(
@@ -53,22 +55,19 @@ def check_keywords(flags: Mapping[str, object]) -> None:
     """The engine checks the others, but never sees those that are switched off."""
     for keyword in {"format", "help", "version"} & set(flags):
         raise TypeError(f"race returns a DataFrame, so it takes no `{keyword}`")
-    unseen = [keyword for keyword, value in flags.items() if value is None or value is False]
-    known = subprocess.check_output([find_program(), "--help"], text=True).split() if unseen else []
-    for keyword in unseen:
-        if flag_of(keyword) not in known:
+    for keyword, value in flags.items():
+        if (value is None or value is False) and flag_of(keyword) not in words_of_help():
             raise ValueError(f"unknown flag '{flag_of(keyword)}'")
+
+
+@cache
+def words_of_help() -> list[str]:
+    return subprocess.check_output([find_program(), "--help"], text=True).split()
 
 
 def flag_words(keyword: str, value: object) -> list[str]:
     flag = flag_of(keyword)
-    if hasattr(value, "tolist") and keyword not in (
-        "input",
-        "input2",
-        "ragged",
-        "dtype",
-        "out_dtype",
-    ):
+    if hasattr(value, "tolist") and keyword not in ARRAYS_ARE_NO_LISTS:
         value = value.tolist()
     if value is None or isinstance(value, bool):
         return [flag] if value else []

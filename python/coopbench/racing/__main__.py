@@ -9,7 +9,8 @@ from pathlib import Path
 if __name__ == "__main__":
     # Python put this folder first on the path, where our modules could hide others.
     sys.path[0] = str(Path(__file__).resolve().parents[2])
-    from coopbench.racing.engine import INTERRUPTED, load_engine
+    from coopbench.pictures.errors import INTERRUPTED
+    from coopbench.racing.engine import load_engine
 
     os.environ["COOPBENCH_PROGRAM"] = sys.argv[1]
     words = sys.argv[3:]

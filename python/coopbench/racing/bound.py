@@ -40,11 +40,12 @@ def framework_for(entrant: Entrant, device: int) -> Framework:
         framework = entrant.framework(device)
     except ImportError as error:
         raise Skip(f"{error}. COOPBENCH_PYTHON can name a Python that has it") from error
-    if device == CPU and framework.title == "CuPy":
-        raise Skip("CuPy runs on a GPU")
-    if device != CPU and not isinstance(framework, GpuFramework):
+    if device == CPU:
+        if framework.title == "CuPy":
+            raise Skip("CuPy runs on a GPU")
+    elif not isinstance(framework, GpuFramework):
         raise Skip("NumPy runs on the CPU device: add --device cpu")
-    if device != CPU and isinstance(framework, GpuFramework) and not framework.has_gpu():
+    elif not framework.has_gpu():
         raise Skip(f"this {framework.title} cannot use the GPU")
     return framework
 
@@ -85,13 +86,13 @@ class Bound:
         self.allocates = False
         self.remark_on_answer = ""
 
-    def gpu_frameworks(self) -> list[GpuFramework]:
-        """A function may launch one framework's kernels on another's arrays."""
-        return [each for each in imported_gpu_frameworks() if self.device != CPU and each.has_gpu()]
-
     def use_stream(self) -> None:
-        for framework in self.gpu_frameworks():
-            framework.use_stream(self.device, self.stream)
+        """In each, since a function may launch one framework's kernels on another's arrays."""
+        if self.device == CPU:
+            return
+        for framework in imported_gpu_frameworks():
+            if framework.has_gpu():
+                framework.use_stream(self.device, self.stream)
 
     def call(self) -> None:
         self.calls += 1
@@ -132,9 +133,8 @@ class Bound:
         self.out[...] = array.reshape(wanted)
 
     def remark(self) -> str:
-        return "; ".join(
-            filter(None, [self.allocates * "it allocates memory", self.remark_on_answer])
-        )
+        on_memory = "it allocates memory" if self.allocates else ""
+        return "; ".join(filter(None, [on_memory, self.remark_on_answer]))
 
 
 def without_ones(shape: Shape) -> Shape:

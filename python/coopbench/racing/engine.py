@@ -13,13 +13,12 @@ from itertools import count, takewhile
 
 from ..abi import ON_CPU
 from ..installation import find_engine, find_program
-from . import FILE, USAGE
+from ..pictures.errors import FILE, INTERRUPTED, USAGE
 from .case import Entrant
 from .hooks import Hooks, write_text
 from .peers import Peer
 from .plugin_file import PluginError, read_plugin
 
-INTERRUPTED = 130
 ERROR_SIZE = 1024
 PATIENCE_S = 3  # after Ctrl-C, for a function that is asleep or inside a library
 

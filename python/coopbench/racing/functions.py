@@ -67,7 +67,7 @@ class Function:
         # By name where it can, since one of BY_NAME may stand between two arrays.
         arrays = [*case.operands, case.out] if fills else list(case.operands)
         for parameter in reversed(self.arrays[1:]):
-            if parameter.kind != Parameter.POSITIONAL_ONLY and len(arrays) <= len(self.arrays):
+            if parameter.kind != Parameter.POSITIONAL_ONLY:
                 keywords[parameter.name] = arrays.pop()
         return partial(self.function, *arrays, **keywords), fills
 

@@ -102,10 +102,9 @@ class Peer:
     def bind(self, case: Case) -> tuple[Callable[[], object], bool]:
         """Which types a call takes changes with each version, so a tiny one finds out."""
         tiny = tuple(x[(slice(2),) * x.ndim] for x in case.operands)
-        offsets = (
-            None if case.offsets is None else case.framework.module.zeros_like(case.offsets[:2])
-        )
-        if offsets is not None:
+        offsets = None
+        if case.offsets is not None:
+            offsets = case.framework.module.zeros_like(case.offsets[:2])
             offsets[1] = len(tiny[0])
         try:
             self.call_for(replace(case, operands=tiny, offsets=offsets))()
