@@ -34,10 +34,18 @@ def test_rows_from_one_item_to_a_million(coopbench):
 
 def test_blocks_as_full_as_their_bins_allow(coopbench):
     sms = int(race_exact(coopbench, "-n", 1)[0]["sm_count"])
-    race_exact(coopbench, "-t", TYPES, "-n", 6 * sms * 128 * KIB)
+    race_exact(coopbench, "-t", TYPES, "-n", 6 * sms * 256 * KIB)
 
 
-def test_more_blocks_than_one_tally_counts(coopbench):
+def test_the_edges_of_the_parts_that_blocks_draw(coopbench):
+    """With 1 to 3 slices for each block, every part is one slice. Then large parts begin."""
+    wave = 6 * int(race_exact(coopbench, "-n", 1)[0]["sm_count"])
+    edges = around(*(slices * 2 * KIB for slices in (wave, 3 * wave, 3 * wave + 4)))
+    race_exact(coopbench, "-t", "f64", "-n", edges, "--offset", "0,1")
+    race_exact(coopbench, "-t", "f32,f64", "--shape", "2x20000003,300x70001,1000x40001")
+
+
+def test_more_tiles_than_one_tally_counts(coopbench):
     race_exact(coopbench, "-a", "reduce,scan", "-n", "2^32+3")
 
 

@@ -1,11 +1,12 @@
 // exact: float sums whose every output is the true sum, rounded once to nearest even. Integers add
 // in any order, so the bits depend on nothing but a row's items.
 //
-// A reduction's blocks each sum a part of a row in Bins, and add that to a tally. As in ticket, the
-// block that started last waits for the rest, and rounds. A scan's blocks draw tickets for Tiles,
-// and pass their sums on through a CarryTree. Short rows share a tile and need neither.
+// A reduction's blocks each sum their RowShare in Bins, and add that to a tally. The block with the
+// last ticket waits for the rest, and rounds. A scan's blocks draw tickets for Tiles, and pass
+// their sums on through a CarryTree. Short rows share a tile and need neither.
 #pragma once
 
+#include "coopbench/exact/row_share.cuh"
 #include "coopbench/exact/tally.cuh"
 #include "coopbench/exact/tile.cuh"
 
@@ -47,39 +48,33 @@ struct Parts {
 
 template <class T> using Scratch = ScratchArrays<Tallies<T>>;
 
-inline __host__ __device__ unsigned tallies_for(unsigned parts) {
-  return (parts + Tally::MOST_ADDENDS - 1) / Tally::MOST_ADDENDS;
-}
-
 // The scratch has a ticket counter and tallies for each row, which are left as zeros.
 template <class T>
 CB_EXACT_KERNEL(SUM_BLOCKS)
-void sum_parts(const T *in, Widened<T> *out, Parts parts, Scratch<T> scratch) {
-  __shared__ Bins<T> bins;
-  __shared__ int64_t words[Limbs<T>::WORDS];
-  const auto part = parts[blockIdx.x];
-  const unsigned count = parts.per_stretch;
+void sum_rows(const T *in, Widened<T> *out, RowParts parts, Scratch<T> scratch) {
+  __shared__ int64_t tallied[Limbs<T>::WORDS], words[Limbs<T>::WORDS];
+  const unsigned row = blockIdx.x / parts.blocks, block = blockIdx.x % parts.blocks;
   const bool has_word = threadIdx.x < Limbs<T>::WORDS;
-  Tallies<T> *tallies = scratch.values + (part.stretch * tallies_for(count));
-  Tally &own = tallies[part.index / Tally::MOST_ADDENDS].word[has_word ? threadIdx.x : 0];
-  unsigned ticket = count;
-  if (count > 1 && has_word && part.index == 0) prefetch(&own);
-  if (count > 1 && threadIdx.x == 0) ticket = atomicInc(scratch.counters + part.stretch, count - 1);
+  Tally &tally = scratch.values[row].word[has_word ? threadIdx.x : 0];
+  if (parts.blocks > 1 && block == 0 && has_word) prefetch(&tally);
 
-  int64_t word = bins.sum(in + part.first, part.count);
-  if (count > 1) {
-    if (has_word) own.add(word);
-    if (!__syncthreads_or(ticket == count - 1)) return;
-    word = 0;
-    for (unsigned first = 0; first < count && has_word; first += Tally::MOST_ADDENDS) {
-      Tally &tally = tallies[first / Tally::MOST_ADDENDS].word[threadIdx.x];
-      word += tally.wait_for(min(count - first, Tally::MOST_ADDENDS));
+  RowShare share(in + (row * parts.length), parts, scratch.counters + row, block);
+  int64_t word = share.sum();
+  if (parts.blocks > 1) {
+    if (has_word) tally.add(word);
+    if (!share.drew_last_ticket()) return;
+    if (has_word) {
+      tallied[threadIdx.x] = tally.wait_for(parts.blocks);
       tally = {};
     }
+    __syncthreads();
+    word = carried_word<T>(tallied);
   }
   if (has_word) words[threadIdx.x] = word;
   __syncthreads();
-  if (threadIdx.x == 0) out[part.stretch] = LongSum<T>({words}).template round<Widened<T>>();
+  if (warp_id() > 0) return;
+  const auto sum = LongSum<T>::of_carried({words}).template round<Widened<T>>();
+  if (threadIdx.x == 0) out[row] = sum;
 }
 
 // The scratch has the ticket counter and a node for each tile.
@@ -125,10 +120,9 @@ template <class T> Parts tiles_of_rows(const ProblemShape &problem) {
 }
 
 // Whole cache lines, as evenly as that allows.
-inline Parts parts_of_rows(const ProblemShape &problem, uint64_t most_items) {
-  const uint64_t length = row_length(problem);
-  return {length, round_up(divide_up(length, divide_up(length, most_items)),
-                           LINE_BYTES / problem.item_bytes)};
+template <class T> Parts parts_of_rows(const ProblemShape &problem) {
+  const uint64_t length = row_length(problem), parts = divide_up(length, tile_room<T>(problem));
+  return {length, round_up(divide_up(length, parts), LINE_BYTES / sizeof(T))};
 }
 
 inline int plan_grid(Planning &planning, uint64_t blocks, KernelAddress kernel) {
@@ -152,24 +146,24 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
   static bool has_short_rows(const ProblemShape &problem) {
     return problem.rows > 1 && row_length(problem) <= 2048;
   }
-  static exact::Parts parts_for(const ProblemShape &problem, const LaunchPlan &plan) {
-    return exact::parts_of_rows(problem, plan.chunk_tiles * tile_bytes(exact::BLOCK) / sizeof(T));
+
+  // The call gets a block for each fold, in full waves. A row gets one wave at most, whose blocks
+  // then fold many times.
+  static uint64_t blocks_per_row(const ProblemShape &problem, const GpuLimits &gpu) {
+    const uint64_t wave = gpu.sm_count * std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
+    const uint64_t folds =
+        divide_up(problem.n * sizeof(T), exact::MOST_BINNED_SLICES * tile_bytes(exact::BLOCK));
+    return std::min({divide_up(round_up(folds, wave), problem.rows), wave,
+                     exact::RowParts::slices_in(problem)});
   }
 
   static int plan(Planning &planning) {
     auto &[problem, gpu, plan, refusal] = planning;
     if (has_short_rows(problem))
       return exact::plan_grid(planning, exact::tiles_of_rows<T>(problem).per_stretch, SHORT_ROWS);
-    // Parts are as large as they may be, since each folds its bins, and come in full waves.
-    const uint64_t bytes = problem.n * sizeof(T);
-    const uint64_t wave = gpu.sm_count * std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
-    const uint64_t blocks = round_up(divide_up(bytes, exact::MOST_BINNED_BYTES), wave);
-    plan.chunk_tiles = divide_up(bytes, blocks * tile_bytes(exact::BLOCK));
-    const unsigned parts = parts_for(problem, plan).per_stretch;
-    if (parts > 1)
-      plan.scratch_bytes =
-          exact::Scratch<T>::bytes(problem.rows, problem.rows * exact::tallies_for(parts));
-    return exact::plan_grid(planning, problem.rows * parts, exact::sum_parts<T>);
+    const uint64_t blocks = blocks_per_row(problem, gpu);
+    if (blocks > 1) plan.scratch_bytes = exact::Scratch<T>::bytes(problem.rows, problem.rows);
+    return exact::plan_grid(planning, problem.rows * blocks, exact::sum_rows<T>);
   }
 
   static int enqueue(const ExactSumCall<T> &call) {
@@ -178,7 +172,8 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
     if (has_short_rows(problem))
       return launch(SHORT_ROWS, call.in, call.out, exact::tiles_of_rows<T>(problem),
                     static_cast<unsigned>(row_length(problem)), false);
-    return launch(exact::sum_parts<T>, call.in, call.out, parts_for(problem, call.plan),
+    return launch(exact::sum_rows<T>, call.in, call.out,
+                  exact::RowParts(problem, call.plan.grid / problem.rows),
                   exact::Scratch<T>(call, problem.rows));
   }
 };
@@ -195,15 +190,12 @@ template <class T> struct ExactScan : NeedsNoPreparation {
   static bool has_short_rows(const ProblemShape &problem) {
     return row_length(problem) <= exact::tile_room<T>(problem);
   }
-  static exact::Parts tiles_for(const ProblemShape &problem) {
-    return exact::parts_of_rows(problem, exact::tile_room<T>(problem));
-  }
 
   static int plan(Planning &planning) {
     auto &[problem, gpu, plan, refusal] = planning;
     if (has_short_rows(problem))
       return exact::plan_grid(planning, exact::tiles_of_rows<T>(problem).per_stretch, SHORT_ROWS);
-    const uint64_t tiles = problem.rows * tiles_for(problem).per_stretch;
+    const uint64_t tiles = problem.rows * exact::parts_of_rows<T>(problem).per_stretch;
     plan.scratch_bytes = exact::Scratch<T>::bytes(1, tiles);
     return exact::plan_grid(planning, tiles, exact::scan_parts<T>);
   }
@@ -215,8 +207,8 @@ template <class T> struct ExactScan : NeedsNoPreparation {
       return launch(SHORT_ROWS, call.in, call.out, exact::tiles_of_rows<T>(problem),
                     static_cast<unsigned>(row_length(problem)), call.exclusive);
     CB_TRY(NeedsZeroedScratch::prepare(call));
-    return launch(exact::scan_parts<T>, call.in, call.out, tiles_for(problem), call.exclusive,
-                  exact::Scratch<T>(call, 1));
+    return launch(exact::scan_parts<T>, call.in, call.out, exact::parts_of_rows<T>(problem),
+                  call.exclusive, exact::Scratch<T>(call, 1));
   }
 };
 

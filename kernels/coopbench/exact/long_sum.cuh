@@ -16,6 +16,13 @@ inline __device__ int64_t carry_of(int64_t limb) {
   return (limb - remainder_of(limb)) >> LIMB_BITS;
 }
 
+// Thread i gets word i of a sum, once all its limbs have carried at the same time. Limbs below 2^61
+// then fit a LongSum.
+template <class T> __device__ int64_t carried_word(const int64_t *words) {
+  const unsigned i = threadIdx.x;
+  return i < Limbs<T>::WORDS ? remainder_of(words[i]) + (i > 0 ? carry_of(words[i - 1]) : 0) : 0;
+}
+
 // An item as the limb where it starts, what it adds to that one, and what to those above.
 struct PlacedTerm {
   int limb;
@@ -68,12 +75,22 @@ template <class T, int STRIDE = 1> class LongSum {
   static constexpr int UNMASKED = LIMBS <= 64 ? 0 : LIMBS - 64;
 
 public:
-  __device__ explicit LongSum(LooseSum<T, STRIDE> loose) : limbs(loose) {
+  __device__ explicit LongSum(LooseSum<T, STRIDE> loose) : LongSum(loose, 0) {
     int64_t carry = 0;
 #pragma unroll(sizeof(T) == 8 ? 4 : LIMBS)
     for (int i = 0; i < LIMBS; i++)
       if (sizeof(T) < 8 || limbs[i] || carry) carry = add_to_limb(i, carry);
-    for (int mark = 0; mark < MARKS; mark++) marks |= unsigned{loose[LIMBS + mark] > 0} << mark;
+  }
+
+  // From limbs that have carried. A whole warp calls it, and each lane gets the same sum.
+  static __device__ LongSum of_carried(LooseSum<T, STRIDE> carried) {
+    Mask nonzero = 0;
+#pragma unroll
+    for (int first = UNMASKED; first < LIMBS; first += WARP_THREADS) {
+      const int i = first + static_cast<int>(lane_id());
+      nonzero |= Mask{__ballot_sync(ALL_LANES, i < LIMBS && carried[i] != 0)} << (first - UNMASKED);
+    }
+    return {carried, nonzero};
   }
 
   __device__ void clear() {
@@ -117,6 +134,10 @@ public:
   }
 
 private:
+  __device__ LongSum(LooseSum<T, STRIDE> words, Mask nonzero) : limbs(words), nonzero(nonzero) {
+    for (int mark = 0; mark < MARKS; mark++) marks |= unsigned{words[LIMBS + mark] > 0} << mark;
+  }
+
   // Returns the carry.
   __device__ int64_t add_to_limb(int i, int64_t addend) {
     constexpr int64_t LIMIT = int64_t{3} << (LIMB_BITS - 2);
@@ -154,7 +175,7 @@ private:
   }
 
   LooseSum<T, STRIDE> limbs;
-  Mask nonzero = 0;
+  Mask nonzero;
   unsigned marks = 0;
 };
 
