@@ -38,10 +38,10 @@ def test_blocks_as_full_as_their_bins_allow(coopbench):
 
 
 def test_the_edges_of_the_parts_that_blocks_draw(coopbench):
-    """With 1 to 3 slices for each block, every part is one slice. Then large parts begin."""
+    """With 1 to 3 slices for each block, every part of f32 is one slice. Then large ones begin."""
     wave = 6 * int(race_exact(coopbench, "-n", 1)[0]["sm_count"])
-    edges = around(*(slices * 2 * KIB for slices in (wave, 3 * wave, 3 * wave + 4)))
-    race_exact(coopbench, "-t", "f64", "-n", edges, "--offset", "0,1")
+    edges = around(*(slices * 4 * KIB for slices in (wave, 3 * wave, 3 * wave + 4)))
+    race_exact(coopbench, "-t", "f32,f64", "-n", edges, "--offset", "0,1")
     race_exact(coopbench, "-t", "f32,f64", "--shape", "2x20000003,300x70001,1000x40001")
 
 

@@ -51,7 +51,7 @@ template <class T> using Scratch = ScratchArrays<Tallies<T>>;
 // The scratch has a ticket counter and tallies for each row, which are left as zeros.
 template <class T>
 CB_EXACT_KERNEL(SUM_BLOCKS)
-void sum_rows(const T *in, Widened<T> *out, RowParts parts, Scratch<T> scratch) {
+void sum_rows(const T *in, Widened<T> *out, RowParts<T> parts, Scratch<T> scratch) {
   __shared__ int64_t tallied[Limbs<T>::WORDS], words[Limbs<T>::WORDS];
   const unsigned row = blockIdx.x / parts.blocks, block = blockIdx.x % parts.blocks;
   const bool has_word = threadIdx.x < Limbs<T>::WORDS;
@@ -147,14 +147,16 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
     return problem.rows > 1 && row_length(problem) <= 2048;
   }
 
-  // The call gets a block for each fold, in full waves. A row gets one wave at most, whose blocks
-  // then fold many times.
+  // The call gets a block for each fold, in full waves. A row gets no more than run at once, and
+  // those then fold many times.
   static uint64_t blocks_per_row(const ProblemShape &problem, const GpuLimits &gpu) {
-    const uint64_t wave = gpu.sm_count * std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
+    using Parts = exact::RowParts<T>;
+    const int sm_blocks = std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
+    const uint64_t sms = gpu.sm_count;
     const uint64_t folds =
         divide_up(problem.n * sizeof(T), exact::MOST_BINNED_SLICES * tile_bytes(exact::BLOCK));
-    return std::min({divide_up(round_up(folds, wave), problem.rows), wave,
-                     exact::RowParts::slices_in(problem)});
+    return std::min({divide_up(round_up(folds, sms * sm_blocks), problem.rows),
+                     sms * std::min(sm_blocks, Parts::MOST_SM_BLOCKS), Parts::slices_in(problem)});
   }
 
   static int plan(Planning &planning) {
@@ -173,7 +175,7 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
       return launch(SHORT_ROWS, call.in, call.out, exact::tiles_of_rows<T>(problem),
                     static_cast<unsigned>(row_length(problem)), false);
     return launch(exact::sum_rows<T>, call.in, call.out,
-                  exact::RowParts(problem, call.plan.grid / problem.rows),
+                  exact::RowParts<T>(problem, call.plan.grid / problem.rows),
                   exact::Scratch<T>(call, problem.rows));
   }
 };

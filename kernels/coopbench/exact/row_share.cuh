@@ -7,9 +7,11 @@
 namespace coopbench::exact {
 
 // A counter gives out tickets more slowly than H200 reads slices, so the first parts have several
-// slices each. The last few for each block have one.
-struct RowParts {
-  static constexpr unsigned LARGE_SLICES = 4, SMALL_PER_BLOCK = 3;
+// slices each. The last few for each block have one. Doubles are too slow to gain much from that.
+// They gain more from few blocks that read in order, which the DRAM of some H100s prefers.
+template <class T> struct RowParts {
+  static constexpr unsigned LARGE_SLICES = sizeof(T) == 8 ? 1 : 4, SMALL_PER_BLOCK = 3;
+  static constexpr int MOST_SM_BLOCKS = sizeof(T) == 8 ? 4 : 6;
   uint64_t length;
   unsigned slices, blocks, large, count;
 
@@ -33,7 +35,7 @@ struct RowParts {
 // The whole block calls each function. The counter starts as 0, and is left so.
 template <class T> class RowShare {
 public:
-  __device__ RowShare(const T *row, RowParts parts, unsigned *counter, unsigned block)
+  __device__ RowShare(const T *row, RowParts<T> parts, unsigned *counter, unsigned block)
       : array(row, parts.length, LINE_BYTES), parts(parts), counter(counter), part(block) {}
 
   // Thread i gets word i of the sum of this block's parts, which is smaller than 2^32.
@@ -55,7 +57,7 @@ public:
   __device__ bool drew_last_ticket() const { return part == parts.blocks + parts.count - 1; }
 
 private:
-  static constexpr unsigned TURNS_PER_FOLD = MOST_BINNED_SLICES / RowParts::LARGE_SLICES;
+  static constexpr unsigned TURNS_PER_FOLD = MOST_BINNED_SLICES / RowParts<T>::LARGE_SLICES;
 
   // The trip to the counter hides behind the loads. A block that is alone needs none.
   __device__ void add_part(Bins<T> &bins, Extremes<T> &extremes, unsigned turn) {
@@ -75,7 +77,7 @@ private:
   }
 
   SplitArray<const T *> array;
-  RowParts parts;
+  RowParts<T> parts;
   unsigned *counter;
   unsigned part;
 };
