@@ -37,12 +37,13 @@ def test_blocks_as_full_as_their_bins_allow(coopbench):
     race_exact(coopbench, "-t", TYPES, "-n", 6 * sms * 256 * KIB)
 
 
-def test_the_edges_of_the_parts_that_blocks_draw(coopbench):
-    """With 1 to 3 slices for each block, every part of f32 is one slice. Then large ones begin."""
-    wave = 6 * int(race_exact(coopbench, "-n", 1)[0]["sm_count"])
-    edges = around(*(slices * 4 * KIB for slices in (wave, 3 * wave, 3 * wave + 4)))
-    race_exact(coopbench, "-t", "f32,f64", "-n", edges, "--offset", "0,1")
-    race_exact(coopbench, "-t", "f32,f64", "--shape", "2x20000003,300x70001,1000x40001")
+@pytest.mark.parametrize(("dtype", "size"), [("f32", 4), ("f64", 8)])
+def test_the_edges_of_the_parts_that_blocks_draw(coopbench, dtype, size):
+    """With 1 to 3 slices for each block, every part is one slice. Then large ones begin."""
+    blocks = int(race_exact(coopbench, "-t", dtype, "-n", "2^25")[0]["grid"])
+    edges = around(*(slices * 16 * KIB // size for slices in (blocks, 3 * blocks, 3 * blocks + 4)))
+    race_exact(coopbench, "-t", dtype, "-n", edges, "--offset", "0,1")
+    race_exact(coopbench, "-t", dtype, "--shape", "2x20000003,300x70001,1000x40001")
 
 
 def test_more_tiles_than_one_tally_counts(coopbench):

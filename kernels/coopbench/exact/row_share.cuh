@@ -7,11 +7,11 @@
 namespace coopbench::exact {
 
 // A counter gives out tickets more slowly than H200 reads slices, so the first parts have several
-// slices each. The last few for each block have one. Doubles are too slow to gain much from that.
-// They gain more from few blocks that read in order, which the DRAM of some H100s prefers.
+// slices each. The last few for each block have one. The DRAM of some H100s is faster the
+// closer together the reads in flight are. Doubles are slow enough to keep them closer at no cost.
 template <class T> struct RowParts {
-  static constexpr unsigned LARGE_SLICES = sizeof(T) == 8 ? 1 : 4, SMALL_PER_BLOCK = 3;
-  static constexpr int MOST_SM_BLOCKS = sizeof(T) == 8 ? 4 : 6;
+  static constexpr unsigned LARGE_SLICES = sizeof(T) == 8 ? 2 : 4, SMALL_PER_BLOCK = 3;
+  static constexpr int MOST_SM_BLOCKS = sizeof(T) == 8 ? 5 : 6;
   uint64_t length;
   unsigned slices, blocks, large, count;
 
