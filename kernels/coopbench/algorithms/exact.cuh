@@ -147,8 +147,8 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
     return problem.rows > 1 && row_length(problem) <= 2048;
   }
 
-  // The call gets a block for each fold, in full waves. A row gets no more than run at once, and
-  // those then fold many times.
+  // The rows share enough waves for each block to fold its bins once, and each row's share is
+  // rounded up. A row gets no more blocks than run at once, and those then fold many times.
   static uint64_t blocks_per_row(const ProblemShape &problem, const GpuLimits &gpu) {
     using Parts = exact::RowParts<T>;
     const int sm_blocks = std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);

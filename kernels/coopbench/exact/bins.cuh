@@ -90,7 +90,7 @@ public:
       add_float(widen(item));
   }
 
-  // Thread i gets word i of the sum, which is smaller than 2^32.
+  // Thread i gets word i of the sum, which is below 2^32 in size.
   __device__ int64_t fold(const Extremes<T> &extremes) {
     const unsigned marks = extremes.marks();
 #pragma unroll

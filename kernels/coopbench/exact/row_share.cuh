@@ -7,8 +7,9 @@
 namespace coopbench::exact {
 
 // A counter gives out tickets more slowly than H200 reads slices, so the first parts have several
-// slices each. The last few for each block have one. The DRAM of some H100s is faster the
-// closer together the reads in flight are. Doubles are slow enough to keep them closer at no cost.
+// slices each. The last few for each block have one. The DRAM of some H100s is faster when the
+// reads in flight lie close together. Smaller parts and fewer blocks do that, and cost little where
+// arithmetic bounds the sum, as it does for doubles on H200.
 template <class T> struct RowParts {
   static constexpr unsigned LARGE_SLICES = sizeof(T) == 8 ? 2 : 4, SMALL_PER_BLOCK = 3;
   static constexpr int MOST_SM_BLOCKS = sizeof(T) == 8 ? 5 : 6;
@@ -27,6 +28,7 @@ template <class T> struct RowParts {
     count = large + small;
   }
 
+  // The last parts may lie past the row, since `large` is rounded up.
   __device__ unsigned first_slice(unsigned part) const {
     return part + (min(part, large) * (LARGE_SLICES - 1));
   }
@@ -38,7 +40,7 @@ public:
   __device__ RowShare(const T *row, RowParts<T> parts, unsigned *counter, unsigned block)
       : array(row, parts.length, LINE_BYTES), parts(parts), counter(counter), part(block) {}
 
-  // Thread i gets word i of the sum of this block's parts, which is smaller than 2^32.
+  // Thread i gets word i of the sum of this block's parts, which is below 2^32 in size.
   __device__ int64_t sum() {
     __shared__ Bins<T> bins;
     const T loose = part == 0 ? loose_item(array) : minus_zero<T>();
