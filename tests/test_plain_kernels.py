@@ -10,6 +10,7 @@ from support.program import ROOT
 
 SOURCES = ROOT / "tests/plain_kernels"
 KERNELS = (SOURCES / "simulated.cu").read_text()
+WITH_BARRIER = KERNELS + "// this_grid"
 NAMES = (
     "loops,one_each,tiled,greatest,scan,sums::of<float, 64>,serial,partials,adds,sets,frees,throws"
 )
@@ -78,9 +79,15 @@ def test_block_and_grid_sweep(race):
 
 
 def test_a_file_with_a_grid_barrier_gets_cooperative_launches(race):
-    rows = race("scan", "-a", "scan", "-t", "u32", "--grid", "12,13", text=KERNELS + "// this_grid")
-    assert [row["status"] for row in rows] == ["ok", "skipped"]
-    assert "holds at most 12 blocks" in rows[1]["note"]
+    scan = ["scan", "-a", "scan", "-t", "u32"]
+    assert shapes(race(*scan, text=WITH_BARRIER)) == [("ok", 256, 12)]
+    (row,) = race(*scan, "--grid", 13, text=WITH_BARRIER, status=3)
+    assert row["status"] == "skipped" and "holds at most 12 blocks" in row["note"]
+
+
+def test_a_kernel_for_one_block_gets_one_beside_a_kernel_with_a_grid_barrier(race):
+    rows = race("serial,loops", "-t", "f32", text=WITH_BARRIER)
+    assert sorted(shapes(rows)) == [("ok", 256, 1), ("ok", 256, 12)]
 
 
 def test_a_host_functions_output_is_cleared_only_if_it_needs_that(race):

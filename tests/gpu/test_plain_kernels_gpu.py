@@ -29,6 +29,8 @@ def test_each_style_of_kernel_gets_its_verdict(coopbench):
     rows = coopbench.rows(*flags, "-s", "greatest-int", "--op", "max", "-t", "i32")
     rows += coopbench.rows(*flags, "-s", "after_barrier", "-t", "i32", "--launch", "all")
     assert {row["status"] for row in rows} == {"ok"}
+    grids = {(row["strategy"], row["grid"] == "1") for row in sums + rows if int(row["n"]) > 1000}
+    assert ("one_block", False) not in grids and ("after_barrier", True) not in grids
 
 
 def test_the_example_sweeps_and_is_explained(coopbench):

@@ -23,6 +23,11 @@ void reduce_twin(const cb_problem *launch, const cb_buffers *buffers) {
   if (!IS_MAX) out += static_cast<T>(sum);
 }
 
+// Written for one block, so each block adds all of the input.
+inline void serial_twin(const cb_problem *launch, const cb_buffers *buffers) {
+  for (int block = 0; block < launch->grid; block++) reduce_twin<float, 0>(launch, buffers);
+}
+
 inline void partials_twin(const cb_problem *launch, const cb_buffers *buffers) {
   std::fill_n(static_cast<float *>(buffers->out), launch->grid, 0.0F);
   reduce_twin<float, 1>(launch, buffers);
@@ -57,7 +62,7 @@ TWIN(c, tiled, reduce_twin<double, TILED_ITEMS>, 128, 0);
 TWIN(d, greatest, reduce_twin<float, 0, true>, 1024, 0);
 TWIN(e, scan, scan_twin, 1024, 0);
 TWIN(f, (sums::of<float, 64>), reduce_twin<float, 0>, 96, 0);
-TWIN(g, serial, reduce_twin<float, 0>, 1024, 0, true);
+TWIN(g, serial, serial_twin, 1024, 0, true);
 TWIN(h, partials, partials_twin, 1024, 0);
 
 cudaError_t adds(const float *in, float *out, int n, cudaStream_t stream) {

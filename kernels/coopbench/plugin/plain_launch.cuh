@@ -142,7 +142,8 @@ inline int choose_grid(const cb_problem &problem, uint64_t most_n, uint64_t resi
   if (reduces && (problem.grid ? problem.grid : grid) > 1 &&
       writes_partials(problem, launch, far, trial))
     return skip(plan, LEAVES_PARTIALS);
-  if (loops && grid > 1 && !problem.grid && !launch.cooperative &&
+  // A cooperative launch is tried too, since the barrier may be in another kernel of the file.
+  if (loops && grid > 1 && !problem.grid &&
       !blocks_share_the_work(problem, launch, far, resident, trial)) {
     grid = 1;
     snprintf(plan.note, sizeof plan.note, "one block, since more were no faster");
