@@ -48,24 +48,25 @@ struct Parts {
 
 template <class T> using Scratch = ScratchArrays<Tallies<T>>;
 
-// The scratch has a ticket counter and tallies for each row, which are left as zeros.
+// The scratch has a ticket counter and tallies for each row, which are left as zeros. With one
+// block to a row there is no scratch.
 template <class T>
 CB_EXACT_KERNEL(SUM_BLOCKS)
 void sum_rows(const T *in, Widened<T> *out, RowParts<T> parts, Scratch<T> scratch) {
   __shared__ int64_t tallied[Limbs<T>::WORDS], words[Limbs<T>::WORDS];
   const unsigned row = blockIdx.x / parts.blocks, block = blockIdx.x % parts.blocks;
   const bool has_word = threadIdx.x < Limbs<T>::WORDS;
-  Tally &tally = scratch.values[row].word[has_word ? threadIdx.x : 0];
-  if (parts.blocks > 1 && block == 0 && has_word) prefetch(&tally);
+  const auto tally = [&]() -> Tally & { return scratch.values[row].word[threadIdx.x]; };
+  if (parts.blocks > 1 && block == 0 && has_word) prefetch(&tally());
 
   RowShare share(in + (row * parts.length), parts, scratch.counters + row, block);
   int64_t word = share.sum();
   if (parts.blocks > 1) {
-    if (has_word) tally.add(word);
+    if (has_word) tally().add(word);
     if (!share.drew_last_ticket()) return;
     if (has_word) {
-      tallied[threadIdx.x] = tally.wait_for(parts.blocks);
-      tally = {};
+      tallied[threadIdx.x] = tally().wait_for(parts.blocks);
+      tally() = {};
     }
     __syncthreads();
     word = carried_word<T>(tallied);
@@ -154,7 +155,7 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
     const int sm_blocks = std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
     const uint64_t sms = gpu.sm_count;
     const uint64_t folds =
-        divide_up(problem.n * sizeof(T), exact::MOST_BINNED_SLICES * tile_bytes(exact::BLOCK));
+        divide_up(problem.n * sizeof(T), exact::MOST_BINNED_SLICES * exact::SLICE_BYTES);
     return std::min({divide_up(round_up(folds, sms * sm_blocks), problem.rows),
                      sms * std::min(sm_blocks, Parts::MOST_SM_BLOCKS), Parts::slices_in(problem)});
   }
