@@ -69,6 +69,7 @@ def test_the_real_library_plans_every_route_for_an_h100(cupy, monkeypatch):
         "dot takes floats",
         "recurrence takes floats",
         "an exact sum takes no offsets",
+        "an exact sum cannot round its terms",
         "with offsets, this operator takes",
     }
 
@@ -103,11 +104,24 @@ def test_an_empty_row_gives_the_identity(cupy, name, dtype, identity, n):
     np.testing.assert_equal(getattr(coopbench, name)(x, offsets=offsets)[0], identity)
 
 
+def rounds(given, wanted):
+    """Whether the conversion rounds a value that needs every bit. Integers wrap instead."""
+    if given == "bool" or "float" not in given + wanted:
+        return False
+    value = np.array(1 + np.finfo(given).eps if "float" in given else np.iinfo(given).max, given)
+    with np.errstate(over="ignore"):
+        return value.astype(wanted).item() != value.item()
+
+
 @pytest.mark.parametrize("name", ["sum", "cumsum"])
 def test_a_dtype_is_as_if_the_input_were_converted(cupy, name):
     dtypes = [dtype.name for dtype in DTYPES if dtype.name != "bfloat16"]
     for given, wanted, exact in itertools.product(dtypes, dtypes[:-1], (False, True)):
         x = np.array([100, 0, 27, 99, 100]).astype(given)
+        if exact and rounds(given, wanted):
+            with pytest.raises(TypeError, match=f"{wanted} does not hold every {given}"):
+                getattr(coopbench, name)(cupy.asarray(x), dtype=np.dtype(wanted), exact=True)
+            continue
         result = getattr(coopbench, name)(cupy.asarray(x), dtype=np.dtype(wanted), exact=exact)
         assert result.dtype == wanted
         np.testing.assert_array_equal(result, getattr(np, name)(x, dtype=wanted))

@@ -75,6 +75,12 @@ class Request(NamedTuple):
         return least + values - 1 if self.op == Op.MIN else least
 
 
+def rounds_terms(dtype: Dtype, wanted: Dtype) -> bool:
+    if wanted.is_float:
+        return wanted != dtype and wanted.size <= dtype.size
+    return dtype.is_float
+
+
 def make_request(
     name: str,
     dtype: Dtype,
@@ -97,6 +103,11 @@ def make_request(
         raise TypeError(f"{name} takes floats, not {dtype.name}: convert the arrays first")
     if wanted == BOOL:
         raise TypeError("a sum cannot be bool: use max to ask if any element is set")
+    if exact and wanted and rounds_terms(dtype, wanted):
+        raise TypeError(
+            f"an exact sum cannot round its terms: {wanted.name} does not hold every "
+            f"{dtype.name}. Convert the input or the result instead"
+        )
     exact = exact and (wanted or dtype).is_float  # a sum of integers always is
     if exact and ragged:
         raise ValueError("an exact sum takes no offsets: pad the rows with zeros, and give an axis")
