@@ -46,6 +46,16 @@ def test_the_edges_of_the_parts_that_blocks_draw(coopbench, dtype, size):
     race_exact(coopbench, "-t", dtype, "--shape", "2x20000003,300x70001,1000x40001")
 
 
+def test_rows_that_fit_a_wave_stay_in_one(coopbench):
+    """Their blocks then have more items than fit between folds, also a block that is alone."""
+    wave = int(race_exact(coopbench, "-n", "2^25")[0]["grid"])
+    for dtype, size in (("f32", 4), ("f64", 8), ("bf16", 2)):
+        for rows, blocks in ((wave * 7 // 8, 1), (wave // 8 + 1, 7)):
+            shape = f"{rows}x{blocks * 280 * KIB // size + 1}"
+            [row] = race_exact(coopbench, "-t", dtype, "--shape", shape)
+            assert int(row["grid"]) == rows * blocks
+
+
 def test_more_tiles_than_one_tally_counts(coopbench):
     race_exact(coopbench, "-a", "reduce,scan", "-n", "2^32+3")
 

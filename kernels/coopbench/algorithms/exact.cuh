@@ -148,15 +148,17 @@ template <class T> struct ExactReduce : NeedsZeroedScratch {
     return problem.rows > 1 && row_length(problem) <= 2048;
   }
 
-  // The rows share enough waves for each block to fold its bins once, and each row's share is
-  // rounded up. A row gets no more blocks than run at once, and those then fold many times.
+  // The rows share enough waves for each block to fold its bins about once. If a wave can hold
+  // them all, a row's share is rounded down, since a few blocks past a full wave add up to a fifth.
+  // A row gets no more blocks than run at once, and those then fold many times.
   static uint64_t blocks_per_row(const ProblemShape &problem, const GpuLimits &gpu) {
     using Parts = exact::RowParts<T>;
     const int sm_blocks = std::min(gpu.sm_threads / exact::BLOCK, exact::SUM_BLOCKS);
-    const uint64_t sms = gpu.sm_count;
+    const uint64_t sms = gpu.sm_count, wave = sms * sm_blocks, rows = problem.rows;
     const uint64_t folds =
         divide_up(problem.n * sizeof(T), exact::MOST_BINNED_SLICES * exact::SLICE_BYTES);
-    return std::min({divide_up(round_up(folds, sms * sm_blocks), problem.rows),
+    const uint64_t blocks = round_up(folds, wave);
+    return std::min({rows <= wave ? blocks / rows : divide_up(blocks, rows),
                      sms * std::min(sm_blocks, Parts::MOST_SM_BLOCKS), Parts::slices_in(problem)});
   }
 
