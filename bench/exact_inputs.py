@@ -3,7 +3,7 @@
 
 normal        standard normal values
 any-exponent  random finite bit patterns
-cancelling    a, b, -a, -b of any exponent, then a small term: the slowest for an exact scan
+cancelling    a, b, -a, -b of any exponent, then a small term: among the slowest for a scan
 weights       values from 0 up to 1, as a sampler would scan (f32 only)
 softmax       unscaled probabilities, of normal logits with a deviation of 3 (f32 only)
 """
