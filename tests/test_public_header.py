@@ -39,6 +39,10 @@ struct OnlyFinish : Sum<float> {
 struct ChangingLift : Sum<float> {
   __device__ float lift(float x) { return x; }
 };
+struct HalfProduct : Operator<__half, float> {
+  __device__ float identity() const { return 1; }
+  __device__ float combine(float a, float b) const { return a * b; }
+};
 float add(float a, float b);
 
 extern void *scratch;
@@ -134,6 +138,7 @@ def test_16_bit_floats_compile_as_in_a_pytorch_extension(tmp_path):
         "reduce(scratch, bytes, brains, brains, 9, Min<__nv_bfloat16, Nan::PROPAGATE>{})",
         "reduce(scratch, bytes, zip(halves, halves), out, 9, Dot<__half>{})",
         "reduce(scratch, bytes, halves, out, 9, Variance<__half>{})",
+        "inclusive_scan(scratch, bytes, halves, halves, 9, HalfProduct{})",
     ]
     bans = ("HALF_OPERATORS", "HALF_CONVERSIONS", "HALF2_OPERATORS", "BFLOAT16_CONVERSIONS")
     flags = (f"-D__CUDA_NO_{ban}__" for ban in bans)

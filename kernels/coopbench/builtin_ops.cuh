@@ -40,9 +40,7 @@ template <class T, class AccumType = Widened<T>> struct Sum : Operator<T, AccumT
   static constexpr bool FITS_32_REGISTERS = std::is_same_v<Accum, Widened<T>>;
 
   __device__ Accum identity() const { return 0; }
-  __device__ Accum lift(T item) const { return convert<Accum>(item); }
   __device__ Accum combine(Accum a, Accum b) const { return a + b; }
-  __device__ T lower(Accum value) const { return convert<T>(value); }
   __device__ T padding() const { return convert<T>(Widened<T>{0}); }
 
   __device__ Accum reduce_vector(const Vector<T> &vector) const {

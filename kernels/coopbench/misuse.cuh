@@ -41,14 +41,9 @@ template <class Op> using BaseOf = Operator<ItemOf<Op>, AccumOf<Op>, ResultOf<Op
 template <class Op>
 using PlainFinish =
     std::enable_if_t<std::is_same_v<decltype(&Op::finish), decltype(&BaseOf<Op>::finish)>>;
-// Sum's own `lower` only converts, as the default does.
-template <class Member> constexpr bool IS_OF_SUM = false;
-template <class Function, class T, class Accum>
-constexpr bool IS_OF_SUM<Function Sum<T, Accum>::*> = true;
 template <class Op>
 using PlainLower =
-    std::enable_if_t<std::is_same_v<decltype(&Op::lower), decltype(&BaseOf<Op>::lower)> ||
-                     IS_OF_SUM<decltype(&Op::lower)>>;
+    std::enable_if_t<std::is_same_v<decltype(&Op::lower), decltype(&BaseOf<Op>::lower)>>;
 
 // The host sees only a stand-in for a __device__ lambda, so the device's pass checks those.
 template <class Functor>

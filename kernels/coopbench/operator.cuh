@@ -12,6 +12,7 @@
 // replace. An operator is passed to the kernels by value, so it may hold data.
 #pragma once
 
+#include "coopbench/convert.cuh"
 #include "coopbench/iterator.cuh"
 
 namespace coopbench {
@@ -33,11 +34,11 @@ struct Operator {
 
   // Turns an item into an accumulator. Beyond an array's ends it may be given Item{}, and what
   // comes of that is dropped.
-  __device__ Accum lift(Item item) const { return static_cast<Accum>(item); }
+  __device__ Accum lift(Item item) const { return coopbench::convert<Accum>(item); }
   // Turns an accumulator into a scan's output, of any type. Reductions do not need it.
-  __device__ Item lower(Accum value) const { return static_cast<Item>(value); }
+  __device__ Item lower(Accum value) const { return coopbench::convert<Item>(value); }
   // Turns an accumulator into a reduction's output. Scans do not need it.
-  __device__ Result finish(Accum value) const { return static_cast<Result>(value); }
+  __device__ Result finish(Accum value) const { return coopbench::convert<Result>(value); }
 
   // Whether combine(a, b) equals combine(b, a). If so, neighbouring threads read neighbouring
   // vectors, which is faster. If not, an algorithm keeps the items in order or fails to compile.
