@@ -12,7 +12,8 @@ from ..native import NEEDS_SCRATCH, launcher
 from .library import failure, load_library, make_plan, written_dtype
 from .request import Request
 
-SCRATCH_ALIGNMENT = 256
+# The library needs only 256, but then a scan of 2^23 floats is up to 5% slower on H100.
+SCRATCH_ALIGNMENT = 2**16
 TAKEN_BY_GRAPHS: list[Array] = []
 
 # The memory, and its first aligned address.
